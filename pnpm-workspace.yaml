@@ -1,0 +1,24 @@
+packages:
+  - packages/*
+  - examples
+  - examples/*
+  - e2e
+  - bench
+
+catalog:
+  '@kubernetes/client-node': ^2.0.2
+  '@prometheus-io/client': ^0.16.1
+  fast-json-patch: ^3.1.2
+  p-retry: ^7.1.1 # the last major that declares Node 20
+  pino: ^10.4.0
+  yaml: ^2.8.1
+
+catalogs:
+  peers:
+    '@kubernetes/client-node': ^1.4.0 || ^2.0.0
+
+allowBuilds:
+  esbuild: false
+
+# ./dev installs once; scripts that run side by side must not race to do it again.
+verifyDepsBeforeRun: false
