@@ -1,1 +1,105 @@
-export {};
+export { type Backoff, backoffDelay } from './async/backoff.ts';
+export { mapConcurrently } from './async/map-concurrently.ts';
+export { onAbort } from './async/on-abort.ts';
+export { retry, retryOnConflict, type RetryOptions } from './async/retry.ts';
+export { createScope, type Scope, type ScopeOptions } from './async/scope.ts';
+export { type Abortable, sleep, untilAborted } from './async/sleep.ts';
+export { startTimer } from './async/timer.ts';
+export { createClient, createClientFromTransport } from './client/create-client.ts';
+export type {
+  CallOptions,
+  DeleteOptions,
+  EvictOptions,
+  GetOptions,
+  KubeClient,
+  ListOptions,
+  ListResult,
+  Patch,
+  PatchOptions,
+  RawRequest,
+  RawResponse,
+  Reader,
+  Selection,
+  WatchEvent,
+  WatchOptions,
+  WriteOptions,
+} from './client/kube-client.ts';
+export { makeApiClient } from './client/make-api-client.ts';
+export type { ClientOptions } from './client/requester.ts';
+export { fromWire } from './codec/decode.ts';
+export { type JsonPatchOperation, toWire } from './codec/encode.ts';
+export { checkCount, checkDuration } from './errors/arguments.ts';
+export { brandError } from './errors/brand.ts';
+export { ConnectionError } from './errors/connection-error.ts';
+export { asKubeError, KubeError } from './errors/kube-error.ts';
+export {
+  hasCause,
+  isAlreadyExists,
+  isConflict,
+  isExpired,
+  isForbidden,
+  isInvalid,
+  isNotFound,
+  isTooManyRequests,
+  isTransient,
+  isUnauthorized,
+} from './errors/predicates.ts';
+export { messageOf, printable, quote } from './errors/text.ts';
+export type { Logger, Writer } from './logger.ts';
+export {
+  ClusterRoleBindings,
+  ClusterRoles,
+  ConfigMaps,
+  ControllerRevisions,
+  CronJobs,
+  CustomResourceDefinitions,
+  DaemonSets,
+  Deployments,
+  EndpointSlices,
+  Events,
+  HorizontalPodAutoscalers,
+  Ingresses,
+  Jobs,
+  Leases,
+  LimitRanges,
+  MutatingWebhookConfigurations,
+  Namespaces,
+  NetworkPolicies,
+  Nodes,
+  PersistentVolumeClaims,
+  PersistentVolumes,
+  PodDisruptionBudgets,
+  Pods,
+  PriorityClasses,
+  ReplicaSets,
+  ReplicationControllers,
+  ResourceQuotas,
+  RoleBindings,
+  Roles,
+  Secrets,
+  ServiceAccounts,
+  Services,
+  StatefulSets,
+  StorageClasses,
+  ValidatingWebhookConfigurations,
+  VolumeAttachments,
+} from './objects/built-in-resources.ts';
+export { cloneObject } from './objects/clone.ts';
+export { isRecord } from './objects/json.ts';
+export {
+  findCondition,
+  formatKey,
+  getControllerOf,
+  keyOf,
+  type KubeObject,
+  type ObjectKey,
+} from './objects/kube-object.ts';
+export { defineResource, groupOf, type Resource } from './objects/resource.ts';
+export { toMillis } from './objects/time.ts';
+export { Quantity, type QuantityInput } from './quantity/quantity.ts';
+export { isLabelKey, isLabelValue } from './selectors/label-syntax.ts';
+export { parseSelector, type Selector, type SelectorInput } from './selectors/selector.ts';
+export type { KubeConfigLike } from './transport/credentials.ts';
+export type { HttpMethod, Transport, TransportRequest, TransportResponse } from './transport/transport.ts';
+export { listWatch, type ListWatchEvent, type ListWatchOptions } from './watch/list-watch.ts';
+export type { Change } from './watch/snapshot.ts';

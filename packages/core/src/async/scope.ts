@@ -1,0 +1,42 @@
+import { checkDuration } from '../errors/arguments.ts';
+import { onAbort } from './on-abort.ts';
+import type { Abortable } from './sleep.ts';
+import { startTimer } from './timer.ts';
+
+/** A signal for one piece of work. It follows its parent signal and may have a deadline. */
+export interface Scope {
+  readonly signal: AbortSignal;
+  /** True if the deadline is what aborted the signal. */
+  readonly timedOut: boolean;
+  /** Aborts the signal, stops the timer and lets go of the parent. Call it in `finally`. */
+  close(reason?: unknown): void;
+}
+
+export interface ScopeOptions extends Abortable {
+  /** Aborts the scope with a `TimeoutError` after this long. Default: never. */
+  timeoutMs?: number | undefined;
+}
+
+/** Like `AbortSignal.any` with `AbortSignal.timeout`, but it can be closed and leaves nothing on the parent. */
+export function createScope({ signal, timeoutMs = Infinity }: ScopeOptions = {}): Scope {
+  checkDuration('timeoutMs', timeoutMs);
+  const controller = new AbortController();
+  let timedOut = false;
+  const expire = (): void => {
+    timedOut = !controller.signal.aborted;
+    controller.abort(new DOMException(`Timed out after ${timeoutMs} ms`, 'TimeoutError'));
+  };
+  const cancelTimer = timeoutMs === Infinity ? undefined : startTimer(timeoutMs, expire);
+  const unsubscribe = onAbort(signal, () => controller.abort(signal?.reason));
+  return {
+    signal: controller.signal,
+    get timedOut() {
+      return timedOut;
+    },
+    close(reason) {
+      cancelTimer?.();
+      unsubscribe();
+      controller.abort(reason);
+    },
+  };
+}

@@ -1,0 +1,156 @@
+import { decodeInPlace } from '../codec/decode.ts';
+import { METADATA_ONLY, typeOf } from '../codec/models.ts';
+import { checkCount } from '../errors/arguments.ts';
+import { quote } from '../errors/text.ts';
+import { Pods } from '../objects/built-in-resources.ts';
+import type { KubeObject, ObjectKey } from '../objects/kube-object.ts';
+import { checkResource, type Resource } from '../objects/resource.ts';
+import type { KubeConfigLike } from '../transport/credentials.ts';
+import { HttpTransport } from '../transport/http-transport.ts';
+import type { Transport } from '../transport/transport.ts';
+import { watchOnce } from '../watch/watch.ts';
+import { deleteOptionsBody, objectBody, patchBody } from './bodies.ts';
+import { Discovery } from './discovery.ts';
+import type {
+  CallOptions,
+  DeleteOptions,
+  GetOptions,
+  KubeClient,
+  Patch,
+  PatchOptions,
+  WriteOptions,
+} from './kube-client.ts';
+import { listAll } from './list.ts';
+import { homePath, objectPath } from './paths.ts';
+import { toCall } from './raw-request.ts';
+import { type Call, type ClientOptions, parseJson, Requester, toSearchParams } from './requester.ts';
+
+const SCALE = { apiVersion: 'autoscaling/v1', kind: 'Scale' };
+
+/** A client for the current cluster of a loaded `KubeConfig`. It connects on first use. */
+export function createClient(kubeConfig: KubeConfigLike, options: ClientOptions = {}): KubeClient {
+  checkCount('maxConnections', options.maxConnections);
+  return createClientFromTransport(new HttpTransport(kubeConfig, options.maxConnections ?? 100), options);
+}
+
+/** A client with all of its checks and its codec on a transport of your own, such as a fake. */
+export function createClientFromTransport(
+  transport: Transport,
+  clientOptions: Omit<ClientOptions, 'maxConnections'> = {},
+): KubeClient {
+  const requester = new Requester(transport, clientOptions);
+  const discovery = new Discovery(requester);
+
+  async function exchange<T>(call: Call, type: string, options: CallOptions): Promise<T> {
+    return decodeInPlace(parseJson((await requester.send(call, options)).body, call), type) as T;
+  }
+
+  async function update<T>(resource: Resource, object: KubeObject, options: WriteOptions = {}): Promise<T> {
+    const { expected, type } = shapeOf(resource, options);
+    const body = objectBody(expected, object, type);
+    const key = addressOf(resource, object);
+    const path = objectPath(resource, key, options.subresource);
+    if (!body.metadata['resourceVersion']) {
+      throw new TypeError(
+        `${resource.kind} ${quote(key.name)} has no metadata.resourceVersion, so an update could overwrite ` +
+          "another writer's changes. Read the object first, or use a patch.",
+      );
+    }
+    return exchange(
+      { method: 'PUT', path, query: writeQuery(options), body: JSON.stringify(body) },
+      type,
+      options,
+    );
+  }
+
+  return {
+    async get<T>(resource: Resource, key: ObjectKey, options: GetOptions = {}): Promise<T> {
+      const path = objectPath(resource, key, options.subresource);
+      return exchange({ method: 'GET', path }, shapeOf(resource, options).type, options);
+    },
+
+    list: (resource, options = {}) => listAll(requester, resource, options),
+
+    async create(resource, object, options = {}) {
+      const { type } = shapeOf(resource, {});
+      const body = objectBody(resource, object, type);
+      delete body.metadata['resourceVersion'];
+      const path = homePath(resource, addressOf(resource, object));
+      return exchange(
+        { method: 'POST', path, query: writeQuery(options), body: JSON.stringify(body) },
+        type,
+        options,
+      );
+    },
+
+    update,
+
+    updateStatus: (resource, object, options) =>
+      update(resource, object, { ...options, subresource: 'status' }),
+
+    async patch<T>(resource: Resource, key: ObjectKey, patch: Patch, options: PatchOptions = {}): Promise<T> {
+      const path = objectPath(resource, key, options.subresource);
+      const { expected, type } = shapeOf(resource, options);
+      const { contentType, body } = patchBody(expected, key, patch, type, options);
+      const headers = { 'content-type': contentType };
+      const query = writeQuery(options);
+      return exchange({ method: 'PATCH', path, query, headers, body: JSON.stringify(body) }, type, options);
+    },
+
+    async delete<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options: DeleteOptions = {}) {
+      const path = objectPath(resource, key);
+      const body = JSON.stringify(deleteOptionsBody(options));
+      const reply = await exchange<T>({ method: 'DELETE', path, body }, typeOf(resource), options);
+      return reply.kind === 'Status' && reply.apiVersion === 'v1' ? undefined : reply;
+    },
+
+    async evict(key, options = {}) {
+      const path = objectPath(Pods, key, 'eviction');
+      const body = JSON.stringify({
+        apiVersion: 'policy/v1',
+        kind: 'Eviction',
+        metadata: { namespace: key.namespace, name: key.name },
+        deleteOptions: deleteOptionsBody(options),
+      });
+      await requester.send({ method: 'POST', path, body }, options);
+    },
+
+    async request(request) {
+      const call = toCall(request);
+      const { status, headers, body: text } = await requester.send(call, request);
+      return { status, headers, text, json: () => parseJson(text, call) };
+    },
+
+    watch: (resource, options = {}) => watchOnce(requester, resource, options),
+
+    async resourceFor<T extends KubeObject>(
+      type: { apiVersion: string; kind: string },
+      options: CallOptions = {},
+    ) {
+      return (await discovery.find(type.apiVersion, type.kind, options)) as Resource<T>;
+    },
+
+    close: () => requester.close(),
+  };
+}
+
+function shapeOf(resource: Resource, { subresource }: GetOptions): { expected: typeof SCALE; type: string } {
+  checkResource(resource);
+  return subresource === 'scale'
+    ? { expected: SCALE, type: METADATA_ONLY }
+    : { expected: resource, type: typeOf(resource) };
+}
+
+/** Manifests often carry a namespace on cluster-scoped objects, and the server ignores it. */
+function addressOf(resource: Resource, { metadata }: KubeObject): ObjectKey {
+  return { namespace: resource.namespaced ? metadata?.namespace : undefined, name: metadata?.name ?? '' };
+}
+
+function writeQuery({ dryRun, fieldManager, fieldValidation, force }: PatchOptions): URLSearchParams {
+  return toSearchParams({
+    dryRun: dryRun ? 'All' : undefined,
+    fieldManager,
+    fieldValidation,
+    force: force || undefined,
+  });
+}

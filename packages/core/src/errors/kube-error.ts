@@ -1,0 +1,93 @@
+import type { V1Status, V1StatusCause, V1StatusDetails } from '@kubernetes/client-node';
+import { isRecord } from '../objects/json.ts';
+import { brandError } from './brand.ts';
+import { printable } from './text.ts';
+
+const REASON_BY_CODE: Record<number, string> = {
+  400: 'BadRequest',
+  401: 'Unauthorized',
+  403: 'Forbidden',
+  404: 'NotFound',
+  405: 'MethodNotAllowed',
+  409: 'Conflict',
+  410: 'Gone',
+  413: 'RequestEntityTooLarge',
+  415: 'UnsupportedMediaType',
+  422: 'Invalid',
+  429: 'TooManyRequests',
+  500: 'InternalError',
+  503: 'ServiceUnavailable',
+  504: 'Timeout',
+};
+const LONGEST_MESSAGE = 4096;
+
+/** The API server refused a request. */
+export class KubeError extends Error {
+  static {
+    brandError(this, 'KubeError');
+  }
+
+  /** The HTTP status code. */
+  readonly code: number;
+  /** Such as `NotFound` or `AlreadyExists`. Derived from the code if the server gave none. */
+  readonly reason: string;
+  readonly causes: readonly V1StatusCause[];
+  readonly details: V1StatusDetails;
+  /** How long the server asked us to stay away. */
+  readonly retryAfterMs: number | undefined;
+  /** The server's own words, without the request that `message` starts with. */
+  readonly serverMessage: string;
+
+  constructor(
+    status: V1Status & { code: number },
+    { request, retryAfterMs }: { request?: string | undefined; retryAfterMs?: number | undefined } = {},
+  ) {
+    const reason = status.reason || (REASON_BY_CODE[status.code] ?? 'Unknown');
+    const serverMessage = (status.message || reason).slice(0, LONGEST_MESSAGE);
+    super(printable(request ? `${request} failed with ${status.code}: ${serverMessage}` : serverMessage));
+    this.code = status.code;
+    this.reason = reason;
+    this.serverMessage = serverMessage;
+    this.details = status.details ?? {};
+    this.causes = this.details.causes ?? [];
+    const seconds = this.details.retryAfterSeconds;
+    this.retryAfterMs = retryAfterMs ?? (seconds ? seconds * 1000 : undefined);
+  }
+}
+
+/** Reads an error reply: a `Status`, or plain text from Priority and Fairness, a proxy or an unknown group. */
+export function parseStatus(code: number, body: unknown): V1Status & { code: number } {
+  let parsed = body;
+  if (typeof body === 'string') {
+    try {
+      parsed = JSON.parse(body);
+    } catch {
+      return { code, message: body.trim() };
+    }
+  }
+  if (!isRecord(parsed)) return { code };
+  const { message, reason, details } = parsed;
+  return {
+    code,
+    ...(typeof message === 'string' && { message }),
+    ...(typeof reason === 'string' && { reason }),
+    ...(isRecord(details) && Array.isArray(details['causes'] ?? []) && { details }),
+  };
+}
+
+/** `Retry-After` holds seconds or a date. */
+export function parseRetryAfter(header: unknown): number | undefined {
+  if (typeof header !== 'string') return undefined;
+  const delayMs = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isNaN(delayMs) ? undefined : Math.max(0, delayMs);
+}
+
+/** The `KubeError` that `error` is or, for client-node's `ApiException`, stands for. */
+export function asKubeError(error: unknown): KubeError | undefined {
+  if (error instanceof KubeError) return error;
+  if (!isRecord(error) || typeof error['code'] !== 'number' || !('body' in error)) return undefined;
+  const retryAfterMs = isRecord(error['headers'])
+    ? parseRetryAfter(error['headers']['retry-after'])
+    : undefined;
+  return new KubeError(parseStatus(error['code'], error['body']), { retryAfterMs });
+}

@@ -1,0 +1,24 @@
+const CONTROL_CHARACTERS = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
+const LONGEST_QUOTE = 80;
+
+/** Escapes line breaks and control characters, so that text from a cluster cannot steer a terminal or forge a log line. */
+export function printable(text: string): string {
+  return text.replace(CONTROL_CHARACTERS, (character) =>
+    character === '\n' ? '\\n' : `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+/** Shows a bad argument in an error message: short, on one line, and never an object's contents. */
+export function quote(value: unknown): string {
+  if (typeof value === 'string') {
+    return `"${printable(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}...` : value)}"`;
+  }
+  if (typeof value === 'function') return 'a function';
+  if (typeof value === 'object' && value !== null) return Array.isArray(value) ? 'an array' : 'an object';
+  return String(value);
+}
+
+/** The message of anything that was thrown. */
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

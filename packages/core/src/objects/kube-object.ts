@@ -1,0 +1,40 @@
+import type { V1ObjectMeta, V1OwnerReference } from '@kubernetes/client-node';
+
+/** What every API object has. */
+export interface KubeObject {
+  apiVersion?: string | undefined;
+  kind?: string | undefined;
+  metadata?: V1ObjectMeta | undefined;
+}
+
+/** Names one object. `namespace` is left out for cluster-scoped kinds. */
+export interface ObjectKey {
+  namespace?: string | undefined;
+  name: string;
+}
+
+/** The key of an object. An absent name comes back empty, which the client refuses. */
+export function keyOf(object: { metadata?: Partial<ObjectKey> | undefined }): ObjectKey {
+  const { namespace, name = '' } = object.metadata ?? {};
+  return namespace ? { namespace, name } : { name };
+}
+
+/** `namespace/name`, or the name alone. */
+export function formatKey({ namespace, name }: ObjectKey): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+/** The owner reference that is marked as the object's controller. */
+export function getControllerOf(object: {
+  metadata?: { ownerReferences?: readonly V1OwnerReference[] | null | undefined } | undefined;
+}): V1OwnerReference | undefined {
+  return object.metadata?.ownerReferences?.find((owner) => owner.controller === true);
+}
+
+/** The first entry of `status.conditions` with this type. */
+export function findCondition<C extends { type: string }>(
+  object: { status?: { conditions?: readonly C[] | null | undefined } | undefined },
+  type: string,
+): C | undefined {
+  return object.status?.conditions?.find((condition) => condition.type === type);
+}

@@ -1,0 +1,57 @@
+import { quote } from '../errors/text.ts';
+import type { KubeObject } from './kube-object.ts';
+
+/** A kind of object and where the server keeps it. Calls infer their result type from it. */
+export interface Resource<T extends KubeObject = KubeObject> {
+  /** `v1`, `apps/v1`, ... */
+  readonly apiVersion: string;
+  readonly kind: string;
+  /** The name in URLs and RBAC rules, such as `deployments`. */
+  readonly plural: string;
+  readonly namespaced: boolean;
+  /** Carries `T` for the compiler. It is never set. */
+  readonly objectType?: T;
+}
+
+const API_VERSION = /^([a-z0-9]([a-z0-9.-]*[a-z0-9])?\/)?[a-z0-9][a-z0-9-]*$/;
+
+/**
+ * Describes a kind. A built-in kind gets its model's codec. Of a custom resource only `metadata` is converted,
+ * so declare its other times as strings.
+ */
+export function defineResource<T extends KubeObject = KubeObject>(
+  definition: Omit<Resource, 'objectType'>,
+): Resource<T> {
+  checkResource(definition);
+  const { apiVersion, kind, plural, namespaced } = definition;
+  return Object.freeze({ apiVersion, kind, plural, namespaced });
+}
+
+export function checkResource(resource: Omit<Resource, 'objectType'>): void {
+  if (typeof resource !== 'object' || resource === null) {
+    throw new TypeError(
+      `Expected a resource such as Pods, or one from defineResource, but got ${quote(resource)}.`,
+    );
+  }
+  checkApiVersion(resource.apiVersion);
+  checkField('kind', resource.kind, /^[A-Za-z][A-Za-z0-9-]*$/, 'Deployment');
+  checkField('plural', resource.plural, /^[a-z][a-z0-9-]*$/, 'deployments');
+  if (typeof resource.namespaced !== 'boolean') {
+    throw new TypeError(`Set namespaced to true or false for ${resource.kind}.`);
+  }
+}
+
+export function checkApiVersion(apiVersion: string): void {
+  checkField('apiVersion', apiVersion, API_VERSION, 'apps/v1');
+}
+
+function checkField(field: string, value: unknown, pattern: RegExp, example: string): void {
+  if (typeof value !== 'string' || !pattern.test(value)) {
+    throw new TypeError(`A resource's ${field} must look like "${example}", but is ${quote(value)}.`);
+  }
+}
+
+/** The group of an `apiVersion`: `apps` for `apps/v1`, and empty for `v1`. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}

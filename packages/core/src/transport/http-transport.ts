@@ -1,0 +1,150 @@
+import type { IncomingMessage } from 'node:http';
+import type { RequestOptions } from 'node:https';
+import { setImmediate } from 'node:timers/promises';
+import { urlToHttpOptions } from 'node:url';
+import { onAbort } from '../async/on-abort.ts';
+import { untilAborted } from '../async/sleep.ts';
+import { ConnectionError } from '../errors/connection-error.ts';
+import { CredentialCache, type Credentials, type KubeConfigLike } from './credentials.ts';
+import { Exchange } from './exchange.ts';
+import { Pool, type Route } from './pool.ts';
+import type { Transport, TransportRequest, TransportResponse } from './transport.ts';
+
+type Lane = 'requests' | 'watches';
+type ReadBody<Body> = (exchange: Exchange, response: IncomingMessage) => Body | Promise<Body>;
+
+/** Keep-alive HTTP/1.1 to the current cluster of a KubeConfig. */
+export class HttpTransport implements Transport {
+  readonly #route: Route;
+  readonly #address: RequestOptions;
+  readonly #pathPrefix: string;
+  readonly #credentials: CredentialCache;
+  #pool: Pool | undefined;
+
+  constructor(kubeConfig: KubeConfigLike, maxConnections: number) {
+    if (typeof kubeConfig?.getCurrentCluster !== 'function') {
+      throw new TypeError('kubeConfig must be a KubeConfig from @kubernetes/client-node.');
+    }
+    const cluster = kubeConfig.getCurrentCluster();
+    if (!cluster) {
+      throw new TypeError(
+        'The KubeConfig has no current cluster. Load it first, for example with loadFromDefault().',
+      );
+    }
+    const server = parseUrl('server', cluster.server, /^https?:$/);
+    const proxy = cluster.proxyUrl
+      ? parseUrl('proxy-url', cluster.proxyUrl, /^(https?|socks\w*):$/)
+      : undefined;
+    const { protocol, hostname, port } = urlToHttpOptions(server);
+    this.#route = { server, proxy, maxConnections };
+    this.#address = { protocol, hostname, port };
+    this.#pathPrefix = server.pathname.replace(/\/$/, '');
+    this.#credentials = new CredentialCache(kubeConfig, cluster.server);
+  }
+
+  send(request: TransportRequest): Promise<TransportResponse> {
+    return this.#authenticated(request, 'requests', (exchange, response) => exchange.readAll(response));
+  }
+
+  stream(request: TransportRequest): Promise<TransportResponse<AsyncIterable<string>>> {
+    return this.#authenticated(request, 'watches', (exchange, response) => exchange.readPieces(response));
+  }
+
+  close(): void {
+    this.#pool?.retire();
+  }
+
+  async #authenticated<Body>(
+    request: TransportRequest,
+    lane: Lane,
+    read: ReadBody<Body>,
+  ): Promise<TransportResponse<Body>> {
+    const credentials = await untilAborted(this.#credentials.get(), request.signal);
+    const response = await this.#deliver(request, lane, read, credentials);
+    if (response.status !== 401) return response;
+    const fresh = await untilAborted(this.#credentials.replace(credentials), request.signal);
+    return fresh ? this.#deliver(request, lane, read, fresh) : response;
+  }
+
+  async #deliver<Body>(
+    request: TransportRequest,
+    lane: Lane,
+    read: ReadBody<Body>,
+    credentials: Credentials,
+    mayResend = true,
+  ): Promise<TransportResponse<Body>> {
+    const { method, signal } = request;
+    if (method !== 'GET') await noticeClosedSockets();
+    signal.throwIfAborted();
+    const pool = this.#poolFor(credentials);
+    const exchange = this.#start(request, pool, lane, credentials);
+    const unsubscribe = onAbort(signal, () => {
+      exchange.cancel();
+      if (signal.reason instanceof DOMException && signal.reason.name === 'TimeoutError') pool.dropIdle();
+    });
+    try {
+      const response = await untilAborted(exchange.response, signal);
+      const body = await read(exchange, response);
+      // A stream stays subscribed: the abort is what ends it.
+      if (lane === 'requests') unsubscribe();
+      return { status: response.statusCode ?? 0, headers: response.headers, body };
+    } catch (error) {
+      unsubscribe();
+      signal.throwIfAborted();
+      if (!(error instanceof ConnectionError && exchange.reusedSocket)) throw error;
+      pool.dropIdle();
+      if (!mayResend || (error.requestSent && method !== 'GET')) throw error;
+      return this.#deliver(request, lane, read, credentials, false);
+    }
+  }
+
+  #start(
+    { method, path, query, headers, body }: TransportRequest,
+    pool: Pool,
+    lane: Lane,
+    credentials: Credentials,
+  ): Exchange {
+    const search = query.toString();
+    const options: RequestOptions = {
+      ...this.#address,
+      // A SOCKS agent takes its TLS material from the request.
+      ...(this.#route.proxy && credentials.tls),
+      agent: pool[lane],
+      method,
+      path: `${this.#pathPrefix}${path}${search && '?'}${search}`,
+      headers: {
+        ...credentials.headers,
+        ...headers,
+        // Node sends a DELETE's body without a length, and the server then ignores it: dry run and all.
+        ...(body !== undefined && { 'content-length': Buffer.byteLength(body) }),
+      },
+    };
+    return new Exchange(options, body, `${method} ${this.#route.server.origin}${path}`);
+  }
+
+  #poolFor(credentials: Credentials): Pool {
+    if (this.#pool?.tlsIdentity !== credentials.tlsIdentity) {
+      this.#pool?.retire();
+      this.#pool = new Pool(this.#route, credentials);
+    }
+    return this.#pool;
+  }
+}
+
+/**
+ * A write that dies on a reused socket cannot be sent again, as it may have happened. Two turns of the event
+ * loop include a poll, so a close that has already arrived is seen before we pick the socket.
+ */
+async function noticeClosedSockets(): Promise<void> {
+  await setImmediate();
+  await setImmediate();
+}
+
+// The text is not quoted, as a URL may hold a password.
+function parseUrl(field: string, text: string, protocols: RegExp): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (url && protocols.test(url.protocol)) return url;
+  throw new TypeError(
+    `The cluster's ${field} in the kubeconfig must be a full URL, such as https://host:6443.`,
+  );
+}

@@ -1,0 +1,111 @@
+import { type Backoff, backoffDelay, checkBackoff } from '../async/backoff.ts';
+import { sleep } from '../async/sleep.ts';
+import type { KubeClient, WatchOptions } from '../client/kube-client.ts';
+import { ConnectionError } from '../errors/connection-error.ts';
+import { KubeError } from '../errors/kube-error.ts';
+import { hasCause, isExpired, isTransient } from '../errors/predicates.ts';
+import type { KubeObject } from '../objects/kube-object.ts';
+import type { Resource } from '../objects/resource.ts';
+import { type Change, Snapshot } from './snapshot.ts';
+
+export interface ListWatchOptions<T> extends Omit<WatchOptions, 'resourceVersion'> {
+  pageSize?: number | undefined;
+  /** Pauses between failures. Default: from 200 ms up to 30 s. It never gives up. */
+  backoff?: Omit<Backoff, 'attempts'> | undefined;
+  /** Slims each object before it is kept and reported. It must leave the name, namespace, UID and resourceVersion. */
+  transform?: ((object: T) => T) | undefined;
+  /** Reports a refusal of the first list (no permission, no such kind) as an `error` event instead of throwing it. */
+  keepTrying?: boolean | undefined;
+}
+
+/** More types may be added. */
+export type ListWatchEvent<T> =
+  | Change<T>
+  /** A list is complete: the changes so far add up to the server's state at this version. */
+  | { type: 'synced'; resourceVersion: string }
+  /** What you hold may be stale until the next try, which follows by itself. */
+  | { type: 'error'; error: KubeError | ConnectionError; retryInMs: number };
+
+// A stream that ends sooner than this did not work, whatever it sent.
+const HEALTHY_STREAM_MS = 900;
+
+/**
+ * Lists, then watches, until you leave the loop or the signal aborts (it then throws `signal.reason`).
+ * It resumes a broken stream, relists when it must, and reports what changed meanwhile; an object that was
+ * recreated is a delete and an add. It keeps the objects that it yields, so do not change them.
+ */
+export async function* listWatch<T extends KubeObject>(
+  client: Pick<KubeClient, 'list' | 'watch'>,
+  resource: Resource<T>,
+  options: ListWatchOptions<T> = {},
+): AsyncGenerator<ListWatchEvent<T>, never> {
+  const { backoff: givenBackoff, transform = (object: T): T => object, keepTrying, ...selection } = options;
+  const backoff = { initialMs: 200, maxMs: 30_000, ...givenBackoff };
+  checkBackoff(backoff);
+  const snapshot = new Snapshot<T>();
+  let resourceVersion: string | undefined;
+  let hasSynced = false;
+  let failures = 0;
+
+  // A function of its own, so that the listed objects are not held for as long as the watch lasts.
+  async function* relist(): AsyncGenerator<ListWatchEvent<T>, string> {
+    const list = await client.list(resource, {
+      ...selection,
+      maxRetries: 0,
+      timeoutMs: selection.idleTimeoutMs,
+    });
+    for (const change of snapshot.replace(
+      list.items.map((object) => transform(object)),
+      hasSynced,
+    )) {
+      options.signal?.throwIfAborted();
+      yield change;
+    }
+    hasSynced = true;
+    yield { type: 'synced', resourceVersion: list.resourceVersion };
+    return list.resourceVersion;
+  }
+
+  for (;;) {
+    let error: KubeError | ConnectionError | undefined;
+    let watchedSince = Infinity;
+    try {
+      resourceVersion ??= yield* relist();
+      watchedSince = performance.now();
+      for await (const event of client.watch(resource, { ...selection, resourceVersion })) {
+        if (event.type === 'BOOKMARK') {
+          resourceVersion = event.resourceVersion || resourceVersion;
+          continue;
+        }
+        failures = 0;
+        resourceVersion = event.object.metadata?.resourceVersion ?? resourceVersion;
+        const object = transform(event.object);
+        if (event.type === 'DELETED') yield snapshot.remove(object, false);
+        else for (const change of snapshot.put(object, false)) yield change;
+      }
+    } catch (caught) {
+      options.signal?.throwIfAborted();
+      if (!(caught instanceof KubeError || caught instanceof ConnectionError)) throw caught;
+      if (!hasSynced && !keepTrying && !isTransient(caught)) throw caught;
+      error = caught;
+    }
+    const wasHealthy = performance.now() - watchedSince >= HEALTHY_STREAM_MS && !(error instanceof KubeError);
+    if (wasHealthy && !error) {
+      failures = 0;
+      continue;
+    }
+    if (needsRelist(error)) resourceVersion = undefined;
+    failures = wasHealthy ? 1 : failures + 1;
+    const retryInMs = Math.max(
+      backoffDelay(failures, backoff),
+      (error instanceof KubeError && error.retryAfterMs) || 0,
+    );
+    if (error) yield { type: 'error', error, retryInMs };
+    await sleep(retryInMs, options);
+  }
+}
+
+function needsRelist(error: unknown): boolean {
+  const isUnreadable = error instanceof ConnectionError && error.code === 'EBADREPLY';
+  return isUnreadable || isExpired(error) || hasCause(error, 'ResourceVersionTooLarge');
+}
