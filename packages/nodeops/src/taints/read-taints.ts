@@ -1,0 +1,32 @@
+import { isLabelKey, isLabelValue, quote } from '@keelson/core';
+import type { V1Taint } from '@kubernetes/client-node';
+import { checkTime, toEntries } from '../arguments.ts';
+import { storedTime } from '../stored-time.ts';
+
+const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
+
+/** Checks a caller's taints, and returns them as the server would store them. Of two alike, the last counts. */
+export function readTaints(name: string, given: V1Taint | readonly V1Taint[]): V1Taint[] {
+  const taints = toEntries(name, given).map(readTaint);
+  return [...new Map(taints.map((taint) => [`${taint.key}:${taint.effect}`, taint])).values()];
+}
+
+function readTaint(taint: V1Taint): V1Taint {
+  const { key, effect, value } = taint;
+  if (!isLabelKey(key)) {
+    throw new TypeError(`${quote(key)} is no valid taint key. Give a label key, such as "example.com/gpu".`);
+  }
+  if (!EFFECTS.includes(effect)) {
+    throw new TypeError(
+      `The effect of taint "${key}" must be one of ${EFFECTS.join(', ')}, but is ${quote(effect)}.`,
+    );
+  }
+  if (!isLabelValue(value ?? '')) {
+    throw new TypeError(
+      `${quote(value)} is no valid value for taint "${key}". Give up to 63 letters, digits, "-", "_" and ".".`,
+    );
+  }
+  checkTime(`timeAdded of taint "${key}"`, taint.timeAdded);
+  const timeAdded = storedTime(taint.timeAdded);
+  return { ...taint, ...(timeAdded && { timeAdded }) };
+}
