@@ -1,0 +1,20 @@
+import { brandError, type KubeObject, messageOf } from '@keelson/core';
+
+/** A claim could not settle every object. The others were dealt with, so act on `claimed` or try again later. */
+export class ClaimError<T extends KubeObject = KubeObject> extends AggregateError {
+  static {
+    brandError(this, 'ClaimError');
+  }
+
+  /** The objects that the controller is known to own. */
+  declare readonly claimed: T[];
+  /** What went wrong. An error that stopped many objects, such as a refusal to adopt, is listed once. */
+  declare readonly errors: unknown[];
+
+  constructor(claimed: T[], errors: readonly unknown[]) {
+    const count = `${errors.length} ${errors.length === 1 ? 'object' : 'objects'}`;
+    super(new Set(errors), `Could not adopt or release ${count}: ${messageOf(errors[0])}`);
+    // Not enumerable, or logging the error would print whole objects, which may be Secrets.
+    Object.defineProperty(this, 'claimed', { value: claimed });
+  }
+}

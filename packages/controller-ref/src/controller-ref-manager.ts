@@ -1,0 +1,144 @@
+import {
+  type Abortable,
+  type Backoff,
+  keyOf,
+  type KubeClient,
+  type KubeObject,
+  mapConcurrently,
+  type Resource,
+} from '@keelson/core';
+import type { V1OwnerReference } from '@kubernetes/client-node';
+import {
+  BaseControllerRefManager,
+  type BaseControllerRefManagerOptions,
+} from './base-controller-ref-manager.ts';
+import { recheckDeletionTimestamp, runCanAdopt } from './can-adopt.ts';
+import { ClaimError } from './claim-error.ts';
+import { decideClaim, isTerminating } from './claim-table.ts';
+import { editOwners, type OwnersPlan } from './edit-owners.ts';
+import {
+  type ControllerReferenceOptions,
+  isControlledBy,
+  ownersWithController,
+  ownersWithout,
+} from './owner-references.ts';
+
+const DEFAULT_CONCURRENCY = 16;
+
+/** Whose children are claimed, which, and where. */
+export interface ControllerRefManagerOptions<T extends KubeObject>
+  extends BaseControllerRefManagerOptions, ControllerReferenceOptions {
+  /** A live client, not a cache. */
+  client: Pick<KubeClient, 'get' | 'patch'>;
+  /** The kind of the children. */
+  resource: Resource<T>;
+  /** The kind of the controller. */
+  controllerResource: Resource;
+  /** How to try again after a conflict or a passing fault. Default: core's. */
+  backoff?: Backoff | undefined;
+}
+
+/** The options of `claim`. */
+export interface ClaimOptions<T> extends Abortable {
+  /** An object matches only if all of these accept it too. A child that one rejects is released. */
+  filters?: readonly ((object: T) => boolean)[] | undefined;
+  /** How many objects are written at once. Default 16. */
+  concurrency?: number | undefined;
+}
+
+/**
+ * Adopts and releases objects of one kind for one controller. Each write is guarded by UID and resourceVersion and
+ * keeps the other owners. After a conflict the object is read and judged again, so rivals never share a child.
+ */
+export class ControllerRefManager<T extends KubeObject = KubeObject> extends BaseControllerRefManager {
+  readonly #options: ControllerRefManagerOptions<T>;
+
+  /** Also throws a `TypeError` for a namespaced controller of cluster-scoped children. */
+  constructor(options: ControllerRefManagerOptions<T>) {
+    super(options);
+    const { resource, controllerResource } = options;
+    if (controllerResource.namespaced && !resource.namespaced) {
+      throw new TypeError(
+        `A ${controllerResource.kind} is namespaced, so it cannot own a cluster-scoped ${resource.kind}. Use a cluster-scoped owner.`,
+      );
+    }
+    this.#options = { ...options };
+  }
+
+  /** Without a given `canAdopt`, each call reads the controller live, as `recheckDeletionTimestamp` does. */
+  override async canAdopt({ signal }: Abortable = {}): Promise<void> {
+    const { client, controller, controllerResource, canAdopt } = this.#options;
+    if (canAdopt) return super.canAdopt({ signal });
+    const check = recheckDeletionTimestamp(() =>
+      client.get(controllerResource, keyOf(controller), { signal }),
+    );
+    await runCanAdopt(check, controller).finally(() => signal?.throwIfAborted());
+  }
+
+  /**
+   * Adopts the matching orphans among `objects` and releases the children that no longer match. Resolves to those that
+   * the controller now owns, in their order, adopted ones as stored. Sends no request if there is nothing to do.
+   * One failure does not stop the rest: it then rejects with a `ClaimError`.
+   */
+  async claim(
+    objects: readonly T[],
+    { filters = [], concurrency = DEFAULT_CONCURRENCY, signal }: ClaimOptions<T> = {},
+  ): Promise<T[]> {
+    const matches = (object: T): boolean =>
+      this.selector.matches(object.metadata?.labels) && filters.every((filter) => filter(object));
+    const planAdoption = this.#adoptionPlanner(signal);
+    const plan: OwnersPlan<T> = async (object) => {
+      const action = decideClaim(this.controller, object, matches);
+      if (action === 'adopt') return planAdoption(object);
+      return action === 'release' ? ownersWithout(this.controller, object) : undefined;
+    };
+    const errors: unknown[] = [];
+    const claimOne = async (object: T): Promise<T[]> => {
+      try {
+        const latest = await editOwners(this.#options, object, plan, { signal });
+        return latest && decideClaim(this.controller, latest, matches) === 'keep' ? [latest] : [];
+      } catch (error) {
+        signal?.throwIfAborted();
+        errors.push(error);
+        return [];
+      }
+    };
+    const claimed = (await mapConcurrently(objects, claimOne, { concurrency, signal })).flat();
+    if (errors.length > 0) throw new ClaimError(claimed, errors);
+    return claimed;
+  }
+
+  /**
+   * Takes control of one object, whatever its labels. Resolves to it as stored, or to `undefined` if it is gone,
+   * replaced, or an orphan that is being deleted. Rejects with an `AlreadyOwnedError` or an `AdoptionRefusedError`.
+   */
+  async adopt(object: T, { signal }: Abortable = {}): Promise<T | undefined> {
+    signal?.throwIfAborted();
+    const planAdoption = this.#adoptionPlanner(signal);
+    const plan: OwnersPlan<T> = async (latest) =>
+      isControlledBy(latest, this.controller) || isTerminating(latest) ? undefined : planAdoption(latest);
+    const latest = await editOwners(this.#options, object, plan, { signal });
+    return latest && isControlledBy(latest, this.controller) ? latest : undefined;
+  }
+
+  /** Removes the object's references to the controller. Resolves to it as stored, or `undefined` if it is gone. */
+  async release(object: T, { signal }: Abortable = {}): Promise<T | undefined> {
+    signal?.throwIfAborted();
+    const plan: OwnersPlan<T> = async (latest) => {
+      const others = ownersWithout(this.controller, latest);
+      return others.length < (latest.metadata?.ownerReferences?.length ?? 0) ? others : undefined;
+    };
+    return editOwners(this.#options, object, plan, { signal });
+  }
+
+  /** The adoptions of one call share one `canAdopt`. */
+  #adoptionPlanner(signal: AbortSignal | undefined): (object: T) => Promise<V1OwnerReference[]> {
+    let verdict: Promise<void> | undefined;
+    return async (object) => {
+      const { controller, controllerResource } = this.#options;
+      const owners = ownersWithController(controller, object, controllerResource, this.#options);
+      await (verdict ??= this.canAdopt({ signal }));
+      return owners;
+    };
+  }
+}
