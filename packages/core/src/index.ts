@@ -1,4 +1,4 @@
-export { type Backoff, backoffDelay } from './async/backoff.ts';
+export { type Backoff, backoffDelay, checkBackoff } from './async/backoff.ts';
 export { mapConcurrently } from './async/map-concurrently.ts';
 export { onAbort } from './async/on-abort.ts';
 export { retry, retryOnConflict, type RetryOptions } from './async/retry.ts';
