@@ -1,0 +1,33 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { KubeObject } from '@keelson/core';
+import type { Frozen } from '../cache/frozen.ts';
+
+/** A change to a watched object. */
+export type ObjectEvent<T> =
+  | { type: 'added' | 'deleted'; object: Frozen<T> }
+  | { type: 'modified'; object: Frozen<T>; previous: Frozen<T> };
+
+/** Decides whether a change is worth a reconcile. Combine predicates with `&&` and `||`. */
+export type Predicate<T> = (event: ObjectEvent<T>) => boolean;
+
+/** Passes adds, deletes, changes to the spec and the start of a deletion; not changes to status or metadata. */
+export function generationChanged(event: ObjectEvent<KubeObject>): boolean {
+  return changed(event, 'generation') || changed(event, 'deletionTimestamp');
+}
+
+/** Passes adds, deletes and changes to labels. */
+export function labelsChanged(event: ObjectEvent<KubeObject>): boolean {
+  return changed(event, 'labels');
+}
+
+/** Passes adds, deletes and changes to annotations. */
+export function annotationsChanged(event: ObjectEvent<KubeObject>): boolean {
+  return changed(event, 'annotations');
+}
+
+function changed(event: ObjectEvent<KubeObject>, field: keyof NonNullable<KubeObject['metadata']>): boolean {
+  return (
+    event.type !== 'modified' ||
+    !isDeepStrictEqual(event.previous.metadata?.[field], event.object.metadata?.[field])
+  );
+}

@@ -1,0 +1,96 @@
+import { type CallOptions, isNotFound, type KubeClient, Leases, toMillis } from '@keelson/core';
+import type { V1Lease, V1LeaseSpec } from '@kubernetes/client-node';
+
+export type LeaseClient = Pick<KubeClient, 'get' | 'create' | 'update'>;
+
+/** One candidate's view of a Lease. Expiry is judged by how long the record has not changed, on our own clock. */
+export class LeaseLock {
+  readonly #client: LeaseClient;
+  readonly #key: { namespace: string; name: string };
+  readonly #identity: string;
+  readonly #durationSeconds: number;
+  /** What our last write returned, with which the next one needs no read. */
+  #written: V1Lease | undefined;
+  /** Tells our hold from that of another process with the same identity. */
+  #acquireTime: Date | undefined;
+  #rival: { record: string; expiresAt: number; durationMs: number } | undefined;
+
+  constructor(
+    client: LeaseClient,
+    key: { namespace: string; name: string },
+    identity: string,
+    durationSeconds: number,
+  ) {
+    this.#client = client;
+    this.#key = key;
+    this.#identity = identity;
+    this.#durationSeconds = durationSeconds;
+  }
+
+  /** Acquires or renews the lease. False if another holds it; with `renewOnly`, also if another has held it. */
+  async hold(options: CallOptions, { renewOnly }: { renewOnly: boolean }): Promise<boolean> {
+    const lease = this.#written ?? (await this.#read(options));
+    this.#written = undefined;
+    // Unlike the wall clock this always moves, so every renewal is a change that rivals see.
+    const now = new Date(performance.timeOrigin + performance.now());
+    let leaseTransitions = lease?.spec?.leaseTransitions ?? 0;
+    if (!this.#isOurs(lease)) {
+      if (renewOnly ? lease : !this.#isFree(lease)) return false;
+      if (lease) leaseTransitions++;
+      this.#acquireTime = now;
+    }
+    const spec: V1LeaseSpec = {
+      ...lease?.spec,
+      holderIdentity: this.#identity,
+      leaseDurationSeconds: this.#durationSeconds,
+      acquireTime: this.#acquireTime ?? now,
+      renewTime: now,
+      leaseTransitions,
+    };
+    this.#written = lease
+      ? await this.#client.update(Leases, { ...lease, spec }, options)
+      : await this.#client.create(Leases, { metadata: this.#key, spec }, options);
+    return true;
+  }
+
+  /** Leaves the lease without a holder, as client-go does, if it is ours. */
+  async release(options: CallOptions): Promise<void> {
+    const lease = this.#acquireTime && (await this.#read(options));
+    if (!lease || !this.#isOurs(lease)) return;
+    const spec = { ...lease.spec, holderIdentity: '', leaseDurationSeconds: 1 };
+    await this.#client.update(Leases, { ...lease, spec }, options);
+  }
+
+  async #read(options: CallOptions): Promise<V1Lease | undefined> {
+    try {
+      return await this.#client.get(Leases, this.#key, options);
+    } catch (error) {
+      if (isNotFound(error)) return undefined;
+      throw error;
+    }
+  }
+
+  #isOurs(lease: V1Lease | undefined): boolean {
+    return (
+      this.#acquireTime !== undefined &&
+      lease?.spec?.holderIdentity === this.#identity &&
+      toMillis(lease.spec.acquireTime) === this.#acquireTime.getTime()
+    );
+  }
+
+  #isFree(lease: V1Lease | undefined): boolean {
+    if (lease && !lease.spec?.holderIdentity) this.#rival = undefined;
+    // A lease that was deleted under its holder is not free: the holder does not know yet.
+    else if (lease || this.#rival) {
+      const record = JSON.stringify(lease?.spec ?? null);
+      if (record !== this.#rival?.record) {
+        const seconds = lease?.spec?.leaseDurationSeconds;
+        const durationMs = seconds
+          ? seconds * 1000
+          : (this.#rival?.durationMs ?? this.#durationSeconds * 1000);
+        this.#rival = { record, durationMs, expiresAt: performance.now() + durationMs };
+      }
+    }
+    return !this.#rival || performance.now() >= this.#rival.expiresAt;
+  }
+}

@@ -1,0 +1,84 @@
+import { isDeepStrictEqual } from 'node:util';
+import { findCondition, type KubeObject, quote } from '@keelson/core';
+
+/** A standard status condition, as a custom resource holds it. */
+export interface Condition {
+  type: string;
+  status: 'True' | 'False' | 'Unknown';
+  /** One CamelCase word, for programs. */
+  reason: string;
+  /** For people. */
+  message: string;
+  /** The `metadata.generation` that the condition speaks of. */
+  observedGeneration?: number | undefined;
+  lastTransitionTime: string;
+}
+
+interface Conditioned extends KubeObject {
+  status?: { conditions?: { type: string; status: string }[] | null | undefined } | undefined;
+}
+
+const REASON = /^[A-Za-z]([\w,:]*\w)?$/;
+const LONGEST_MESSAGE = 32_768;
+
+/**
+ * Sets a condition in the object's status, in place, and tells whether that changed anything. `observedGeneration`
+ * is the object's generation unless given, and `lastTransitionTime` moves only when `status` does.
+ */
+export function setCondition(
+  object: Conditioned,
+  condition: Pick<Condition, 'type' | 'reason' | 'observedGeneration'> & {
+    status: Condition['status'] | boolean;
+    message?: string | undefined;
+  },
+): boolean {
+  const { type, reason, message = '', observedGeneration = object.metadata?.generation } = condition;
+  const status =
+    typeof condition.status === 'boolean' ? (condition.status ? 'True' : 'False') : condition.status;
+  if (!type) throw new TypeError('A condition needs a type, such as "Ready".');
+  if (!['True', 'False', 'Unknown'].includes(status)) {
+    throw new TypeError(
+      `The status of condition ${type} must be "True", "False" or "Unknown", but is ${quote(status)}.`,
+    );
+  }
+  if (typeof reason !== 'string' || !REASON.test(reason)) {
+    throw new TypeError(
+      `The reason of condition ${type} must look like "PodsPending", but is ${quote(reason)}.`,
+    );
+  }
+  const previous: { type: string; status: string; lastTransitionTime?: unknown } | undefined = findCondition(
+    object,
+    type,
+  );
+  const next = {
+    type,
+    status,
+    reason,
+    message: message.slice(0, LONGEST_MESSAGE),
+    ...(observedGeneration !== undefined && { observedGeneration }),
+    lastTransitionTime:
+      (previous?.status === status && previous.lastTransitionTime) ||
+      `${new Date().toISOString().slice(0, 19)}Z`,
+  };
+  if (isDeepStrictEqual(previous, next)) return false;
+  const conditions = ((object.status ??= {}).conditions ??= []);
+  conditions[previous ? conditions.indexOf(previous) : conditions.length] = next;
+  return true;
+}
+
+/** Removes a condition from the object's status, in place, and tells whether it was there. */
+export function removeCondition(object: Conditioned, type: string): boolean {
+  const { status } = object;
+  if (!status?.conditions || !findCondition(object, type)) return false;
+  status.conditions = status.conditions.filter((condition) => condition.type !== type);
+  return true;
+}
+
+/** True if the condition is `True` and does not speak of an earlier generation of the object. */
+export function isConditionTrue(object: Conditioned, type: string): boolean {
+  const condition: { status: string; observedGeneration?: number } | undefined = findCondition(object, type);
+  return (
+    condition?.status === 'True' &&
+    (condition.observedGeneration ?? Infinity) >= (object.metadata?.generation ?? 0)
+  );
+}

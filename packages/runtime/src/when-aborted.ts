@@ -1,0 +1,6 @@
+import { onAbort } from '@keelson/core';
+
+/** Resolves when the signal aborts. */
+export function whenAborted(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => onAbort(signal, resolve));
+}
