@@ -1,1 +1,10 @@
-export {};
+export type { Access } from './access/access.ts';
+export type { UserOptions } from './access/users.ts';
+export { type Binaries, findBinaries, type FindBinariesOptions } from './binaries/find-binaries.ts';
+export type { RestartOptions } from './control-plane/control-plane.ts';
+export type { ComponentArgs, Flags } from './control-plane/flags.ts';
+export { getFreePort } from './control-plane/free-port.ts';
+export type { ApplyOptions } from './manifests/apply-manifests.ts';
+export { loadManifests, type ManifestSource } from './manifests/load-manifests.ts';
+export type { Manifest } from './manifests/parse-manifests.ts';
+export { startTestEnv, type TestEnv, type TestEnvOptions } from './test-env.ts';

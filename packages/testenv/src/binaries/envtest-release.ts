@@ -1,0 +1,69 @@
+import { createHash } from 'node:crypto';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { createScope, messageOf } from '@keelson/core';
+import { parse } from 'yaml';
+import { KUBERNETES_VERSION } from './conda.ts';
+import { runProgram } from './programs.ts';
+
+export const RELEASE_INDEX =
+  'https://raw.githubusercontent.com/kubernetes-sigs/controller-tools/HEAD/envtest-releases.yaml';
+
+export const RELEASED_PROGRAMS: readonly string[] = ['etcd', 'kube-apiserver', 'kubectl'];
+
+const DOWNLOAD_TIMEOUT_MS = 600_000;
+
+interface Archive {
+  hash: string;
+  selfLink: string;
+}
+
+interface Index {
+  releases?: Record<string, Record<string, Archive | undefined> | undefined>;
+}
+
+/** Unpacks the newest patch release of our Kubernetes version, once its SHA-512 matches the index. */
+export async function installEnvtestRelease(
+  indexUrl: string,
+  folder: string,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  const { hash, selfLink } = pickArchive(parse(String(await download(indexUrl, signal))) as Index | null);
+  const bytes = await download(selfLink, signal);
+  if (createHash('sha512').update(bytes).digest('hex') !== hash) {
+    throw new Error(`the checksum of ${selfLink} is not the one in the index, so it was not unpacked.`);
+  }
+  const archive = join(folder, 'archive.tar.gz');
+  await mkdir(folder);
+  await writeFile(archive, bytes);
+  const members = RELEASED_PROGRAMS.map((name) => `controller-tools/envtest/${name}`);
+  await runProgram('tar', ['-xzf', archive, '-C', folder, '--strip-components=2', ...members], { signal });
+  await rm(archive);
+}
+
+function pickArchive(index: Index | null): Archive {
+  const series = `v${KUBERNETES_VERSION.replace(/\d+$/, '')}`;
+  const platform = `${process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
+  const archive = Object.entries(index?.releases ?? {})
+    .filter(([version]) => version.startsWith(series) && /^\d+$/.test(version.slice(series.length)))
+    .sort(([a], [b]) => b.localeCompare(a, 'en', { numeric: true }))
+    .map(([version, archives]) => archives?.[`envtest-${version}-${platform}.tar.gz`])
+    .find(Boolean);
+  if (!archive) throw new Error(`the index lists no ${series}x release for ${platform}.`);
+  return archive;
+}
+
+async function download(url: string, signal: AbortSignal | undefined): Promise<Buffer> {
+  const scope = createScope({ signal, timeoutMs: DOWNLOAD_TIMEOUT_MS });
+  try {
+    const response = await fetch(url, { signal: scope.signal });
+    if (!response.ok) throw new Error(`the server answered ${response.status}`);
+    return Buffer.from(await response.arrayBuffer());
+  } catch (error) {
+    throw new Error(`could not fetch ${url}: ${messageOf((error as Error).cause ?? error)}.`, {
+      cause: error,
+    });
+  } finally {
+    scope.close();
+  }
+}

@@ -1,0 +1,83 @@
+import { homedir } from 'node:os';
+import { delimiter, join, resolve } from 'node:path';
+import { type Abortable, messageOf } from '@keelson/core';
+import { fillOnce } from './cache.ts';
+import { CONDA_PACKAGES, installFromConda, KUBERNETES_VERSION } from './conda.ts';
+import { installEnvtestRelease, RELEASE_INDEX, RELEASED_PROGRAMS } from './envtest-release.ts';
+import { findProgram } from './programs.ts';
+
+/** Absolute paths. The last two are present if they were asked for. */
+export interface Binaries {
+  readonly etcd: string;
+  readonly apiServer: string;
+  readonly kubectl: string;
+  readonly controllerManager?: string;
+  readonly scheduler?: string;
+}
+
+export interface FindBinariesOptions extends Abortable {
+  /** Also kube-controller-manager. */
+  controllerManager?: boolean | undefined;
+  /** Also kube-scheduler. */
+  scheduler?: boolean | undefined;
+  /** The variables that say where to look. Default `process.env`. */
+  environment?: Readonly<Record<string, string | undefined>> | undefined;
+}
+
+/**
+ * Finds each program in `KUBEBUILDER_ASSETS`, on `PATH` or in the cache, which it fills from conda-forge or
+ * else from the official envtest release. Any number of processes may call it at once. `startTestEnv` calls it;
+ * call it yourself to download ahead of the tests.
+ */
+export async function findBinaries(options: FindBinariesOptions = {}): Promise<Binaries> {
+  const { environment = process.env, signal } = options;
+  signal?.throwIfAborted();
+  const wanted = Object.entries({
+    etcd: 'etcd',
+    apiServer: 'kube-apiserver',
+    kubectl: 'kubectl',
+    ...(options.controllerManager && { controllerManager: 'kube-controller-manager' }),
+    ...(options.scheduler && { scheduler: 'kube-scheduler' }),
+  });
+  const cache = resolve(
+    environment['KEELSON_TESTENV_CACHE'] ||
+      join(environment['XDG_CACHE_HOME'] || join(homedir(), '.cache'), 'keelson-testenv'),
+  );
+  const build = `${KUBERNETES_VERSION}-${process.platform}-${process.arch}`;
+  const condaPrefix = join(cache, `conda-${build}`);
+  const releaseFolder = join(cache, `envtest-${build}`);
+  const path = (environment['PATH'] ?? '').split(delimiter);
+  const folders = [environment['KUBEBUILDER_ASSETS'] ?? '', ...path, join(condaPrefix, 'bin'), releaseFolder];
+  const missing = (): string[] =>
+    wanted.map(([, name]) => name).filter((name) => !findProgram(name, folders));
+  const failures: string[] = [];
+
+  async function fill(folder: string, source: string, install: (into: string) => Promise<void>) {
+    try {
+      await fillOnce(folder, install, signal);
+    } catch (error) {
+      signal?.throwIfAborted();
+      failures.push(`${source} failed: ${messageOf(error)}`);
+    }
+  }
+
+  if (missing().length > 0) {
+    const installer = ['micromamba', 'mamba', 'conda'].map((name) => findProgram(name, path)).find(Boolean);
+    if (installer) {
+      await fill(condaPrefix, installer, (into) => installFromConda(installer, into, environment, signal));
+    }
+  }
+  if (missing().length > 0 && missing().every((name) => RELEASED_PROGRAMS.includes(name))) {
+    const index = environment['KEELSON_TESTENV_INDEX'] || RELEASE_INDEX;
+    await fill(releaseFolder, 'The envtest download', (into) => installEnvtestRelease(index, into, signal));
+  }
+  if (missing().length > 0) {
+    const advice =
+      `Could not find ${missing().join(', ')}. Install micromamba, mamba or conda, so that they can be fetched ` +
+      `from conda-forge (${CONDA_PACKAGES.join(' ')}), or put them on PATH or in the folder that ` +
+      `KUBEBUILDER_ASSETS names. If the cache is damaged, delete ${cache}.`;
+    throw new Error([advice, ...failures].join('\n'));
+  }
+  const paths = wanted.map(([key, name]) => [key, findProgram(name, folders)]);
+  return Object.fromEntries(paths) as Binaries;
+}

@@ -1,0 +1,54 @@
+import { readdir, readFile, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { isRecord, type KubeObject, messageOf, printable, quote } from '@keelson/core';
+import { type Manifest, parseManifests, unwrapLists } from './parse-manifests.ts';
+
+/** The path or `file:` URL of a file or folder, or an object that is already in memory. */
+export type ManifestSource = string | URL | KubeObject;
+
+const LARGEST_FILE_BYTES = 64 * 1024 * 1024;
+const MANIFEST_NAME = /^(?!\.|kustomization\.).*\.(ya?ml|json)$/i;
+
+/**
+ * Reads Kubernetes objects from YAML and JSON files, in order, with each `List` replaced by its items.
+ * Of a folder it reads the `.yaml`, `.yml` and `.json` files by name, but no subfolders, hidden files or
+ * kustomization. It rejects, naming the file, on anything that is not an object with `apiVersion` and `kind`.
+ */
+export async function loadManifests(
+  sources: ManifestSource | readonly ManifestSource[],
+): Promise<Manifest[]> {
+  const manifests: Manifest[][] = [];
+  for (const source of [sources].flat()) {
+    if (typeof source === 'string' || source instanceof URL) {
+      const path = source instanceof URL || source.startsWith('file:') ? fileURLToPath(source) : source;
+      for (const file of await filesAt(path)) manifests.push(await loadFile(file));
+    } else if (isRecord(source)) {
+      manifests.push(unwrapLists(source, 'An object that was passed in'));
+    } else {
+      throw new TypeError(`Expected a path, a file URL or a Kubernetes object, but got ${quote(source)}.`);
+    }
+  }
+  return manifests.flat();
+}
+
+async function filesAt(path: string): Promise<string[]> {
+  const stats = await stat(path).catch((cause: unknown) => {
+    throw new Error(printable(`Could not read manifests from "${path}": ${messageOf(cause)}`), { cause });
+  });
+  if (!stats.isDirectory()) return [path];
+  const files = (await readdir(path, { withFileTypes: true }))
+    .filter((entry) => !entry.isDirectory() && MANIFEST_NAME.test(entry.name))
+    .map((entry) => join(path, entry.name));
+  if (files.length > 0) return files.sort();
+  throw new Error(
+    `${printable(path)} holds no .yaml, .yml or .json file. Subfolders are not read: name them.`,
+  );
+}
+
+async function loadFile(path: string): Promise<Manifest[]> {
+  if ((await stat(path)).size > LARGEST_FILE_BYTES) {
+    throw new RangeError(`${printable(path)} is over 64 MiB. Split it into several files.`);
+  }
+  return parseManifests(await readFile(path), printable(path));
+}

@@ -1,0 +1,33 @@
+import { type Abortable, asKubeError, ConnectionError, createScope, messageOf, retry } from '@keelson/core';
+
+const TIMEOUT_MS = 120_000;
+const NOT_YET = new Error('Not yet');
+
+/** Polls until `check` is true. Refusals and lost connections count as "not yet": a starting server gives both. */
+export async function waitUntil(
+  what: string,
+  { signal }: Abortable,
+  check: (signal: AbortSignal) => Promise<boolean>,
+): Promise<void> {
+  const scope = createScope({ signal, timeoutMs: TIMEOUT_MS });
+  let lastError: unknown;
+  try {
+    await retry(
+      async () => {
+        if (!(await check(scope.signal))) throw NOT_YET;
+      },
+      {
+        signal: scope.signal,
+        backoff: { attempts: Infinity, initialMs: 10, maxMs: 100, jitter: 0 },
+        shouldRetry: (error) => error === NOT_YET || error instanceof ConnectionError || !!asKubeError(error),
+        onRetry: ({ error }) => (lastError = error === NOT_YET ? undefined : error),
+      },
+    );
+  } catch (error) {
+    if (!scope.timedOut) throw error;
+    const detail = lastError ? ` The last answer: ${messageOf(lastError)}` : '';
+    throw new Error(`Waited ${TIMEOUT_MS / 1000} s for ${what}.${detail}`, { cause: lastError });
+  } finally {
+    scope.close();
+  }
+}
