@@ -1,0 +1,171 @@
+import { Deployments, EndpointSlices, findCondition, keyOf, Nodes, Pods, Services } from '@keelson/core';
+import { simulateNodes } from '@keelson/testenv';
+import { describe, it } from 'vitest';
+import { proxyFor } from '../support/fault-proxy.ts';
+import { createNamespace } from '../support/namespace.ts';
+import { buildPod, buildPodSpec } from '../support/pod.ts';
+import { useTestEnv } from '../support/test-env.ts';
+
+const env = useTestEnv({ controllerManager: true, scheduler: true });
+
+async function setUp(context, options = {}, client = env.client) {
+  const namespace = await createNamespace(env.client);
+  const node = `${namespace}-node`;
+  const sim = await simulateNodes(client, {
+    nodes: [{ name: node, labels: { pool: namespace } }],
+    ...options,
+  });
+  context.onTestFinished(() => sim.stop().catch(() => {}));
+  const add = (name, parts) =>
+    env.client.create(Pods, buildPod({ namespace, name, nodeName: node, ...parts }));
+  const remove = (name) => env.client.delete(Pods, { namespace, name });
+  const setStatus = (name, status) =>
+    env.client.patch(
+      Pods,
+      { namespace, name },
+      { type: 'strategic', body: { status } },
+      { subresource: 'status' },
+    );
+  async function states() {
+    const { items } = await env.client.list(Pods, { namespace });
+    const stateOf = (pod) =>
+      pod.metadata.deletionTimestamp
+        ? 'Terminating'
+        : findCondition(pod, 'Ready')?.status === 'True'
+          ? 'Ready'
+          : pod.status.phase;
+    return Object.fromEntries(items.map((pod) => [keyOf(pod).name, stateOf(pod)]));
+  }
+  return { namespace, node, sim, add, remove, setStatus, states };
+}
+
+describe.concurrent('simulated nodes', () => {
+  it('run a Deployment behind a Service, away from a node that is not ready', async (context) => {
+    const { expect } = context;
+    const { namespace, node, sim } = await setUp(context);
+    await sim.addNode({ name: `${node}-sick`, labels: { pool: namespace } });
+    await sim.setReady(`${node}-sick`, false);
+    const [metadata, labels] = [{ namespace, name: 'web' }, { app: 'web' }];
+    await env.client.create(Services, { metadata, spec: { selector: labels, ports: [{ port: 80 }] } });
+    const template = { metadata: { labels }, spec: buildPodSpec({ nodeSelector: { pool: namespace } }) };
+    await env.client.create(Deployments, {
+      metadata,
+      spec: { replicas: 3, selector: { matchLabels: labels }, template },
+    });
+    const ready = async () =>
+      (await env.client.list(EndpointSlices, { namespace })).items
+        .flatMap((slice) => slice.endpoints ?? [])
+        .filter(({ conditions }) => conditions.ready);
+    await expect.poll(ready).toMatchObject([{ nodeName: node }, { nodeName: node }, { nodeName: node }]);
+    expect(new Set((await ready()).map(({ addresses }) => addresses[0])).size).toBe(3);
+  });
+
+  it('keep to the delay of each pod', async (context) => {
+    const { expect } = context;
+    const { add, remove, states } = await setUp(context, {
+      readyAfterMs: (pod) => (pod.metadata.name === 'never' ? Infinity : 0),
+      terminateAfterMs: (pod) => (pod.metadata.name === 'stuck' ? Infinity : 300),
+    });
+    for (const name of ['never', 'stuck', 'slow']) await add(name);
+    await expect.poll(states).toEqual({ never: 'Pending', stuck: 'Ready', slow: 'Ready' });
+    await remove('stuck');
+    const before = performance.now();
+    await remove('slow');
+    await expect.poll(states).toEqual({ never: 'Pending', stuck: 'Terminating' });
+    expect(performance.now() - before).toBeGreaterThan(290);
+  });
+
+  it('keep a status that a test wrote, even while their own write is under way', async (context) => {
+    const { expect } = context;
+    const proxy = await proxyFor(env, context);
+    const { add, setStatus, states } = await setUp(context, {}, proxy.client);
+    const hold = proxy.hold({ path: '/pods/finished/status' });
+    await add('finished');
+    await add('unready');
+    await hold.arrived;
+    await setStatus('finished', { phase: 'Succeeded' });
+    hold.release();
+    await expect.poll(states).toEqual({ finished: 'Succeeded', unready: 'Ready' });
+    await setStatus('unready', { conditions: [{ type: 'Ready', status: 'False' }] });
+    await expect
+      .poll(() => proxy.requests)
+      .toContainEqual(
+        expect.objectContaining({ method: 'GET', path: expect.stringMatching(/finished$/), status: 200 }),
+      );
+    await add('last');
+    await expect.poll(states).toEqual({ finished: 'Succeeded', unready: 'Running', last: 'Ready' });
+  });
+
+  it('spare a replacement of the same name', async (context) => {
+    const { expect } = context;
+    const proxy = await proxyFor(env, context);
+    const { namespace, add, remove, states } = await setUp(context, {}, proxy.client);
+    const hold = proxy.hold({ method: 'DELETE' });
+    await add('db');
+    await remove('db');
+    const removal = await hold.arrived;
+    await env.client.delete(Pods, { namespace, name: 'db' }, { gracePeriodSeconds: 0 });
+    await add('db');
+    hold.release();
+    await expect.poll(() => removal.status).toBe(409);
+    await expect.poll(states).toEqual({ db: 'Ready' });
+  });
+
+  it('leave the pods of an unknown node alone until it is back', async (context) => {
+    const { expect } = context;
+    const { node, sim, add, remove, states } = await setUp(context);
+    await add('old');
+    const lost = await sim.setReady(node, 'unknown');
+    expect(findCondition(lost, 'Ready').status).toBe('Unknown');
+    await remove('old');
+    await add('new');
+    await sim.addNode(`${node}-2`);
+    await add('elsewhere', { nodeName: `${node}-2` });
+    await expect.poll(states).toEqual({ old: 'Terminating', new: 'Pending', elsewhere: 'Ready' });
+    expect((await sim.setReady(node, true)).spec.taints).toBeUndefined();
+    await expect.poll(states).toEqual({ new: 'Ready', elsewhere: 'Ready' });
+  });
+
+  it('need one watch for all nodes, and one write per pod', async (context) => {
+    const { expect } = context;
+    const proxy = await proxyFor(env, context);
+    const { node, sim, add, states } = await setUp(context, {}, proxy.client);
+    await sim.addNode(`${node}-2`);
+    await Promise.all(Array.from({ length: 60 }, (_, n) => add(`p${n}`, n % 2 && { nodeName: `${node}-2` })));
+    await expect.poll(async () => Object.values(await states())).toEqual(Array(60).fill('Ready'));
+    expect(proxy.openWatches).toHaveLength(1);
+    expect(proxy.requests.filter(({ path }) => path.includes('/pods/'))).toHaveLength(60);
+  });
+
+  it('take over a simulated node, but never another', async (context) => {
+    const { expect } = context;
+    const { node, sim } = await setUp(context);
+    await sim.setReady(node, false);
+    expect(findCondition(await sim.addNode(node), 'Ready').status).toBe('True');
+    await env.client.create(Nodes, { metadata: { name: 'real' } });
+    await expect(sim.addNode('real')).rejects.toMatchObject({ reason: 'AlreadyExists' });
+    await expect(sim.setReady('real', false)).rejects.toThrow('not simulated here');
+  });
+
+  it('report a bad delay', async (context) => {
+    const { expect } = context;
+    await expect(simulateNodes(env.client, { readyAfterMs: -1 })).rejects.toThrow('readyAfterMs must be');
+    const { sim, add, states } = await setUp(context, {
+      readyAfterMs: (pod) => ({ good: 0 })[pod.metadata.name],
+    });
+    await add('bad');
+    await add('good');
+    await expect.poll(states).toEqual({ bad: 'Pending', good: 'Ready' });
+    await expect(sim.stop()).rejects.toThrow('The result of readyAfterMs must be');
+  });
+});
+
+it('simulated nodes carry on after an API server restart', async (context) => {
+  const { expect } = context;
+  const { add, remove, states } = await setUp(context, { terminateAfterMs: 200 });
+  await add('old');
+  await remove('old');
+  await env.restartApiServer();
+  await add('new');
+  await expect.poll(states).toEqual({ new: 'Ready' });
+});

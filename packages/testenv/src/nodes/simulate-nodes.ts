@@ -1,0 +1,141 @@
+import {
+  type Abortable,
+  checkDuration,
+  createScope,
+  isAlreadyExists,
+  type KubeClient,
+  listWatch,
+  mapConcurrently,
+  Nodes,
+  onAbort,
+  Pods,
+  quote,
+  retryOnConflict,
+} from '@keelson/core';
+import type { V1Node, V1Pod } from '@kubernetes/client-node';
+import {
+  buildNode,
+  type NodeSpec,
+  OS_IMAGE,
+  type Readiness,
+  readyCondition,
+  taintsFor,
+} from './fake-status.ts';
+import { Kubelet, type PodDelay } from './kubelet.ts';
+
+export interface SimulateNodesOptions {
+  nodes?: readonly (string | NodeSpec)[] | undefined;
+  /** From the moment a pod is seen on a node until it is Running and Ready. It is Pending meanwhile. Default 0. */
+  readyAfterMs?: PodDelay | undefined;
+  /** From the moment a pod is seen terminating until it is removed, whatever its grace period. Default 0. */
+  terminateAfterMs?: PodDelay | undefined;
+  /** Ends the start, and later the simulation. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface SimulatedNodes {
+  /** Creates a Ready node. One that an earlier simulation left is taken over as it is; any other is refused. */
+  addNode(node: string | NodeSpec, options?: Abortable): Promise<V1Node>;
+  /**
+   * Sets the Ready condition, and the `NoSchedule` taint that goes with it. While a node is `'unknown'`, its pods
+   * neither start nor go.
+   */
+  setReady(name: string, ready: Readiness, options?: Abortable): Promise<V1Node>;
+  /** Leaves nodes and pods as they are. Rejects if a delay function threw, or the server refused a write for good. */
+  stop(): Promise<void>;
+}
+
+/**
+ * Stands in for kubelets: pods bound to its nodes become Running and Ready, and terminating ones are removed.
+ * It starts only Pending pods that have no Ready condition, so a status that a test writes stays. It uses one
+ * watch, which keeps the process alive until `stop()`, the signal, or the closing of the client.
+ */
+export async function simulateNodes(
+  client: Pick<KubeClient, 'get' | 'list' | 'watch' | 'create' | 'patch' | 'delete'>,
+  { nodes = [], readyAfterMs = 0, terminateAfterMs = 0, signal }: SimulateNodesOptions = {},
+): Promise<SimulatedNodes> {
+  const delays = { readyAfterMs, terminateAfterMs };
+  for (const [name, delay] of Object.entries(delays))
+    if (typeof delay !== 'function') checkDuration(name, delay);
+  if (!Array.isArray(nodes))
+    throw new TypeError(`nodes must be a list of names or specs, but is ${quote(nodes)}.`);
+  const scope = createScope({ signal });
+  const names = new Set<string>();
+  const failures: unknown[] = [];
+  const onFailure = (error: unknown): void => {
+    if (!scope.signal.aborted && failures.length === 0) failures.push(error);
+  };
+  const kubelet = new Kubelet({ client, delays, signal: scope.signal, onFailure });
+  onAbort(scope.signal, () => void kubelet.stop());
+
+  async function setReady(name: string, ready: Readiness, options: Abortable = {}): Promise<V1Node> {
+    if (!names.has(name)) throw new TypeError(`${quote(name)} is not simulated here. Call addNode first.`);
+    if (typeof ready !== 'boolean' && ready !== 'unknown') {
+      throw new TypeError(`ready must be true, false or "unknown", but is ${quote(ready)}.`);
+    }
+    kubelet.setReachable(name, ready !== 'unknown');
+    const status = { conditions: [readyCondition(ready)] };
+    return retryOnConflict(async () => {
+      const viaStatus = { ...options, subresource: 'status' };
+      const node = await client.patch(Nodes, { name }, { type: 'strategic', body: { status } }, viaStatus);
+      const body = {
+        metadata: { resourceVersion: node.metadata?.resourceVersion },
+        spec: { taints: taintsFor(ready, node.spec?.taints ?? []) },
+      };
+      return client.patch(Nodes, { name }, { type: 'merge', body }, options);
+    }, options);
+  }
+
+  async function addNode(given: string | NodeSpec, options: Abortable = {}): Promise<V1Node> {
+    const spec = typeof given === 'string' ? { name: given } : given;
+    let needsReadying = true;
+    const node = await client.create(Nodes, buildNode(spec), options).then(
+      (created) => {
+        // The TaintNodesByCondition plugin, if it is on, has added a taint.
+        needsReadying = (created.spec?.taints?.length ?? 0) !== (spec.taints?.length ?? 0);
+        return created;
+      },
+      async (error: unknown) => {
+        const existing = isAlreadyExists(error) ? await client.get(Nodes, spec, options) : undefined;
+        if (existing?.status?.nodeInfo?.osImage !== OS_IMAGE) throw error;
+        return existing;
+      },
+    );
+    names.add(spec.name);
+    kubelet.setReachable(spec.name, true);
+    return needsReadying ? setReady(spec.name, true, options) : node;
+  }
+
+  const events = listWatch(client, Pods, {
+    fieldSelector: 'spec.nodeName!=',
+    transform: withoutManagedFields,
+    backoff: { initialMs: 50, maxMs: 500 },
+    signal: scope.signal,
+  });
+  try {
+    await mapConcurrently(nodes, (node) => addNode(node, scope), { concurrency: 10, signal: scope.signal });
+    for (let event; event?.type !== 'synced'; kubelet.observe(event)) event = (await events.next()).value;
+  } catch (error) {
+    scope.close();
+    throw error;
+  }
+  // Once it has synced, only an abort or a closed client ends the watch.
+  const watching = (async () => {
+    for await (const event of events) kubelet.observe(event);
+  })().catch(() => scope.close());
+
+  return {
+    addNode,
+    setReady,
+    async stop() {
+      scope.close();
+      await Promise.all([watching, kubelet.stop()]);
+      if (failures.length > 0) throw failures[0];
+    },
+  };
+}
+
+function withoutManagedFields(pod: V1Pod): V1Pod {
+  delete pod.metadata?.managedFields;
+  return pod;
+}

@@ -1,0 +1,171 @@
+import { randomBytes } from 'node:crypto';
+import { rm } from 'node:fs/promises';
+import { Agent, type RequestOptions } from 'node:https';
+import { dirname } from 'node:path';
+import { checkDuration } from '@keelson/core';
+import { type Access, createAccess } from '../access/access.ts';
+import { Authority } from '../access/certificates.ts';
+import { getFreePort } from '../control-plane/free-port.ts';
+import { checkReply } from './error-replies.ts';
+import { type ConnectionCounts, Listener } from './listener.ts';
+import { relay, type RelayContext } from './relay.ts';
+import { RequestLog } from './request-log.ts';
+import {
+  type ErrorReply,
+  type FaultRule,
+  matches,
+  type ProxiedRequest,
+  type RequestMatch,
+  Rules,
+} from './rules.ts';
+
+export interface HoldRule extends FaultRule {
+  /** Lets the held requests go on, and ends the rule. One whose client has gone is dropped. */
+  release(): void;
+}
+
+/** An HTTPS proxy before the API server. Of the rules that match a request, the oldest applies. */
+export interface FaultProxy extends Access {
+  readonly url: string;
+  /** Oldest first. Past 50,000 requests or 64 MiB of bodies, the older half is dropped. */
+  readonly requests: readonly ProxiedRequest[];
+  readonly connections: ConnectionCounts;
+  /** The watches that are streaming now. */
+  readonly openWatches: readonly ProxiedRequest[];
+
+  /** Waits before passing a request on. */
+  delay(match: RequestMatch, delayMs: number): FaultRule;
+  /** Keeps a request from the server, or with `stage: 'reply'` the server's reply from the client, until released. */
+  hold(match: RequestMatch, options?: { stage?: 'request' | 'reply' | undefined }): HoldRule;
+  /** Answers in the server's place. The server sees nothing. */
+  fail(match: RequestMatch, reply: ErrorReply): FaultRule;
+  /** Answers new watches with 200 and one `ERROR` event. For open ones, see `endWatches`. */
+  failWatch(match: RequestMatch, reply: ErrorReply): FaultRule;
+  /** The server executes the request, and the client gets a connection reset. */
+  loseReply(match: RequestMatch): FaultRule;
+
+  /** Ends the open watches that match, after an `ERROR` event if one is given. Returns how many. */
+  endWatches(match?: Omit<RequestMatch, 'times'>, error?: ErrorReply): number;
+  /** Drops every open connection. New ones work. */
+  cut(): void;
+  /** Connections stay open, but nothing passes. With `openOnly`, new connections work, as after a NAT timeout. */
+  freeze(options?: { openOnly?: boolean | undefined }): void;
+  /** Delivers what a freeze kept back. */
+  thaw(): void;
+  /** Drops every connection and closes the port, so that new ones are refused. */
+  startOutage(): void;
+  endOutage(): Promise<void>;
+
+  /** Removes all rules, releases what is held, thaws and ends an outage. The log stays. */
+  clear(): Promise<void>;
+  clearRequests(): void;
+  stop(): Promise<void>;
+}
+
+/** Starts a proxy whose client acts as `target`: a test environment, or one of its users. */
+export async function startFaultProxy(
+  target: Pick<Access, 'kubeConfig' | 'kubeconfigPath'>,
+): Promise<FaultProxy> {
+  const upstream = await upstreamOf(target);
+  const authority = new Authority();
+  const port = await getFreePort();
+  const url = `https://127.0.0.1:${port}`;
+  const token = randomBytes(24).toString('hex');
+  const listener = new Listener(
+    port,
+    authority.issueServer(),
+    (...exchange) => void relay(context, ...exchange),
+  );
+  const context: RelayContext = {
+    upstream,
+    token,
+    listener,
+    rules: new Rules(),
+    log: new RequestLog(),
+    watches: new Map(),
+  };
+  const { rules, log, watches } = context;
+  const holds = new Set<() => void>();
+  let isStopped = false;
+  const open = async (): Promise<void> => (isStopped ? undefined : listener.open());
+  await open();
+  const namespace = target.kubeConfig.getContextObject(target.kubeConfig.getCurrentContext())?.namespace;
+  const access = await createAccess(
+    dirname(target.kubeconfigPath),
+    { url, ca: authority.cert },
+    { token },
+    namespace,
+  );
+
+  return {
+    ...access,
+    url,
+    requests: log.requests,
+    get connections() {
+      return listener.connections;
+    },
+    get openWatches() {
+      return [...watches.keys()];
+    },
+    delay(match, delayMs) {
+      checkDuration('delayMs', delayMs ?? NaN);
+      return rules.add(match, { type: 'delay', delayMs });
+    },
+    hold(match, { stage = 'request' } = {}) {
+      let letGo = (): void => {};
+      const rule = rules.add(match, { type: 'hold', stage, released: new Promise((done) => (letGo = done)) });
+      const release = (): void => {
+        holds.delete(release);
+        rule.remove();
+        letGo();
+      };
+      holds.add(release);
+      return Object.assign(rule, { release });
+    },
+    fail: (match, reply) => rules.add(match, { type: 'fail', reply: checkReply(reply) }),
+    failWatch: (match, reply) =>
+      rules.add({ ...match, watch: true }, { type: 'failWatch', reply: checkReply(reply) }),
+    loseReply: (match) => rules.add(match, { type: 'loseReply' }),
+    endWatches(match = {}, error) {
+      if (error) checkReply(error);
+      const chosen = [...watches].filter(([request]) => matches(match, request));
+      for (const [request, end] of chosen) {
+        watches.delete(request);
+        end(error);
+      }
+      return chosen.length;
+    },
+    cut: () => listener.cut(),
+    freeze: ({ openOnly = false } = {}) => listener.freeze(openOnly),
+    thaw: () => listener.thaw(),
+    startOutage: () => listener.close(),
+    endOutage: open,
+    clear() {
+      rules.clear();
+      for (const release of holds) release();
+      listener.thaw();
+      return open();
+    },
+    clearRequests: () => log.clear(),
+    async stop() {
+      isStopped = true;
+      access.client.close();
+      listener.close();
+      upstream.agent.destroy();
+      await rm(access.kubeconfigPath, { force: true });
+    },
+  };
+}
+
+async function upstreamOf({
+  kubeConfig,
+}: Pick<Access, 'kubeConfig'>): Promise<RequestOptions & { agent: Agent }> {
+  const server = kubeConfig?.getCurrentCluster()?.server;
+  if (!server)
+    throw new TypeError('Pass a test environment that has started, or a user from its createUser.');
+  const { hostname, port } = new URL(server);
+  const options: RequestOptions = {};
+  await kubeConfig.applyToHTTPSOptions(options);
+  const { ca, cert, key, headers } = options;
+  return { hostname, port, headers, agent: new Agent({ keepAlive: true, ca, cert, key }) };
+}
