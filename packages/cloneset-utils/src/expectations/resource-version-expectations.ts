@@ -1,0 +1,57 @@
+import { formatKey, keyOf, type KubeObject, quote } from '@keelson/core';
+import { type ExpectationOptions, type ExpectationStatus, Ledger } from './ledger.ts';
+
+/** The versions that a controller has written, by UID, so that it can tell when its cache is older than they are. */
+export class ResourceVersionExpectations {
+  readonly #ledger: Ledger;
+
+  constructor(options: ExpectationOptions = {}) {
+    this.#ledger = new Ledger(options);
+  }
+
+  /** How many objects are waited for. */
+  get size(): number {
+    return this.#ledger.size;
+  }
+
+  /** Waits for the version that a write returned, unless a higher one is awaited already. */
+  expect(object: KubeObject): void {
+    const uid = uidOf(object);
+    const version = versionOf(object);
+    if (!uid || version === undefined) {
+      throw new TypeError(
+        `${quote(formatKey(keyOf(object)))} needs a uid and a numeric resourceVersion. Pass what the server returned.`,
+      );
+    }
+    const awaited = this.#ledger.goalOf(uid);
+    if (awaited === undefined || version > BigInt(awaited)) this.#ledger.add(uid, `${version}`, `${version}`);
+  }
+
+  /** Shows it an object from the cache. An equal or higher version meets the expectation. */
+  observe(object: KubeObject): void {
+    const awaited = this.#ledger.goalOf(uidOf(object));
+    if (awaited !== undefined && (versionOf(object) ?? -1) >= BigInt(awaited)) this.delete(object);
+  }
+
+  /** Observes the object, and says whether it is recent enough. `missing` is the version that is awaited. */
+  check(object: KubeObject): ExpectationStatus<string | undefined> {
+    this.observe(object);
+    const status = this.#ledger.check(uidOf(object));
+    return { ...status, missing: status.missing[0] };
+  }
+
+  /** Forgets an object that is gone. */
+  delete(object: KubeObject): void {
+    this.#ledger.delete(uidOf(object));
+  }
+}
+
+function uidOf(object: KubeObject): string {
+  return object.metadata?.uid ?? '';
+}
+
+/** Versions are unsigned 64-bit integers, which a `number` cannot hold. */
+function versionOf(object: KubeObject): bigint | undefined {
+  const text = object.metadata?.resourceVersion ?? '';
+  return /^\d{1,20}$/.test(text) && BigInt(text) < 2n ** 64n ? BigInt(text) : undefined;
+}

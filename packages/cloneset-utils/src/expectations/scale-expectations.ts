@@ -1,0 +1,76 @@
+import { ConnectionError, isTransient, quote } from '@keelson/core';
+import { type ExpectationOptions, type ExpectationStatus, Ledger } from './ledger.ts';
+
+/** The writes that change how many children a controller has. */
+export type ScaleAction = 'create' | 'delete';
+
+/**
+ * The creates and deletes that a controller has sent and its cache has not shown yet. Until it has, the cache
+ * counts wrong, and scaling on it would overshoot. Call `check` before you read the cache, not after.
+ */
+export class ScaleExpectations {
+  readonly #ledger: Ledger;
+
+  constructor(options: ExpectationOptions = {}) {
+    this.#ledger = new Ledger(options);
+  }
+
+  /** How many controllers wait for something. */
+  get size(): number {
+    return this.#ledger.size;
+  }
+
+  /** Call it before the write, whose event may come sooner than its reply. */
+  expect(controllerKey: string, action: ScaleAction, name: string): void {
+    this.#ledger.add(controllerKey, itemOf(action, name));
+  }
+
+  /** Call it when the cache shows the write, or when the write will never happen. */
+  observe(controllerKey: string, action: ScaleAction, name: string): void {
+    this.#ledger.remove(controllerKey, itemOf(action, name));
+  }
+
+  /**
+   * Expects a write and runs it. If it fails, the expectation is dropped, unless the write may have happened all the
+   * same, as after a lost reply or a server error. Rejects with the write's error.
+   */
+  async track<T>(
+    controllerKey: string,
+    action: ScaleAction,
+    name: string,
+    write: () => Promise<T>,
+  ): Promise<T> {
+    this.expect(controllerKey, action, name);
+    try {
+      return await write();
+    } catch (error) {
+      if (!mayHaveHappened(error)) this.observe(controllerKey, action, name);
+      throw error;
+    }
+  }
+
+  /** Whether the controller may scale, and the names that it still waits for. */
+  check(controllerKey: string): ExpectationStatus<Record<ScaleAction, string[]>> {
+    const status = this.#ledger.check(controllerKey);
+    const namesOf = (action: ScaleAction): string[] =>
+      status.missing.filter((item) => item.startsWith(action)).map((item) => item.slice(action.length + 1));
+    return { ...status, missing: { create: namesOf('create'), delete: namesOf('delete') } };
+  }
+
+  /** Forgets a controller that is gone. */
+  delete(controllerKey: string): void {
+    this.#ledger.delete(controllerKey);
+  }
+}
+
+function itemOf(action: ScaleAction, name: string): string {
+  if (action !== 'create' && action !== 'delete') {
+    throw new TypeError(`action must be "create" or "delete", but is ${quote(action)}.`);
+  }
+  return `${action} ${name}`;
+}
+
+function mayHaveHappened(error: unknown): boolean {
+  const wasCutShort = error instanceof Error && ['AbortError', 'TimeoutError'].includes(error.name);
+  return wasCutShort || error instanceof ConnectionError || isTransient(error);
+}

@@ -1,0 +1,50 @@
+import { keyOf, type KubeObject } from '@keelson/core';
+import { type RevisionAdapter, revisionAdapter } from '../revisions.ts';
+import { type ExpectationOptions, type ExpectationStatus, Ledger, nothingMissing } from './ledger.ts';
+
+/** The children that a controller has updated in place, and that its cache still shows at an older revision. */
+export class UpdateExpectations {
+  readonly #adapter: Pick<RevisionAdapter, 'equalToRevisionHash'>;
+  readonly #ledger: Ledger;
+
+  constructor(
+    adapter: Pick<RevisionAdapter, 'equalToRevisionHash'> = revisionAdapter,
+    options: ExpectationOptions = {},
+  ) {
+    this.#adapter = adapter;
+    this.#ledger = new Ledger(options);
+  }
+
+  /** How many controllers wait for something. */
+  get size(): number {
+    return this.#ledger.size;
+  }
+
+  /** Waits for the object to carry `revision`. What was expected for another revision is forgotten. */
+  expect(controllerKey: string, revision: string, object: KubeObject): void {
+    this.#ledger.add(controllerKey, keyOf(object).name, revision);
+  }
+
+  /** Shows it an object from the cache. If the controller has moved on to another `revision`, nothing is awaited. */
+  observe(controllerKey: string, revision: string, object: KubeObject): void {
+    if (this.#ledger.goalOf(controllerKey) !== revision) this.delete(controllerKey);
+    else if (this.#adapter.equalToRevisionHash(object, revision)) this.deleteObject(controllerKey, object);
+  }
+
+  /** Whether the cache shows every update to `revision`, and the names of the objects that lag. */
+  check(controllerKey: string, revision: string): ExpectationStatus<string[]> {
+    return this.#ledger.goalOf(controllerKey) === revision
+      ? this.#ledger.check(controllerKey)
+      : nothingMissing();
+  }
+
+  /** Stops waiting for one object, which is gone or whose update failed. */
+  deleteObject(controllerKey: string, object: KubeObject): void {
+    this.#ledger.remove(controllerKey, keyOf(object).name);
+  }
+
+  /** Forgets a controller that is gone. */
+  delete(controllerKey: string): void {
+    this.#ledger.delete(controllerKey);
+  }
+}

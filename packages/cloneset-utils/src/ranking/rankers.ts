@@ -1,0 +1,121 @@
+import {
+  type Abortable,
+  formatKey,
+  isLabelKey,
+  isNotFound,
+  keyOf,
+  mapConcurrently,
+  Nodes,
+  quote,
+  type Reader,
+} from '@keelson/core';
+import type { V1Node, V1Pod } from '@kubernetes/client-node';
+import { compareKeys, type DeletionKey, deletionKeyOf } from './deletion-key.ts';
+import type { Ranker } from './sort-active-pods.ts';
+
+const HOSTNAME_LABEL = 'kubernetes.io/hostname';
+const CONCURRENT_NODE_READS = 16;
+
+/** A node label over whose values pods should stay evenly spread. */
+export interface PodSpreadConstraint {
+  topologyKey: string;
+  /** Only these values count. Absent or empty: all do. */
+  limitedValues?: readonly string[] | undefined;
+}
+
+/** Thins out crowded nodes first. The n pods of a node get the ranks n - 1 down to 0, and any other pod 0. */
+export function createSameNodeRanker(pods: readonly V1Pod[]): Ranker {
+  const ranks = new Map<string, number>();
+  for (const { pod, rank } of rankWithinNodes(pods)) if (rank > 0) ranks.set(idOf(pod), rank);
+  return rankerOf(ranks);
+}
+
+/**
+ * Thins out crowded zones, or other topologies, first. For each constraint the n pods that share a value get n down
+ * to 1, weighted by how many values there are. Given a reader, it reads each pod's node once; a node that is gone
+ * gives its pods no rank, and any other failure rejects.
+ */
+export async function createSpreadConstraintsRanker(
+  pods: readonly V1Pod[],
+  constraints: readonly PodSpreadConstraint[],
+  nodes: Pick<Reader, 'get'> | readonly V1Node[],
+  { signal }: Abortable = {},
+): Promise<Ranker> {
+  for (const { topologyKey } of constraints) {
+    if (!isLabelKey(topologyKey)) {
+      throw new TypeError(
+        `topologyKey must be a label key such as "${HOSTNAME_LABEL}", but is ${quote(topologyKey)}.`,
+      );
+    }
+  }
+  const ranks = new Map<string, number>();
+  if (constraints.length === 0) return rankerOf(ranks);
+  const known = 'get' in nodes ? await readNodes(nodes, pods, signal) : nodes;
+  const labelsByNode = new Map(known.map(({ metadata }) => [metadata?.name, metadata?.labels]));
+  const keys = rankWithinNodes(pods);
+  for (const { topologyKey, limitedValues } of constraints) {
+    const limit = new Set(limitedValues);
+    const ranked = topologyKey === HOSTNAME_LABEL ? keys.map((key) => ({ ...key, rank: 0 })) : keys;
+    const groups = sortedGroups(ranked, (pod) => {
+      const labels = labelsByNode.get(pod.spec?.nodeName);
+      const value = labels && Object.hasOwn(labels, topologyKey) ? labels[topologyKey] : undefined;
+      return value !== undefined && (limit.size === 0 || limit.has(value)) ? value : undefined;
+    });
+    const weight = Math.log(groups.length + 2);
+    for (const group of groups) {
+      for (const [index, { pod }] of group.entries()) {
+        ranks.set(idOf(pod), (ranks.get(idOf(pod)) ?? 0) + (group.length - index) * weight);
+      }
+    }
+  }
+  return rankerOf(ranks);
+}
+
+/** The keys of the assigned pods, each with its rank on its node. */
+function rankWithinNodes(pods: readonly V1Pod[]): DeletionKey[] {
+  const keys = pods.filter((pod) => pod.spec?.nodeName).map((pod) => deletionKeyOf(pod));
+  for (const group of sortedGroups(keys, (pod) => pod.spec?.nodeName)) {
+    let rank = group.length;
+    for (const key of group) key.rank = --rank;
+  }
+  return keys;
+}
+
+function sortedGroups(
+  keys: readonly DeletionKey[],
+  groupOf: (pod: V1Pod) => string | undefined,
+): DeletionKey[][] {
+  const groups = new Map<string, DeletionKey[]>();
+  for (const key of keys) {
+    const name = groupOf(key.pod);
+    if (name === undefined) continue;
+    const group = groups.get(name);
+    if (group) group.push(key);
+    else groups.set(name, [key]);
+  }
+  return Array.from(groups.values(), (group) => group.sort(compareKeys));
+}
+
+async function readNodes(
+  reader: Pick<Reader, 'get'>,
+  pods: readonly V1Pod[],
+  signal: AbortSignal | undefined,
+): Promise<V1Node[]> {
+  const names = new Set(pods.flatMap((pod) => pod.spec?.nodeName || []));
+  const read = (name: string): Promise<V1Node | undefined> =>
+    reader.get(Nodes, { name }, { signal }).catch((error: unknown) => {
+      if (isNotFound(error)) return undefined;
+      throw error;
+    });
+  const nodes = await mapConcurrently([...names], read, { concurrency: CONCURRENT_NODE_READS, signal });
+  return nodes.filter((node) => node !== undefined);
+}
+
+function rankerOf(ranks: ReadonlyMap<string, number>): Ranker {
+  return { getRank: (pod) => ranks.get(idOf(pod)) ?? 0 };
+}
+
+/** A copy of a pod has the same rank. A pod that was never stored has no UID. */
+function idOf(pod: V1Pod): string {
+  return pod.metadata?.uid || formatKey(keyOf(pod));
+}

@@ -1,0 +1,36 @@
+import { expect, it } from 'vitest';
+import vectors from '../vectors/revision-hashes.json' with { type: 'json' };
+import { equalToRevisionHash, nextRevision, splitPodsByRevision, writeRevisionHash } from './revisions.ts';
+
+const namesOf = (pods) => pods.map((pod) => pod.metadata.name);
+const operations = {
+  equal: ({ pod, hash }) => equalToRevisionHash(pod, hash),
+  write({ pod, hash, shortHash }) {
+    writeRevisionHash(pod, hash, { shortHash });
+    return { labels: pod.metadata.labels };
+  },
+  split({ pods, hash }) {
+    const { matched, unmatched } = splitPodsByRevision(pods, hash);
+    return { matched: namesOf(matched), unmatched: namesOf(unmatched) };
+  },
+};
+
+it('compares, writes and splits by hash as Go does', () => {
+  for (const input of vectors.cases) {
+    expect(operations[input.op](structuredClone(input)), JSON.stringify(input)).toEqual(input.expected);
+  }
+});
+
+it('does not write into labels that a pod shares with its template', () => {
+  const labels = { app: 'web' };
+  writeRevisionHash({ metadata: { labels } }, 'web-abc');
+  expect(labels).toEqual({ app: 'web' });
+});
+
+it.each([
+  [[], 1],
+  [[1, 2], 3],
+  [[7, 2, 5], 8],
+])('numbers the revision after %j as %i', (numbers, next) => {
+  expect(nextRevision(numbers.map((revision) => ({ revision })))).toBe(next);
+});

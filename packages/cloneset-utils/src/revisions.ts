@@ -1,0 +1,56 @@
+import type { KubeObject } from '@keelson/core';
+
+const REVISION_LABEL = 'controller-revision-hash';
+const TEMPLATE_HASH_LABEL = 'pod-template-hash';
+
+/** How an object's revision is read and written. */
+export interface RevisionAdapter {
+  equalToRevisionHash(object: KubeObject, hash: string): boolean;
+  writeRevisionHash(object: KubeObject, hash: string): void;
+}
+
+/** The number for a new ControllerRevision: one above the highest, in whatever order they come, or 1 for none. */
+export function nextRevision(revisions: readonly { revision?: number | undefined }[]): number {
+  return revisions.reduce((highest, { revision = 0 }) => Math.max(highest, revision), 0) + 1;
+}
+
+/** Compares the label `controller-revision-hash` with `hash`. Only the text after the last `-` of each counts. */
+export function equalToRevisionHash(object: KubeObject, hash: string): boolean {
+  return shorten(object.metadata?.labels?.[REVISION_LABEL] ?? '') === shorten(hash);
+}
+
+/**
+ * Edits the object's labels: `controller-revision-hash` becomes `hash`, and `pod-template-hash` its text after the
+ * last `-`. With `shortHash` both get that text, so that a long controller name cannot overflow the label.
+ */
+export function writeRevisionHash(
+  object: KubeObject,
+  hash: string,
+  { shortHash = false }: { shortHash?: boolean | undefined } = {},
+): void {
+  const metadata = (object.metadata ??= {});
+  // A new map, since the old one is often still the template's.
+  metadata.labels = {
+    ...metadata.labels,
+    [REVISION_LABEL]: shortHash ? shorten(hash) : hash,
+    [TEMPLATE_HASH_LABEL]: shorten(hash),
+  };
+}
+
+/** The adapter that keeps a revision in labels. */
+export const revisionAdapter: RevisionAdapter = Object.freeze({ equalToRevisionHash, writeRevisionHash });
+
+/** Separates the pods of one revision from the rest, and keeps their order. */
+export function splitPodsByRevision<T extends KubeObject>(
+  pods: readonly T[],
+  revision: string,
+): { matched: T[]; unmatched: T[] } {
+  const matched: T[] = [];
+  const unmatched: T[] = [];
+  for (const pod of pods) (equalToRevisionHash(pod, revision) ? matched : unmatched).push(pod);
+  return { matched, unmatched };
+}
+
+function shorten(hash: string): string {
+  return hash.slice(hash.lastIndexOf('-') + 1);
+}
