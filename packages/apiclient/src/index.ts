@@ -1,1 +1,50 @@
-export {};
+export { WaitTimeoutError } from './deadline/wait-timeout-error.ts';
+export type { DryRunAction, Reactor, RecordedAction } from './dry-run/action.ts';
+export {
+  createDryRunClient,
+  type DryRunClient,
+  type DryRunClientOptions,
+  getDefaultDryRunClientOptions,
+} from './dry-run/dry-run-client.ts';
+export { ClientBackedDryRunGetter } from './dry-run/getters/client-backed-getter.ts';
+export type { DryRunGetter, DryRunList } from './dry-run/getters/getter.ts';
+export { InitDryRunGetter } from './dry-run/getters/init-getter.ts';
+export { defaultMarshal, type MarshalFunc, printWithLinePrefix } from './dry-run/record/print.ts';
+export { getConfigMapWithShortRetry } from './get-config-map.ts';
+export {
+  hasCondition,
+  isCrdEstablished,
+  isDeleted,
+  isDeletedOrReplaced,
+  isDeploymentRolledOut,
+} from './wait/checks.ts';
+export type { ClusterConfiguration, KubeletEndpoint } from './wait/health-endpoints.ts';
+export { KubeWaiter, type KubeWaiterOptions } from './wait/kube-waiter.ts';
+export { type Check, waitFor } from './wait/wait-for.ts';
+export type { Waiter } from './wait/waiter.ts';
+export type { WaitOptions } from './wait/watch-until.ts';
+export { apply, type ApplyOptions } from './writes/apply.ts';
+export type { IdempotentWriteOptions, PersistOptions, WriteResult } from './writes/converge.ts';
+export { createOrMutate, createOrRetain, createOrUpdate } from './writes/create-or.ts';
+export type { Mutator } from './writes/mutator.ts';
+export {
+  patchNode,
+  type PatchNodeAttempt,
+  patchNodeOnce,
+  type PatchNodeResult,
+} from './writes/patch-node.ts';
+export {
+  type ConfigMapMutator,
+  createOrMutateConfigMap,
+  createOrRetainConfigMap,
+  createOrRetainDeployment,
+  createOrUpdateClusterRole,
+  createOrUpdateClusterRoleBinding,
+  createOrUpdateConfigMap,
+  createOrUpdateDaemonSet,
+  createOrUpdateDeployment,
+  createOrUpdateRole,
+  createOrUpdateRoleBinding,
+  createOrUpdateSecret,
+  createOrUpdateServiceAccount,
+} from './writes/per-kind.ts';

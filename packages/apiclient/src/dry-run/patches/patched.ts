@@ -1,0 +1,63 @@
+import { groupOf, isRecord, KubeError, type Patch } from '@keelson/core';
+import jsonPatch, { type Operation } from 'fast-json-patch';
+import type { Wire } from '../../wire.ts';
+import type { DryRunAction } from '../action.ts';
+import { invalid } from '../refusals.ts';
+import type { ApplyLedger } from './apply-ledger.ts';
+import { mergePatch } from './merge-patch.ts';
+import { NeedsServer } from './needs-server.ts';
+import { strategicPatch } from './strategic-patch.ts';
+
+// Each copy may double the object.
+const MOST_COPIES = 10;
+const MOST_OPERATIONS = 10_000;
+
+/** What a patch makes of an object. Throws the server's refusal, or `NeedsServer`. */
+export function patched(action: DryRunAction, patch: Patch, current: Wire, ledger: ApplyLedger): Wire {
+  const { apiVersion, kind } = action.resource;
+  switch (patch.type) {
+    case 'json':
+      return applyOperations(action, current, patch.body as Operation[]);
+    case 'merge':
+      return mergePatch(current, patch.body) as Wire;
+    case 'strategic':
+      if (/\./.test(groupOf(apiVersion)) && !groupOf(apiVersion).endsWith('.k8s.io')) {
+        throw new KubeError({
+          code: 415,
+          message: `${kind} is a custom resource, and takes no strategic patch.`,
+        });
+      }
+      return strategicPatch(action.resource, current, patch.body as Wire);
+    case 'apply':
+      if (ledger.isSoleManager(action, current)) return patch.body as Wire;
+      throw new NeedsServer('server-side apply depends on who owns each field');
+  }
+}
+
+function applyOperations(action: DryRunAction, current: Wire, operations: Operation[]): Wire {
+  if (operations.length > MOST_OPERATIONS) {
+    throw new KubeError({
+      code: 413,
+      message: `A JSON Patch may have ${MOST_OPERATIONS} operations at most.`,
+    });
+  }
+  if (operations.filter(({ op }) => op === 'copy').length > MOST_COPIES) {
+    throw new NeedsServer(`the JSON Patch has more than ${MOST_COPIES} copy operations`);
+  }
+  // The library takes a key that every JavaScript object inherits for one that is present.
+  const pointers = operations.flatMap((step) =>
+    'from' in step ? [step.path, String(step.from)] : [step.path],
+  );
+  if (pointers.some((pointer) => pointer.split('/').some((key) => key in Object.prototype))) {
+    throw new NeedsServer('the JSON Patch names a key that JavaScript reserves, such as "constructor"');
+  }
+  let result: unknown;
+  try {
+    result = jsonPatch.applyPatch(structuredClone(current), structuredClone(operations), true).newDocument;
+  } catch (error) {
+    // The library's message holds the whole object, which may be a Secret.
+    throw invalid(action, `the JSON Patch does not apply (${(error as Error).name})`);
+  }
+  if (!isRecord(result)) throw invalid(action, 'the JSON Patch leaves no object');
+  return result;
+}

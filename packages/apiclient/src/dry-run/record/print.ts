@@ -1,0 +1,19 @@
+import { type KubeObject, type Resource, toWire, type Writer } from '@keelson/core';
+import { loadYaml } from '../yaml.ts';
+
+/** Turns an object into text for the log. It gets the server's spelling, with Secret values already hidden. */
+export type MarshalFunc = (object: KubeObject, resource: Resource) => string;
+
+/** An object as YAML, in the server's spelling. It hides nothing by itself. */
+export function defaultMarshal(object: object): string {
+  const { apiVersion = '', kind = '' } = object as KubeObject;
+  // The schema that Kubernetes reads, in which an unquoted `yes` would be a boolean.
+  return loadYaml().stringify(toWire({ apiVersion, kind }, object), { lineWidth: 0, version: '1.1' });
+}
+
+/** Writes each line of `text` behind `prefix`, in one call to the writer. */
+export function printWithLinePrefix(writer: Writer, text: string, prefix: string): void {
+  if (text === '') return;
+  const lines = text.replace(/\r?\n$/, '').split(/\r?\n/);
+  writer.write(lines.map((line) => `${prefix}${line}\n`).join(''));
+}

@@ -1,0 +1,40 @@
+import { groupOf, KubeError, quote } from '@keelson/core';
+import type { DryRunAction } from './action.ts';
+
+type Target = Pick<DryRunAction, 'resource' | 'name'>;
+
+export function notFound(target: Target): KubeError {
+  return refusal(target, 404, 'NotFound', 'not found');
+}
+
+export function alreadyExists(target: Target): KubeError {
+  return refusal(target, 409, 'AlreadyExists', 'already exists');
+}
+
+export function conflict(target: Target, field: string): KubeError {
+  return refusal(target, 409, 'Conflict', `has another ${field} by now. Read it again`);
+}
+
+export function invalid(target: Target, why: string): KubeError {
+  return refusal(target, 422, 'Invalid', `is invalid: ${why}`);
+}
+
+export function badRequest(message: string): KubeError {
+  return new KubeError({ code: 400, message });
+}
+
+/** For a request that is neither pretended nor passed on. */
+export function notAllowed(what: string): KubeError {
+  return new KubeError({ code: 405, message: `A dry run neither pretends nor sends ${what}.` });
+}
+
+function refusal(
+  { resource, name = '' }: Target,
+  code: number,
+  reason: string,
+  predicate: string,
+): KubeError {
+  const group = groupOf(resource.apiVersion);
+  const details = { name, kind: resource.plural, ...(group && { group }) };
+  return new KubeError({ code, reason, details, message: `${resource.plural} ${quote(name)} ${predicate}` });
+}

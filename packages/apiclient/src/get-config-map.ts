@@ -1,0 +1,36 @@
+import { type Abortable, ConfigMaps, createScope, type KubeClient, retry } from '@keelson/core';
+import type { V1ConfigMap } from '@kubernetes/client-node';
+
+const TRY_FOR_MS = 350;
+const EVERY_50_MS = { attempts: Infinity, initialMs: 50, factor: 1, jitter: 0 };
+
+/**
+ * Reads a ConfigMap, for callers that have a default to fall back on. It tries every 50 ms for 350 ms, lets a
+ * running request finish, and rejects with the last error.
+ */
+export async function getConfigMapWithShortRetry(
+  client: Pick<KubeClient, 'get'>,
+  namespace: string,
+  name: string,
+  { signal }: Abortable = {},
+): Promise<V1ConfigMap> {
+  // The scope ends the pauses, but is not handed to the requests.
+  const scope = createScope({ signal, timeoutMs: TRY_FOR_MS });
+  let lastError: unknown;
+  const read = (): Promise<V1ConfigMap> =>
+    client.get(ConfigMaps, { namespace, name }, { signal, maxRetries: 0 }).catch((error: unknown) => {
+      lastError = error;
+      throw error;
+    });
+  try {
+    return await retry(read, {
+      signal: scope.signal,
+      backoff: EVERY_50_MS,
+      shouldRetry: (error) => !(error instanceof TypeError),
+    });
+  } catch (error) {
+    throw scope.timedOut ? lastError : error;
+  } finally {
+    scope.close();
+  }
+}

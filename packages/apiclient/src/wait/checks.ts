@@ -1,0 +1,72 @@
+import { findCondition, type KubeObject, quote } from '@keelson/core';
+import type { V1CustomResourceDefinition, V1Deployment } from '@kubernetes/client-node';
+import type { Check } from './wait-for.ts';
+
+/** An object that reports conditions. */
+export interface ObjectWithConditions extends KubeObject {
+  status?:
+    | {
+        observedGeneration?: number | undefined;
+        conditions?:
+          | readonly { type: string; status: string; observedGeneration?: number | undefined }[]
+          | null
+          | undefined;
+      }
+    | undefined;
+}
+
+/** Passes while no object has the name. */
+export function isDeleted(object: KubeObject | undefined): boolean {
+  return object === undefined;
+}
+
+/** Passes once the object with this UID is gone, even if another has taken its name. */
+export function isDeletedOrReplaced(uid: string): Check<KubeObject> {
+  checkText('uid', uid);
+  return (object) => object?.metadata?.uid !== uid;
+}
+
+/**
+ * Passes when the condition has this status at the current generation, going by the condition's `observedGeneration`
+ * or else the status's. If the object reports neither, the status alone decides.
+ */
+export function hasCondition(
+  type: string,
+  status: 'True' | 'False' | 'Unknown' = 'True',
+): Check<ObjectWithConditions> {
+  checkText('type', type);
+  checkText('status', status);
+  return (object) => {
+    const condition = object && findCondition(object, type);
+    if (!object || condition?.status !== status) return false;
+    const observed = condition.observedGeneration ?? object.status?.observedGeneration ?? Infinity;
+    return observed >= (object.metadata?.generation ?? 0);
+  };
+}
+
+/** Passes when the controller has seen the current spec, all replicas are new and available, and no old one is left. */
+export function isDeploymentRolledOut(deployment: V1Deployment | undefined): boolean {
+  if (!deployment) return false;
+  const {
+    observedGeneration = 0,
+    replicas = 0,
+    updatedReplicas = 0,
+    availableReplicas = 0,
+  } = deployment.status ?? {};
+  const wanted = deployment.spec?.replicas ?? 1;
+  return (
+    observedGeneration >= (deployment.metadata?.generation ?? 1) &&
+    [replicas, updatedReplicas, availableReplicas].every((count) => count === wanted)
+  );
+}
+
+/** Passes when the server serves the CRD's kind. */
+export function isCrdEstablished(crd: V1CustomResourceDefinition | undefined): boolean {
+  return hasCondition('Established')(crd);
+}
+
+function checkText(name: string, value: unknown): void {
+  if (typeof value !== 'string' || value === '') {
+    throw new TypeError(`${name} must be text, but is ${quote(value)}. Call this function to get a check.`);
+  }
+}
