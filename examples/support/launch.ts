@@ -1,0 +1,29 @@
+// `./dev example <name> [flags]`: runs an example operator, on a fresh test cluster unless --kubeconfig is given.
+import { existsSync, readdirSync } from 'node:fs';
+import { simulateNodes, startTestEnv } from '@keelson/testenv';
+
+const examples = new URL('..', import.meta.url);
+const names = readdirSync(examples).filter((name) => existsSync(new URL(`${name}/src/main.ts`, examples)));
+// The rest of the command line is the operator's.
+const [name = ''] = process.argv.splice(2, 1);
+if (!names.includes(name)) {
+  console.error(`Usage: ./dev example <${names.join(' | ')}> [flags]`);
+  process.exit(2);
+}
+const runExample = (): Promise<unknown> => import(new URL(`${name}/src/main.ts`, examples).href);
+
+if (process.argv.some((flag) => /^--kubeconfig(=|$)/.test(flag))) {
+  await runExample();
+} else {
+  console.error('Starting a test cluster...');
+  const env = await startTestEnv({ controllerManager: true, scheduler: true });
+  try {
+    await simulateNodes(env.client, { nodes: ['worker-1', 'worker-2', 'worker-3'] });
+    await env.apply(new URL(`${name}/manifests`, examples));
+    console.error(`To use it from another terminal:\n\n  export KUBECONFIG=${env.kubeconfigPath}\n`);
+    process.argv.push('--kubeconfig', env.kubeconfigPath);
+    await runExample();
+  } finally {
+    await env.stop();
+  }
+}
