@@ -5,17 +5,13 @@ export { type ScaleAction, ScaleExpectations } from './expectations/scale-expect
 export { UpdateExpectations } from './expectations/update-expectations.ts';
 export { getActivePods, isPodActive, isRunningAndAvailable, isRunningAndReady } from './pod-state.ts';
 export { POD_DELETION_COST } from './ranking/deletion-key.ts';
+export type { Ranker } from './ranking/keyed-ranker.ts';
 export {
   createSameNodeRanker,
   createSpreadConstraintsRanker,
   type PodSpreadConstraint,
 } from './ranking/rankers.ts';
-export {
-  type ActivePodsWithRanks,
-  compareActivePods,
-  type Ranker,
-  sortActivePods,
-} from './ranking/sort-active-pods.ts';
+export { type ActivePodsWithRanks, compareActivePods, sortActivePods } from './ranking/sort-active-pods.ts';
 export {
   equalToRevisionHash,
   nextRevision,

@@ -9,8 +9,8 @@ const COST = /^(-\d+|[1-9]\d*)$/;
 const NEWEST = Number.MAX_SAFE_INTEGER;
 
 /** All that the delete order needs of a pod, so that a comparison parses and searches nothing. */
-export interface DeletionKey<T extends V1Pod = V1Pod> {
-  pod: T;
+export interface DeletionKey {
+  pod: V1Pod;
   /** Assigned, phase, available and ready, from the highest bit down. */
   progress: number;
   cost: number;
@@ -20,7 +20,7 @@ export interface DeletionKey<T extends V1Pod = V1Pod> {
   createdAt: number;
 }
 
-export function deletionKeyOf<T extends V1Pod>(pod: T, rank = 0, isAvailable = false): DeletionKey<T> {
+export function deletionKeyOf(pod: V1Pod, rank: number): DeletionKey {
   const { metadata, spec, status } = pod;
   const condition = findCondition(pod, 'Ready');
   const isReady = condition?.status === 'True';
@@ -31,13 +31,17 @@ export function deletionKeyOf<T extends V1Pod>(pod: T, rank = 0, isAvailable = f
   }
   return {
     pod,
-    progress: (spec?.nodeName ? 16 : 0) + phase * 4 + (isAvailable ? 2 : 0) + (isReady ? 1 : 0),
+    progress: (spec?.nodeName ? 16 : 0) + phase * 4 + (isReady ? 1 : 0),
     cost: parseCost(metadata?.annotations?.[POD_DELETION_COST]),
     rank,
     readyAt: (isReady ? toMillis(condition.lastTransitionTime) : undefined) ?? NEWEST,
     restarts,
     createdAt: toMillis(metadata?.creationTimestamp) ?? NEWEST,
   };
+}
+
+export function markAvailable(key: DeletionKey): DeletionKey {
+  return { ...key, progress: key.progress | 2 };
 }
 
 /** Negative if `a` should be deleted before `b`. */

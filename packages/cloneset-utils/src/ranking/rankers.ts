@@ -1,9 +1,7 @@
 import {
   type Abortable,
-  formatKey,
   isLabelKey,
   isNotFound,
-  keyOf,
   mapConcurrently,
   Nodes,
   quote,
@@ -11,7 +9,7 @@ import {
 } from '@keelson/core';
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import { compareKeys, type DeletionKey, deletionKeyOf } from './deletion-key.ts';
-import type { Ranker } from './sort-active-pods.ts';
+import { KeyedRanker, type Ranker } from './keyed-ranker.ts';
 
 const HOSTNAME_LABEL = 'kubernetes.io/hostname';
 const CONCURRENT_NODE_READS = 16;
@@ -23,11 +21,12 @@ export interface PodSpreadConstraint {
   limitedValues?: readonly string[] | undefined;
 }
 
-/** Thins out crowded nodes first. The n pods of a node get the ranks n - 1 down to 0, and any other pod 0. */
+/**
+ * Thins out crowded nodes first. The n pods of a node get the ranks n - 1 down to 0, and any other pod 0.
+ * A ranker holds the pods as they are now: make a new one after you edit any.
+ */
 export function createSameNodeRanker(pods: readonly V1Pod[]): Ranker {
-  const ranks = new Map<string, number>();
-  for (const { pod, rank } of rankWithinNodes(pods)) if (rank > 0) ranks.set(idOf(pod), rank);
-  return rankerOf(ranks);
+  return new KeyedRanker(rankWithinNodes(pods));
 }
 
 /**
@@ -48,33 +47,34 @@ export async function createSpreadConstraintsRanker(
       );
     }
   }
-  const ranks = new Map<string, number>();
-  if (constraints.length === 0) return rankerOf(ranks);
+  if (constraints.length === 0) return new KeyedRanker([]);
   const known = 'get' in nodes ? await readNodes(nodes, pods, signal) : nodes;
   const labelsByNode = new Map(known.map(({ metadata }) => [metadata?.name, metadata?.labels]));
   const keys = rankWithinNodes(pods);
+  const ranks = new Map<V1Pod, number>();
   for (const { topologyKey, limitedValues } of constraints) {
     const limit = new Set(limitedValues);
     const ranked = topologyKey === HOSTNAME_LABEL ? keys.map((key) => ({ ...key, rank: 0 })) : keys;
     const groups = sortedGroups(ranked, (pod) => {
-      const labels = labelsByNode.get(pod.spec?.nodeName);
+      const labels = pod.spec?.nodeName ? labelsByNode.get(pod.spec.nodeName) : undefined;
       const value = labels && Object.hasOwn(labels, topologyKey) ? labels[topologyKey] : undefined;
       return value !== undefined && (limit.size === 0 || limit.has(value)) ? value : undefined;
     });
     const weight = Math.log(groups.length + 2);
     for (const group of groups) {
       for (const [index, { pod }] of group.entries()) {
-        ranks.set(idOf(pod), (ranks.get(idOf(pod)) ?? 0) + (group.length - index) * weight);
+        ranks.set(pod, (ranks.get(pod) ?? 0) + (group.length - index) * weight);
       }
     }
   }
-  return rankerOf(ranks);
+  for (const key of keys) key.rank = ranks.get(key.pod) ?? 0;
+  return new KeyedRanker(keys);
 }
 
-/** The keys of the assigned pods, each with its rank on its node. */
+/** The key of each pod, with its rank on its node. */
 function rankWithinNodes(pods: readonly V1Pod[]): DeletionKey[] {
-  const keys = pods.filter((pod) => pod.spec?.nodeName).map((pod) => deletionKeyOf(pod));
-  for (const group of sortedGroups(keys, (pod) => pod.spec?.nodeName)) {
+  const keys = pods.map((pod) => deletionKeyOf(pod, 0));
+  for (const group of sortedGroups(keys, (pod) => pod.spec?.nodeName || undefined)) {
     let rank = group.length;
     for (const key of group) key.rank = --rank;
   }
@@ -109,13 +109,4 @@ async function readNodes(
     });
   const nodes = await mapConcurrently([...names], read, { concurrency: CONCURRENT_NODE_READS, signal });
   return nodes.filter((node) => node !== undefined);
-}
-
-function rankerOf(ranks: ReadonlyMap<string, number>): Ranker {
-  return { getRank: (pod) => ranks.get(idOf(pod)) ?? 0 };
-}
-
-/** A copy of a pod has the same rank. A pod that was never stored has no UID. */
-function idOf(pod: V1Pod): string {
-  return pod.metadata?.uid || formatKey(keyOf(pod));
 }

@@ -100,7 +100,11 @@ describe('the delete order', () => {
       [
         createSameNodeRanker(pods),
         await createSpreadConstraintsRanker(pods, [{ topologyKey: 'zone' }], nodes),
-      ].map((ranker) => namesOf(sortActivePods({ pods, ranker })));
+      ].map((ranker) => {
+        const order = namesOf(sortActivePods({ pods, ranker }));
+        expect(namesOf(sortActivePods({ pods: pods.toReversed(), ranker }))).toEqual(order);
+        return order;
+      });
     await fc.assert(
       fc.asyncProperty(withShuffle, async ([pods, shuffled]) => {
         expect(await ordersOf(shuffled)).toEqual(await ordersOf(pods));

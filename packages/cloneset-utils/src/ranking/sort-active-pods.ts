@@ -1,11 +1,7 @@
 import { formatKey, keyOf, quote } from '@keelson/core';
 import type { V1Pod } from '@kubernetes/client-node';
-import { compareKeys, type DeletionKey, deletionKeyOf } from './deletion-key.ts';
-
-/** Among pods that are equally healthy and cost the same, a higher rank is deleted first. */
-export interface Ranker {
-  getRank(pod: V1Pod): number;
-}
+import { compareKeys, type DeletionKey, deletionKeyOf, markAvailable } from './deletion-key.ts';
+import { KeyedRanker, type Ranker } from './keyed-ranker.ts';
 
 /** Pods, and what decides their delete order beyond their own state. */
 export interface ActivePodsWithRanks<T extends V1Pod = V1Pod> {
@@ -20,35 +16,38 @@ export interface ActivePodsWithRanks<T extends V1Pod = V1Pod> {
  * higher rank; ready more recently; more restarts; newer; by name. The order of the input does not matter.
  * `ranker` and `isAvailable` are asked once per pod.
  */
-export function sortActivePods<T extends V1Pod>(input: ActivePodsWithRanks<T>): T[] {
-  return input.pods
-    .map((pod) => rankedKeyOf(pod, input))
-    .sort(compareKeys)
-    .map(({ pod }) => pod);
+export function sortActivePods<T extends V1Pod>({ pods, ranker, isAvailable }: ActivePodsWithRanks<T>): T[] {
+  const known = ranker instanceof KeyedRanker ? ranker.keys : [];
+  const keys = pods.map((pod, index) => {
+    const key = known[index]?.pod === pod ? known[index] : rankedKeyOf(pod, ranker);
+    return isAvailable?.(pod) ? markAvailable(key) : key;
+  });
+  return keys.sort(compareKeys).map(({ pod }) => pod as T);
 }
 
 /** The order of `sortActivePods`, for `Array.prototype.sort`. It remembers each pod, so make a new one per sort. */
-export function compareActivePods<T extends V1Pod>(
-  options: Omit<ActivePodsWithRanks<T>, 'pods'> = {},
-): (a: T, b: T) => number {
+export function compareActivePods<T extends V1Pod>({
+  ranker,
+  isAvailable,
+}: Omit<ActivePodsWithRanks<T>, 'pods'> = {}): (a: T, b: T) => number {
   const keys = new WeakMap<T, DeletionKey>();
   const lookUp = (pod: T): DeletionKey => {
     let key = keys.get(pod);
-    if (!key) keys.set(pod, (key = rankedKeyOf(pod, options)));
+    if (key) return key;
+    key = rankedKeyOf(pod, ranker);
+    if (isAvailable?.(pod)) key = markAvailable(key);
+    keys.set(pod, key);
     return key;
   };
   return (a, b) => compareKeys(lookUp(a), lookUp(b));
 }
 
-function rankedKeyOf<T extends V1Pod>(
-  pod: T,
-  { ranker, isAvailable }: Omit<ActivePodsWithRanks<T>, 'pods'>,
-): DeletionKey<T> {
+function rankedKeyOf(pod: V1Pod, ranker: Ranker | undefined): DeletionKey {
   const rank = ranker ? ranker.getRank(pod) : 0;
   if (typeof rank !== 'number' || Number.isNaN(rank)) {
     throw new TypeError(
       `The rank of pod ${quote(formatKey(keyOf(pod)))} is ${quote(rank)}. Make getRank return a number.`,
     );
   }
-  return deletionKeyOf(pod, rank, isAvailable?.(pod));
+  return deletionKeyOf(pod, rank);
 }
