@@ -153,6 +153,11 @@ export class Informer<T extends KubeObject> {
     return this.#store.byIndex(name, value) as Frozen<T>[];
   }
 
+  /** How many objects `byIndex` would return, in constant time. */
+  countByIndex(name: string, value: string): number {
+    return this.#store.countByIndex(name, value);
+  }
+
   /** Adds an index, at any time. Throws if the name is taken. An object for which it throws is left out of it. */
   addIndex(name: string, index: IndexFunction<T>): void {
     this.#store.addIndex(name, (object) => {

@@ -43,8 +43,16 @@ export class Store<T extends KubeObject> {
   }
 
   byIndex(name: string, value: string): T[] {
+    return this.#index(name).find(value);
+  }
+
+  countByIndex(name: string, value: string): number {
+    return this.#index(name).count(value);
+  }
+
+  #index(name: string): Index<T> {
     const index = this.#indexes.get(name);
-    if (index) return index.find(value);
+    if (index) return index;
     const known = [...this.#indexes.keys()].map(quote).join(', ');
     throw new RangeError(`There is no index named ${quote(name)}. Add it, or use one of ${known}.`);
   }
@@ -71,6 +79,10 @@ class Index<T> {
       const objects = this.#objectsByValue.get(value);
       if (objects?.delete(object) && objects.size === 0) this.#objectsByValue.delete(value);
     }
+  }
+
+  count(value: string): number {
+    return this.#objectsByValue.get(value)?.size ?? 0;
   }
 
   find(value: string): T[] {

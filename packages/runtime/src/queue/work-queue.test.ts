@@ -26,6 +26,15 @@ describe('WorkQueue', () => {
     expect([await queue.get(), await queue.get(), await queue.get()]).toEqual(['a', 'b', '']);
   });
 
+  it('folds adds of one moment, even when a worker is waiting', async () => {
+    const queue = new WorkQueue();
+    const runs = drain(queue);
+    queue.add('a');
+    queue.add('a');
+    await vi.runAllTimersAsync();
+    expect(runs).toEqual([['a', 0]]);
+  });
+
   it('holds back a key that is added while it runs', async () => {
     const queue = new WorkQueue();
     queue.add('a');

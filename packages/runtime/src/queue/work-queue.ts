@@ -124,9 +124,14 @@ export class WorkQueue {
   }
 
   #offer(key: string): void {
-    const worker = this.#idleWorkers.shift();
-    if (worker) worker(this.#start(key));
-    else this.#ready.add(key);
+    this.#ready.add(key);
+    if (this.#idleWorkers.size === 0) return;
+    // Not at once: a second add for the same cause would find the key running, and run it again.
+    queueMicrotask(() => {
+      while (this.#ready.size > 0 && this.#idleWorkers.size > 0) {
+        this.#idleWorkers.shift()?.(this.#start(this.#ready.shift() as string));
+      }
+    });
   }
 
   #start(key: string): string {
