@@ -1,0 +1,67 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { quote } from '@keelson/core';
+
+/** Evict the pod, leave it, or wait for it to finish by itself. */
+export type DrainBehavior = 'Drain' | 'Skip' | 'WaitCompleted';
+
+export type PodDeleteStatusType = 'Okay' | 'Skip' | 'WaitCompleted' | 'Warning' | 'Error';
+
+/** The values of `PodDeleteStatus.reason`. */
+export const PodDeleteStatusType: { readonly [Type in PodDeleteStatusType]: Type } = Object.freeze({
+  Okay: 'Okay',
+  Skip: 'Skip',
+  WaitCompleted: 'WaitCompleted',
+  Warning: 'Warning',
+  Error: 'Error',
+});
+
+/** A filter's verdict on one pod. */
+export interface PodDeleteStatus {
+  drainBehavior: DrainBehavior;
+  /** Lower orders leave first. Absent means 0. */
+  drainOrder?: number | undefined;
+  reason: PodDeleteStatusType;
+  message?: string | undefined;
+}
+
+/** Decides about one pod. All calls for one list of pods share one `context` object, so it can key a cache. */
+export type PodFilter = (
+  pod: V1Pod,
+  context: { signal: AbortSignal | undefined },
+) => PodDeleteStatus | Promise<PodDeleteStatus>;
+
+/** No objection: the next filter decides. */
+export function makePodDeleteStatusOkay(): PodDeleteStatus {
+  return { drainBehavior: 'Drain', reason: 'Okay' };
+}
+
+/** Evict the pod once all pods of a lower order are gone. */
+export function makePodDeleteStatusOkayWithOrder(order: number | null | undefined): PodDeleteStatus {
+  if (!Number.isSafeInteger(order ?? 0))
+    throw new RangeError(`order must be a whole number, but is ${quote(order)}.`);
+  return { drainBehavior: 'Drain', drainOrder: order ?? 0, reason: 'Okay' };
+}
+
+/** Leave the pod on the node. Ends the chain. `message` says why in reports. */
+export function makePodDeleteStatusSkip(message?: string): PodDeleteStatus {
+  return { drainBehavior: 'Skip', reason: 'Skip', ...(message && { message }) };
+}
+
+/** Wait, at order 0, for the pod to finish by itself. Ends the chain. */
+export function makePodDeleteStatusWaitCompleted(message?: string): PodDeleteStatus {
+  return { drainBehavior: 'WaitCompleted', reason: 'WaitCompleted', ...(message && { message }) };
+}
+
+/** Act as `behavior` says, and note `message`. */
+export function makePodDeleteStatusWithWarning(behavior: DrainBehavior, message: string): PodDeleteStatus {
+  return { drainBehavior: behavior, reason: 'Warning', message };
+}
+
+/** Refuse to drain the node. Ends the chain. */
+export function makePodDeleteStatusWithError(message: string): PodDeleteStatus {
+  return { drainBehavior: 'Skip', reason: 'Error', message };
+}
+
+export function orderOf(status: PodDeleteStatus): number {
+  return status.drainBehavior === 'Drain' ? (status.drainOrder ?? 0) : 0;
+}

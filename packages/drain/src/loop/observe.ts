@@ -1,0 +1,58 @@
+import { Nodes, Pods, sleep } from '@keelson/core';
+import { LiveSet } from '../live/live-set.ts';
+import { getIfExists } from '../live/read.ts';
+import { onNode } from '../pods/pod-facts.ts';
+import type { Drain } from './drain.ts';
+
+const NODE_POLL_MS = 5000;
+
+/** Feeds the node's pods into the drain until it ends. Resolves once the first list is in. */
+export async function observePods(drain: Drain, onRelist: () => void): Promise<void> {
+  let isSynced = false;
+  const pods = new LiveSet(drain.client, Pods, {
+    ...onNode(drain.nodeName),
+    signal: drain.signal,
+    onChange(event) {
+      if (!event) drain.fail(pods.failure ?? new Error('The watch of pods ended.'));
+      else if (event.type === 'error') drain.noteFault(event.error);
+      else if (event.type === 'synced') {
+        if (isSynced) onRelist();
+        isSynced = true;
+        drain.lastFault = undefined;
+        drain.changes.notify();
+      } else {
+        const tracked = drain.seePod(event.object);
+        if (event.type === 'deleted') drain.markGone(tracked);
+      }
+    },
+  });
+  await drain.changes.until(() => isSynced, drain.signal);
+}
+
+/** Brings the drain up to date with a live list, whatever the watch has shown so far. */
+export async function relistPods(drain: Drain): Promise<void> {
+  const { client, nodeName, signal } = drain;
+  const missing = new Set([...drain.pods.values()].filter((tracked) => !tracked.isGone));
+  const { items } = await drain.persist(() => client.list(Pods, { ...onNode(nodeName), signal }));
+  for (const pod of items) missing.delete(drain.seePod(pod));
+  for (const tracked of missing) drain.markGone(tracked);
+}
+
+/** Keeps `drain.node` current: by a watch or, without the right to one, by polling. */
+export function observeNode(drain: Drain): void {
+  const { client, nodeName: name, signal } = drain;
+  const poll = async (): Promise<never> => {
+    for (;;) {
+      drain.seeNode(await drain.persist(() => getIfExists(client, Nodes, { name }, { signal })));
+      await sleep(NODE_POLL_MS, { signal });
+    }
+  };
+  const nodes = new LiveSet(client, Nodes, {
+    fieldSelector: { 'metadata.name': name },
+    signal,
+    onChange(event) {
+      if (!event) poll().catch((error: Error) => drain.fail(error));
+      else if (event.type !== 'error') drain.seeNode(nodes.objects.get(name));
+    },
+  });
+}
