@@ -18,6 +18,7 @@ it('keeps every index equal to a scan, whenever it was added', async () => {
         const scanned = store.list().filter(({ metadata }) => metadata.finalizers.includes(value));
         for (const index of ['early', 'late']) {
           expect(store.byIndex(index, value)).toHaveLength(scanned.length);
+          expect(store.countByIndex(index, value)).toBe(scanned.length);
           expect(new Set(store.byIndex(index, value))).toEqual(new Set(scanned));
         }
       }
