@@ -1,0 +1,154 @@
+import { ConfigMaps, Events, isInvalid, isNotFound, keyOf, ClusterRoles } from '@keelson/core';
+import {
+  addFinalizer,
+  EventRecorder,
+  hasFinalizer,
+  mutateStatus,
+  removeFinalizer,
+  setCondition,
+} from '@keelson/runtime';
+import { describe, expect, it } from 'vitest';
+import { proxyFor } from '../support/fault-proxy.ts';
+import { createNamespace } from '../support/namespace.ts';
+import { useTestEnv } from '../support/test-env.ts';
+import { buildCrd, Widgets } from '../support/widgets.ts';
+import { recordingLogger } from './fixtures.ts';
+
+const Gadgets = { ...Widgets, kind: 'Gadget', plural: 'gadgets' };
+const withoutStatus = buildCrd('Gadget');
+delete withoutStatus.spec.versions[0].subresources;
+const env = useTestEnv({ crds: [buildCrd(), withoutStatus] });
+const OURS = 'example.com/ours';
+
+async function create(resource = Widgets, metadata = {}) {
+  return env.client.create(resource, {
+    metadata: { namespace: await createNamespace(env.client), name: 'a', ...metadata },
+  });
+}
+
+async function recreate(object, metadata = {}) {
+  await env.client.delete(Widgets, keyOf(object));
+  return env.client.create(Widgets, { metadata: { ...keyOf(object), ...metadata } });
+}
+
+describe.concurrent('finalizers', () => {
+  it.for([Widgets, ConfigMaps])('lose no entry among ten writers of a $kind', async (resource) => {
+    const stale = await create(resource);
+    const names = Array.from({ length: 10 }, (_, index) => `example.com/f${index}`);
+    const read = () => env.client.get(resource, keyOf(stale));
+    await Promise.all(names.map((name) => addFinalizer(env.client, resource, stale, name)));
+    const held = await read();
+    expect(held.metadata.finalizers.toSorted()).toEqual(names);
+
+    await env.client.delete(resource, keyOf(stale));
+    await expect(addFinalizer(env.client, resource, held, OURS)).rejects.toSatisfy(isInvalid);
+    await Promise.all(names.slice(1).map((name) => removeFinalizer(env.client, resource, held, name)));
+    expect((await read()).metadata.finalizers).toEqual([names[0]]);
+    for (let time = 0; time < 2; time++) await removeFinalizer(env.client, resource, held, names[0]);
+    await expect(read()).rejects.toSatisfy(isNotFound);
+  });
+
+  it('leave a new object of the same name alone', async () => {
+    const old = await create();
+    const successor = await recreate(old, { finalizers: [OURS] });
+    await expect(addFinalizer(env.client, Widgets, old, 'example.com/other')).rejects.toSatisfy(isNotFound);
+    await removeFinalizer(env.client, Widgets, { metadata: { ...old.metadata, finalizers: [OURS] } }, OURS);
+    expect(await env.client.get(Widgets, keyOf(old))).toEqual(successor);
+  });
+
+  it('survive a lost reply, and send nothing needless or invalid', async (context) => {
+    const proxy = await proxyFor(env, context);
+    proxy.loseReply({ method: 'PATCH', times: 1 });
+    const widget = await addFinalizer(proxy.client, Widgets, await create(), OURS);
+    expect([widget.metadata.finalizers, hasFinalizer(widget, OURS)]).toEqual([[OURS], true]);
+    await addFinalizer(proxy.client, Widgets, widget, OURS);
+    await expect(addFinalizer(proxy.client, Widgets, widget, 'not a name')).rejects.toThrow('must look like');
+    expect(proxy.requests.map(({ method }) => method)).toEqual(['PATCH', 'GET']);
+  });
+});
+
+describe.concurrent('mutateStatus', () => {
+  const mark = (client, widget, type, resource = Widgets) =>
+    mutateStatus(client, resource, widget, (draft) =>
+      setCondition(draft, { type, status: true, reason: 'Done' }),
+    );
+
+  it('keeps the conditions of all writers, and does not write a repeat', async (context) => {
+    const widget = await create();
+    await Promise.all([...'ABCDE'].map((type) => mark(env.client, widget, type)));
+    const proxy = await proxyFor(env, context);
+    const { status } = await mark(proxy.client, widget, 'A');
+    expect(status.conditions.map(({ type }) => type).sort()).toEqual([...'ABCDE']);
+    expect(proxy.requests.map(({ method }) => method)).toEqual(['GET']);
+  });
+
+  it('reports the generation that was reconciled, not a newer one', async () => {
+    const widget = await create();
+    await env.client.update(Widgets, { ...widget, spec: { size: 2 } });
+    expect(await mark(env.client, widget, 'Ready')).toMatchObject({
+      metadata: { generation: 2 },
+      status: { conditions: [{ observedGeneration: 1 }] },
+    });
+  });
+
+  it('spares a successor, and names a missing subresource', async () => {
+    const old = await create();
+    const successor = await recreate(old);
+    expect(await mark(env.client, old, 'Ready')).toBeUndefined();
+    expect(await env.client.get(Widgets, keyOf(old))).toEqual(successor);
+    await expect(mark(env.client, await create(Gadgets), 'Ready', Gadgets)).rejects.toThrow(
+      'no status subresource',
+    );
+  });
+});
+
+describe.concurrent('EventRecorder', () => {
+  const stuck = { type: 'Warning', reason: 'Stuck', message: 'It is stuck' } as const;
+  const eventsOf = async ({ metadata }) =>
+    (await env.client.list(Events, { fieldSelector: { 'involvedObject.uid': metadata.uid } })).items;
+
+  it('folds repeats into one Event and few requests, also after a lost reply', async (context) => {
+    const widget = await create();
+    const rules = [{ apiGroups: [''], resources: ['events'], verbs: ['create', 'patch'] }];
+    const proxy = await proxyFor(await env.createUser({ rules }), context);
+    proxy.loseReply({ method: 'POST', times: 1 });
+    const recorder = new EventRecorder(proxy.client, { component: 'tester' });
+    for (let time = 0; time < 1000; time++) recorder.record(widget, stuck);
+    recorder.record(widget, { reason: 'Long', message: 'x'.repeat(5000) });
+    await recorder.close();
+    expect((await eventsOf(widget)).sort((a, b) => b.count - a.count)).toMatchObject([
+      {
+        ...stuck,
+        count: 1000,
+        source: { component: 'tester' },
+        involvedObject: { kind: 'Widget', name: 'a' },
+      },
+      { type: 'Normal', count: 1, message: 'x'.repeat(1024) },
+    ]);
+    expect(proxy.requests.length).toBeLessThan(7);
+  });
+
+  it('writes an expired Event anew, for a cluster-scoped object with an odd name', async (context) => {
+    const role = await env.client.create(ClusterRoles, { metadata: { name: 'system:Odd name?' } });
+    const recorder = new EventRecorder(env.client, { component: 'tester' });
+    recorder.record(role, stuck);
+    await context.expect.poll(() => eventsOf(role)).toHaveLength(1);
+    await env.client.delete(Events, keyOf((await eventsOf(role))[0]));
+    recorder.record(role, stuck);
+    await recorder.close();
+    expect(await eventsOf(role)).toMatchObject([{ count: 2, metadata: { namespace: 'default' } }]);
+  });
+
+  it('logs and drops what it may not write, or cannot hold', async (context) => {
+    const widget = await create();
+    const logger = recordingLogger();
+    const proxy = await proxyFor(await env.createUser(), context);
+    const recorder = new EventRecorder(proxy.client, { component: 'tester', logger });
+    recorder.record(widget, stuck);
+    await context.expect.poll(() => logger.lines).toMatchObject([{ err: { code: 403 } }]);
+    proxy.freeze();
+    for (let index = 0; index < 1002; index++) recorder.record(widget, { ...stuck, message: String(index) });
+    expect(logger.lines.at(-1).message).toContain('1000 are waiting');
+    await recorder.close({ timeoutMs: 50 });
+  });
+});
