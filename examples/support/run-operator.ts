@@ -8,7 +8,7 @@ const FLAGS = {
   kubeconfig: { type: 'string' },
   namespace: { type: 'string' },
   'leader-elect': { type: 'boolean' },
-  'leader-elect-namespace': { type: 'string', default: 'default' },
+  'leader-elect-namespace': { type: 'string' },
   'lease-duration-ms': { type: 'string' },
   'renew-deadline-ms': { type: 'string' },
   'retry-period-ms': { type: 'string' },
@@ -32,6 +32,7 @@ export async function runOperator(name: string, setUp: (manager: Manager) => unk
     const kubeConfig = new KubeConfig();
     if (flags.kubeconfig) kubeConfig.loadFromFile(flags.kubeconfig);
     else kubeConfig.loadFromDefault();
+    const ownNamespace = kubeConfig.getContextObject(kubeConfig.getCurrentContext())?.namespace ?? 'default';
 
     const manager = new Manager({
       client: createClient(kubeConfig, {
@@ -43,7 +44,7 @@ export async function runOperator(name: string, setUp: (manager: Manager) => unk
       idleTimeoutMs: toNumber(flags['watch-idle-timeout-ms']),
       leaderElection: flags['leader-elect']
         ? {
-            namespace: flags['leader-elect-namespace'],
+            namespace: flags['leader-elect-namespace'] ?? ownNamespace,
             name,
             leaseDurationMs: toNumber(flags['lease-duration-ms']),
             renewDeadlineMs: toNumber(flags['renew-deadline-ms']),
