@@ -196,6 +196,54 @@ importers:
         specifier: 'catalog:'
         version: 10.4.0
 
+  examples/cloneset-controller:
+    dependencies:
+      '@keelson/apiclient':
+        specifier: workspace:*
+        version: link:../../packages/apiclient
+      '@keelson/cloneset-utils':
+        specifier: workspace:*
+        version: link:../../packages/cloneset-utils
+      '@keelson/controller-ref':
+        specifier: workspace:*
+        version: link:../../packages/controller-ref
+      '@keelson/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@keelson/runtime':
+        specifier: workspace:*
+        version: link:../../packages/runtime
+      '@kubernetes/client-node':
+        specifier: 'catalog:'
+        version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
+
+  examples/hvpa-operator:
+    dependencies:
+      '@keelson/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@keelson/hvpa':
+        specifier: workspace:*
+        version: link:../../packages/hvpa
+
+  examples/node-maintenance-operator:
+    dependencies:
+      '@keelson/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@keelson/drain':
+        specifier: workspace:*
+        version: link:../../packages/drain
+      '@keelson/nodeops':
+        specifier: workspace:*
+        version: link:../../packages/nodeops
+      '@keelson/runtime':
+        specifier: workspace:*
+        version: link:../../packages/runtime
+      '@kubernetes/client-node':
+        specifier: 'catalog:'
+        version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
+
   packages/apiclient:
     dependencies:
       '@keelson/core':
