@@ -1,5 +1,5 @@
 import { isRecord, type KubeObject, messageOf } from '@keelson/core';
-import { LineCounter, parseAllDocuments } from 'yaml';
+import { LineCounter, parseAllDocuments, type ScalarTag, type Tags } from 'yaml';
 
 /** An object as it was written: times are still text. */
 export interface Manifest extends KubeObject {
@@ -8,15 +8,27 @@ export interface Manifest extends KubeObject {
   [field: string]: unknown;
 }
 
+// kubectl reads `defaultMode: 0644` as octal. YAML 1.2 would make it 644 without a word.
+const OCTAL: ScalarTag = {
+  tag: 'tag:yaml.org,2002:int',
+  default: true,
+  test: /^0[0-7]+$/,
+  resolve: (text) => parseInt(text, 8),
+};
+
 /** Parses the bytes of one file. JSON is read as the YAML that it is. */
 export function parseManifests(bytes: Uint8Array, file: string): Manifest[] {
   const lineCounter = new LineCounter();
   const where = (offset: number): string => `${file}, line ${lineCounter.linePos(offset).line}`;
+  const customTags = (tags: Tags): Tags => [OCTAL, ...tags];
   // Not pretty: that would quote the lines, and they may be a Secret's.
-  const options = { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' } as const;
-  return parseAllDocuments(decode(bytes, file), options).flatMap((document) => {
+  const options = { lineCounter, customTags, prettyErrors: false, merge: true, logLevel: 'error' } as const;
+  return parseAllDocuments(separateJsonObjects(decode(bytes, file)), options).flatMap((document) => {
     const [error] = document.errors;
-    if (error) throw new SyntaxError(`${where(error.pos[0])}: ${error.message}.`);
+    if (error) {
+      const [complaint] = error.message.split(': ');
+      throw new SyntaxError(`${where(error.pos[0])}: not valid YAML or JSON. ${complaint}.`);
+    }
     const place = where(document.contents?.range[0] ?? 0);
     let value: unknown;
     try {
@@ -42,6 +54,11 @@ export function unwrapLists(value: unknown, place: string): Manifest[] {
   return [items ?? []]
     .flat()
     .flatMap((item) => unwrapLists(isRecord(item) ? { ...type, ...item } : item, place));
+}
+
+/** `jq` and `kubectl -o json` can print several objects in a row, which YAML reads only with a marker before each. */
+function separateJsonObjects(text: string): string {
+  return /^\s*\{/.test(text) ? text.replace(/\}([ \t\n]*\n)\{/g, '}$1--- {') : text;
 }
 
 function decode(bytes: Uint8Array, file: string): string {
