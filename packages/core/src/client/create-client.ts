@@ -23,7 +23,14 @@ import type {
 import { listAll } from './list.ts';
 import { homePath, objectPath } from './paths.ts';
 import { toCall } from './raw-request.ts';
-import { type Call, type ClientOptions, parseJson, Requester, toSearchParams } from './requester.ts';
+import {
+  type Call,
+  type ClientOptions,
+  parseJson,
+  parseObject,
+  Requester,
+  toSearchParams,
+} from './requester.ts';
 
 const SCALE = { apiVersion: 'autoscaling/v1', kind: 'Scale' };
 
@@ -42,7 +49,7 @@ export function createClientFromTransport(
   const discovery = new Discovery(requester);
 
   async function exchange<T>(call: Call, type: string, options: CallOptions): Promise<T> {
-    return decodeInPlace(parseJson((await requester.send(call, options)).body, call), type) as T;
+    return decodeInPlace(parseObject((await requester.send(call, options)).body, call), type) as T;
   }
 
   async function update<T>(resource: Resource, object: KubeObject, options: WriteOptions = {}): Promise<T> {

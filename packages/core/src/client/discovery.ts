@@ -6,7 +6,7 @@ import { quote } from '../errors/text.ts';
 import { checkApiVersion, defineResource, type Resource } from '../objects/resource.ts';
 import type { CallOptions } from './kube-client.ts';
 import { apiPath } from './paths.ts';
-import { type Call, parseJson, type Requester } from './requester.ts';
+import { type Call, parseObject, type Requester } from './requester.ts';
 
 /** Remembers kinds that were found. A miss asks again, since a CRD may have arrived. */
 export class Discovery {
@@ -42,7 +42,7 @@ export class Discovery {
     const call: Call = { method: 'GET', path: apiPath(apiVersion) };
     try {
       const { body } = await this.#requester.send(call, options);
-      for (const { name: plural, kind, namespaced } of (parseJson(body, call) as V1APIResourceList)
+      for (const { name: plural, kind, namespaced } of (parseObject(body, call) as V1APIResourceList)
         .resources ?? []) {
         if (plural.includes('/')) continue;
         this.#known.set(`${apiVersion}/${kind}`, defineResource({ apiVersion, kind, plural, namespaced }));

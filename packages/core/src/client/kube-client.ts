@@ -68,7 +68,7 @@ export interface DeleteOptions extends EvictOptions {
 }
 
 export interface WatchOptions extends Selection, Abortable {
-  /** Without one, the objects that exist come first, as `ADDED`. */
+  /** Without one, or with `0`, the objects that exist come first, as `ADDED`. */
   resourceVersion?: string | undefined;
   /**
    * A stream that is silent for this long is dead, and fails with a `ConnectionError`. The server is asked to end

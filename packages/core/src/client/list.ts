@@ -6,7 +6,7 @@ import type { KubeObject } from '../objects/kube-object.ts';
 import type { Resource } from '../objects/resource.ts';
 import type { ListOptions, ListResult } from './kube-client.ts';
 import { collectionPath } from './paths.ts';
-import { type Call, parseJson, type Requester, toSearchParams } from './requester.ts';
+import { badReply, type Call, parseObject, type Requester, toSearchParams } from './requester.ts';
 import { selectionQuery } from './selection.ts';
 
 interface Page<T> {
@@ -29,7 +29,9 @@ export async function listAll<T extends KubeObject>(
   try {
     for (;;) {
       const call: Call = { method: 'GET', path, query: toSearchParams({ ...query, continue: token }) };
-      const page = parseJson((await requester.send(call, options)).body, call) as Page<T>;
+      const page = parseObject((await requester.send(call, options)).body, call) as Page<T>;
+      // Read as an empty list, it would tell a watcher that everything was deleted.
+      if (page.items !== null && !Array.isArray(page.items)) throw badReply(call, 'a list');
       for (const item of page.items ?? []) {
         // The items of built-in lists come without these, unlike the same objects from a get or a watch.
         item.apiVersion = resource.apiVersion;

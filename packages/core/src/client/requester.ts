@@ -8,6 +8,7 @@ import { isTooManyRequests, isTransient } from '../errors/predicates.ts';
 import { isSecretPath, redactSecretStatus } from '../errors/redact.ts';
 import { printable } from '../errors/text.ts';
 import type { Logger } from '../logger.ts';
+import { isRecord } from '../objects/json.ts';
 import type { HttpMethod, Transport, TransportRequest, TransportResponse } from '../transport/transport.ts';
 import type { CallOptions, RawRequest } from './kube-client.ts';
 
@@ -133,18 +134,25 @@ export function toSearchParams(query: RawRequest['query'] = {}): URLSearchParams
 }
 
 /** The parser's own error would quote the text, which may be a Secret. */
-export function parseJson(text: string, { method, path }: Call): unknown {
+export function parseJson(text: string, call: Call): unknown {
   try {
     return JSON.parse(text);
   } catch {
-    throw new ConnectionError(
-      `The reply to ${method} ${path} is not JSON. Check what stands before the API server.`,
-      {
-        code: 'EBADREPLY',
-        requestSent: true,
-      },
-    );
+    throw badReply(call, 'JSON');
   }
+}
+
+export function parseObject(text: string, call: Call): object {
+  const value = parseJson(text, call);
+  if (isRecord(value)) return value;
+  throw badReply(call, 'a JSON object');
+}
+
+export function badReply({ method, path }: Call, expected: string): ConnectionError {
+  return new ConnectionError(
+    `The reply to ${method} ${path} is not ${expected}. Check what stands before the API server.`,
+    { code: 'EBADREPLY', requestSent: true },
+  );
 }
 
 function isSafeToRepeat(method: HttpMethod, error: unknown): boolean {

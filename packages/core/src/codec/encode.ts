@@ -68,13 +68,13 @@ function encode(value: unknown, rule: FieldRule, name: string, depth: number): u
   checkDepth(depth);
   if (Array.isArray(value)) return value.map((item) => encode(item, rule, name, depth + 1));
   if (value instanceof Date) return encodeTime(value, rule, name);
-  if ('toJSON' in value && typeof value.toJSON === 'function')
-    return encode(value.toJSON(), rule, name, depth + 1);
   if (Symbol.iterator in value || value instanceof Promise) {
     throw new TypeError(
       `${quote(name)} is a ${value.constructor.name}, which JSON cannot hold. Use plain values.`,
     );
   }
+  if ('toJSON' in value && typeof value.toJSON === 'function')
+    return encode(value.toJSON(), rule, name, depth + 1);
   return encodeRecord(value as JsonRecord, rule, depth);
 }
 

@@ -49,7 +49,7 @@ export class KubeError extends Error {
     this.reason = reason;
     this.serverMessage = serverMessage;
     this.details = status.details ?? {};
-    this.causes = this.details.causes ?? [];
+    this.causes = this.details.causes?.filter(isRecord) ?? [];
     const seconds = this.details.retryAfterSeconds;
     this.retryAfterMs = retryAfterMs ?? (seconds ? seconds * 1000 : undefined);
   }

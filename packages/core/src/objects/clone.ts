@@ -13,6 +13,8 @@ function clone(value: unknown, depth: number): unknown {
   if (value instanceof Date) {
     return value.constructor === Date ? new Date(value.getTime()) : new MicroTime(value.toISOString());
   }
+  // A Quantity, Map or Buffer has no fields to copy. Left as it is, it reaches the codec, which writes or refuses it.
+  if (Symbol.iterator in value || typeof (value as JsonRecord)['toJSON'] === 'function') return value;
   const copy: JsonRecord = {};
   for (const key of Object.keys(value)) setOwn(copy, key, clone((value as JsonRecord)[key], depth + 1));
   return copy;

@@ -46,6 +46,7 @@ export async function* listWatch<T extends KubeObject>(
   let resourceVersion: string | undefined;
   let hasSynced = false;
   let failures = 0;
+  let relists = 0;
 
   // A function of its own, so that the listed objects are not held for as long as the watch lasts.
   async function* relist(): AsyncGenerator<ListWatchEvent<T>, string> {
@@ -77,7 +78,7 @@ export async function* listWatch<T extends KubeObject>(
           resourceVersion = event.resourceVersion || resourceVersion;
           continue;
         }
-        failures = 0;
+        failures = relists = 0;
         resourceVersion = event.object.metadata?.resourceVersion ?? resourceVersion;
         const object = transform(event.object);
         if (event.type === 'DELETED') yield snapshot.remove(object, false);
@@ -91,11 +92,13 @@ export async function* listWatch<T extends KubeObject>(
     }
     const wasHealthy = performance.now() - watchedSince >= HEALTHY_STREAM_MS && !(error instanceof KubeError);
     if (wasHealthy && !error) {
-      failures = 0;
+      failures = relists = 0;
       continue;
     }
+    if (wasHealthy) failures = relists = 0;
     if (needsRelist(error)) resourceVersion = undefined;
-    failures = wasHealthy ? 1 : failures + 1;
+    // A 410 after an outage means that the server is back, so the outage's long pauses no longer apply.
+    failures = needsRelist(error) ? ++relists : failures + 1;
     const retryInMs = Math.max(
       backoffDelay(failures, backoff),
       (error instanceof KubeError && error.retryAfterMs) || 0,

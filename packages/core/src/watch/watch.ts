@@ -25,8 +25,8 @@ export async function* watchOnce<T extends KubeObject>(
     );
   }
   let { resourceVersion } = options;
-  // The server can do this itself, but on some etcd versions it fails with a 504 when the resource is quiet.
-  if (!resourceVersion) {
+  // The server can do this itself, but on some etcd versions it then fails the stream with a 500 or 504.
+  if (!resourceVersion || resourceVersion === '0') {
     const list = await listAll(requester, resource, options);
     for (const object of list.items) yield { type: 'ADDED', object };
     resourceVersion = list.resourceVersion;
