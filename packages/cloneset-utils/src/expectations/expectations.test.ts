@@ -120,6 +120,7 @@ describe('ScaleExpectations', () => {
     ['a bug', new TypeError('oops'), true],
     ['a lost reply', new ConnectionError('cut', { code: 'ECONNRESET', requestSent: true }), false],
     ['a server timeout', new KubeError({ code: 504 }), false],
+    ['an unknown failure', new Error('gave up'), false],
     ['an abort', AbortSignal.abort().reason, false],
   ])('after %s, waits only if the write may have happened', async (_name, error, satisfied) => {
     const scale = new ScaleExpectations();

@@ -1,4 +1,4 @@
-import { ConnectionError, isTransient, quote } from '@keelson/core';
+import { asKubeError, isTransient, quote } from '@keelson/core';
 import { type ExpectationOptions, type ExpectationStatus, Ledger } from './ledger.ts';
 
 /** The writes that change how many children a controller has. */
@@ -31,8 +31,8 @@ export class ScaleExpectations {
   }
 
   /**
-   * Expects a write and runs it. If it fails, the expectation is dropped, unless the write may have happened all the
-   * same, as after a lost reply or a server error. Rejects with the write's error.
+   * Expects a write and runs it. If the write is refused, the expectation is dropped. After any other failure, such as
+   * a lost reply, a server error or an abort, the write may have happened, so it stays. Rejects with the write's error.
    */
   async track<T>(
     controllerKey: string,
@@ -44,7 +44,7 @@ export class ScaleExpectations {
     try {
       return await write();
     } catch (error) {
-      if (!mayHaveHappened(error)) this.observe(controllerKey, action, name);
+      if (wasRefused(error)) this.observe(controllerKey, action, name);
       throw error;
     }
   }
@@ -70,7 +70,8 @@ function itemOf(action: ScaleAction, name: string): string {
   return `${action} ${name}`;
 }
 
-function mayHaveHappened(error: unknown): boolean {
-  const wasCutShort = error instanceof Error && ['AbortError', 'TimeoutError'].includes(error.name);
-  return wasCutShort || error instanceof ConnectionError || isTransient(error);
+/** The server said no, or the client found the request too wrong to send. */
+function wasRefused(error: unknown): boolean {
+  if (isTransient(error)) return false;
+  return asKubeError(error) !== undefined || error instanceof TypeError || error instanceof RangeError;
 }
