@@ -30,7 +30,7 @@ describe.concurrent('on a real API server', () => {
     });
     await env.client.updateStatus(ResourceQuotas, { ...quota, status: { hard, used: { pods: '0' } } });
     const probe = buildPod({ namespace, name: 'probe' });
-    await expect.poll(() => env.client.create(Pods, probe, { dryRun: true })).toBeDefined();
+    await context.expect.poll(() => env.client.create(Pods, probe, { dryRun: true })).toBeDefined();
 
     const proxy = await proxyFor(env, context);
     const expectations = new ScaleExpectations();
@@ -61,7 +61,7 @@ describe.concurrent('on a real API server', () => {
     expect(namesOf(await getActivePods(env.client, { namespace }))).toEqual(['lost']);
   });
 
-  it('gives up on a delete that is never observed', async () => {
+  it('gives up on a delete that is never observed', async (context) => {
     const pod = await env.client.create(
       Pods,
       buildPod({ namespace: await createNamespace(env.client), name: 'a' }),
@@ -69,7 +69,7 @@ describe.concurrent('on a real API server', () => {
     const expectations = new ScaleExpectations({ timeoutMs: 200 });
     await expectations.track('set', 'delete', 'a', () => env.client.delete(Pods, keyOf(pod)));
     expect(expectations.check('set').satisfied).toBe(false);
-    await expect
+    await context.expect
       .poll(() => expectations.check('set'))
       .toMatchObject({ satisfied: true, expired: true, missing: { delete: ['a'] } });
   });

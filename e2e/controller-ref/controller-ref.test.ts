@@ -5,40 +5,16 @@ import {
   ControllerRefManager,
   getControllerOf,
 } from '@keelson/controller-ref';
-import {
-  ClusterRoles,
-  ConfigMaps,
-  defineResource,
-  keyOf,
-  mapConcurrently,
-  Namespaces,
-  Secrets,
-} from '@keelson/core';
+import { ClusterRoles, ConfigMaps, keyOf, mapConcurrently, Namespaces, Secrets } from '@keelson/core';
 import { describe, expect, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { createNamespace } from '../support/namespace.ts';
 import { useTestEnv } from '../support/test-env.ts';
+import { buildCrd, Widgets } from '../support/widgets.ts';
 
-const Widgets = defineResource({
-  apiVersion: 'test.example/v1',
-  kind: 'Widget',
-  plural: 'widgets',
-  namespaced: true,
-});
-const schema = { openAPIV3Schema: { type: 'object' } };
 const env = useTestEnv({
   args: { apiServer: { 'enable-admission-plugins': 'OwnerReferencesPermissionEnforcement' } },
-  crds: {
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: 'widgets.test.example' },
-    spec: {
-      group: 'test.example',
-      scope: 'Namespaced',
-      names: { kind: 'Widget', plural: 'widgets' },
-      versions: [{ name: 'v1', served: true, storage: true, schema }],
-    },
-  },
+  crds: buildCrd(),
 });
 
 const WEB = { app: 'web' };
@@ -51,7 +27,7 @@ async function setUp(context, resource = ConfigMaps) {
   const namespace = await createNamespace(env.client);
   const proxy = await proxyFor(env, context);
   const createOwner = (name, more) => env.client.create(Widgets, { metadata: { namespace, name, ...more } });
-  const owner = await createOwner('owner', { finalizers: ['test.example/hold'] });
+  const owner = await createOwner('owner', { finalizers: ['example.com/hold'] });
   const edit = (kind, object, metadata) =>
     env.client.patch(kind, keyOf(object), { type: 'merge', body: { metadata } });
   const managerWith = (options) =>
@@ -86,7 +62,7 @@ describe.concurrent.each([ConfigMaps, Widgets])('children of kind $kind', (resou
     const stranger = await createChild('stranger', { labels: { app: 'db' } });
     const claimed = await manager.claim([stranger, orphan]);
     const { name, uid } = owner.metadata;
-    const reference = { apiVersion: 'test.example/v1', kind: 'Widget', name, uid };
+    const reference = { apiVersion: 'example.com/v1', kind: 'Widget', name, uid };
     expect(namesOf(claimed)).toEqual(['child']);
     expect(await ownersOf(orphan)).toEqual([
       BYSTANDER,
@@ -111,7 +87,7 @@ describe.concurrent.each([ConfigMaps, Widgets])('children of kind $kind', (resou
     const orphans = await Promise.all(numbers.map((index) => createChild(`child-${index}`)));
     const hold = proxy.hold({ method: 'PATCH' });
     const claiming = Promise.all(rivals.map((controller) => managerWith({ controller }).claim(orphans)));
-    await expect.poll(() => hold.hits).toBeGreaterThan(10);
+    await context.expect.poll(() => hold.hits).toBeGreaterThan(10);
     hold.release();
     const counted = (await claiming).map(namesOf);
     for (const orphan of orphans) {
@@ -179,7 +155,7 @@ describe.concurrent('an owner', () => {
   it('asks a given canAdopt once, across concurrent claims', async (context) => {
     const { managerWith, proxy, createChild } = await setUp(context);
     let checks = 0;
-    const manager = managerWith({ canAdopt: async () => void checks++ });
+    const manager = managerWith({ canAdopt: async () => ++checks > 0 });
     const orphans = await Promise.all(['a', 'b', 'c'].map((name) => createChild(name)));
     expect((await Promise.all(orphans.map((orphan) => manager.claim([orphan])))).flat()).toHaveLength(3);
     expect([checks, proxy.requests.length]).toEqual([1, 3]);
@@ -216,14 +192,14 @@ describe.concurrent('an owner', () => {
     const { namespace, managerWith, createChild } = await setUp(context, Secrets);
     const rules = [
       { apiGroups: [''], resources: ['secrets'], verbs: ['get', 'patch', 'delete'] },
-      { apiGroups: ['test.example'], resources: ['widgets'], verbs: ['get'] },
+      { apiGroups: ['example.com'], resources: ['widgets'], verbs: ['get'] },
     ];
-    const finalizers = { apiGroups: ['test.example'], resources: ['widgets/finalizers'], verbs: ['update'] };
+    const finalizers = { apiGroups: ['example.com'], resources: ['widgets/finalizers'], verbs: ['update'] };
     const { client } = await env.createUser({ namespace, rules });
     const orphan = await createChild('a');
     await expect(managerWith({ client }).adopt(orphan)).rejects.toMatchObject({
       code: 403,
-      message: expect.stringContaining('Grant "update" on "widgets/finalizers" in API group "test.example"'),
+      message: expect.stringContaining('Grant "update" on "widgets/finalizers" in API group "example.com"'),
     });
     expect(await managerWith({ client, blockOwnerDeletion: false }).claim([orphan])).toHaveLength(1);
     const entitled = await env.createUser({ namespace, rules: [...rules, finalizers] });

@@ -178,7 +178,7 @@ describe.concurrent('conditions', () => {
     const hold = proxy.hold({ method: 'PATCH' });
     const wanted = [condition('A'), condition('B'), condition('Ready', { status: 'False' })];
     const writing = Promise.all(wanted.map((one) => addOrUpdateConditionsOnNode(client, name, one)));
-    await expect.poll(() => hold.hits).toBe(3);
+    await context.expect.poll(() => hold.hits).toBe(3);
     hold.release();
     await writing;
     const node = await read();
