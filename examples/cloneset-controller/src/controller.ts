@@ -1,0 +1,84 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type ExpectationOptions, getControllerKey, ScaleExpectations } from '@keelson/cloneset-utils';
+import {
+  ControllerRevisions,
+  formatKey,
+  getControllerOf,
+  keyOf,
+  messageOf,
+  type ObjectKey,
+  PersistentVolumeClaims,
+  Pods,
+} from '@keelson/core';
+import { type Manager, mutateStatus, type ReconcileContext, type ReconcileResult } from '@keelson/runtime';
+import type { V1Pod } from '@kubernetes/client-node';
+import { type CloneSet, CloneSets } from './api.ts';
+import { choosePodsToDelete, statusOf } from './decisions.ts';
+import { checkSelector } from './pod-template.ts';
+import { Replicas } from './replicas.ts';
+import { revisionOf, syncHistory } from './revisions.ts';
+
+/** Keeps the pods of every CloneSet at the number and the revision that it asks for. */
+export function addCloneSetController(manager: Manager, options: ExpectationOptions = {}): void {
+  const sets = manager.informerFor(CloneSets);
+  const events = manager.eventRecorderFor('cloneset-controller');
+  const expectations = new ScaleExpectations(options);
+  const replicas = new Replicas(manager, expectations);
+
+  manager.addController({
+    name: 'cloneset',
+    for: CloneSets,
+    owns: [Pods, PersistentVolumeClaims, ControllerRevisions],
+    watches: [{ resource: Pods, map: setsThatMightAdopt }],
+    concurrency: 4,
+    async reconcile(key, context) {
+      const set = sets.get(key);
+      // The garbage collector removes the children of a deleted set.
+      if (!set || set.metadata.deletionTimestamp) return expectations.delete(formatKey(key));
+      try {
+        return await sync(set, context);
+      } catch (error) {
+        events.record(set, { type: 'Warning', reason: 'SyncFailed', message: messageOf(error) });
+        throw error;
+      }
+    },
+  });
+
+  function setsThatMightAdopt(pod: V1Pod): ObjectKey[] {
+    return getControllerOf(pod) ? [] : sets.byIndex('namespace', pod.metadata?.namespace ?? '').map(keyOf);
+  }
+
+  async function sync(set: CloneSet, { signal, logger }: ReconcileContext): Promise<ReconcileResult> {
+    const revision = revisionOf(set);
+    checkSelector(set, revision);
+
+    // Ask first and read second. The other way round, an event in between would vouch for pods that are out of date.
+    const { satisfied, expired, expiresInMs, missing } = expectations.check(getControllerKey(set));
+    if (expired) logger.warn(missing, 'Gave up waiting for pod events');
+    const pods = await replicas.claim(set, signal);
+
+    await syncHistory(manager, set, revision, pods, signal);
+    const status = statusOf(set, revision, pods);
+    if (!isDeepStrictEqual(status, set.status)) {
+      await mutateStatus(manager.client, CloneSets, set, (draft) => (draft.status = status), { signal });
+    }
+
+    // The cache has not shown all of our own writes yet, so it counts wrong.
+    if (!satisfied) return { requeueAfterMs: expiresInMs };
+
+    if (pods.length < set.spec.replicas) {
+      const count = await replicas.create(set, revision, set.spec.replicas - pods.length, signal);
+      events.record(set, { reason: 'CreatedPods', message: `Created ${count} of revision ${revision}` });
+    } else if (pods.length > set.spec.replicas || status.updatedReplicas < pods.length) {
+      const ranker = await replicas.rank(set, pods, signal);
+      const chosen = choosePodsToDelete(set, revision, pods, ranker);
+      await replicas.delete(set, chosen, signal);
+      if (chosen.length > 0)
+        events.record(set, { reason: 'DeletedPods', message: `Deleted ${chosen.length}` });
+    }
+
+    // No event tells that a pod has been ready for long enough.
+    const isWarmingUp = status.availableReplicas < status.readyReplicas;
+    return isWarmingUp ? { requeueAfterMs: set.spec.minReadySeconds * 1000 } : {};
+  }
+}
