@@ -20,6 +20,8 @@ if (process.argv.some((flag) => /^--kubeconfig(=|$)/.test(flag))) {
   try {
     await simulateNodes(env.client, { nodes: ['worker-1', 'worker-2', 'worker-3'] });
     await env.apply(new URL(`${name}/manifests`, examples));
+    const extras = new URL(`${name}/test-cluster`, examples);
+    if (existsSync(extras)) await env.apply(extras);
     console.error(`To use it from another terminal:\n\n  export KUBECONFIG=${env.kubeconfigPath}\n`);
     process.argv.push('--kubeconfig', env.kubeconfigPath);
     await runExample();

@@ -20,11 +20,18 @@ const FLAGS = {
   'log-level': { type: 'string', default: 'info' },
 } as const;
 
-/** Builds a manager from the command line, lets `setUp` add controllers, and runs until SIGINT or SIGTERM. */
-export async function runOperator(name: string, setUp: (manager: Manager) => unknown): Promise<void> {
+/**
+ * Builds a manager from the command line, lets `setUp` add controllers, and runs until SIGINT or SIGTERM.
+ * An operator with flags of its own passes `readArgs`, which returns the rest of the command line.
+ */
+export async function runOperator(
+  name: string,
+  setUp: (manager: Manager) => unknown,
+  readArgs: () => string[] = () => process.argv.slice(2),
+): Promise<void> {
   const logger = pino({ name });
   try {
-    const { values: flags } = parseArgs({ options: FLAGS });
+    const { values: flags } = parseArgs({ args: readArgs(), options: FLAGS });
     logger.level = flags['log-level'];
     const listenOn = (port?: string) =>
       port ? { host: flags['bind-address'], port: Number(port) } : undefined;
