@@ -31,6 +31,16 @@ export {
   type VpaStatus,
 } from './api/vpa.ts';
 export {
+  HvpaControllerRefManager,
+  type HvpaControllerRefManagerOptions,
+} from './children/hvpa-controller-ref-manager.ts';
+export {
+  updateHpaV2WithRetries,
+  updateHpaWithRetries,
+  type UpdateOptions,
+  updateVpaWithRetries,
+} from './children/update-with-retries.ts';
+export {
   convertHpaListV2beta1ToV2,
   convertHpaListV2ToV2beta1,
   convertHpaV2beta1ToV2,
@@ -41,5 +51,7 @@ export {
 export { convertMetricSpecV2beta1ToV2 } from './conversion/metrics.ts';
 export { decideScaling, type ScalingDecision, type ScalingInput } from './decision/decide-scaling.ts';
 export type { HpaStatus } from './decision/situation.ts';
-export { oomKillPredicate } from './oom/oom-kill-predicate.ts';
+export { type HvpaCallOptions, HvpaReconciler, type HvpaReconcilerOptions } from './hvpa-reconciler.ts';
+export { type OomKillPredicate, oomKillPredicate } from './oom/oom-kill-predicate.ts';
+export { trimPod } from './oom/trim-pod.ts';
 export { validateHvpa } from './spec/validate-hvpa.ts';

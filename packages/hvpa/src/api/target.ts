@@ -3,13 +3,15 @@ import {
   DaemonSets,
   Deployments,
   groupOf,
+  type KubeClient,
   type KubeObject,
+  quote,
   ReplicaSets,
   ReplicationControllers,
   type Resource,
   StatefulSets,
 } from '@keelson/core';
-import type { HvpaSpec } from './hvpa.ts';
+import type { Hvpa, HvpaSpec } from './hvpa.ts';
 
 /** What the five kinds of workload that an Hvpa can scale have in common. */
 export interface Target extends KubeObject {
@@ -34,6 +36,18 @@ export function targetResourceOf({ apiVersion, kind }: HvpaSpec['targetRef']): R
   if (!resource || !apiVersion) return resource;
   const group = groupOf(apiVersion).replace(/^extensions$/, 'apps');
   return group === groupOf(resource.apiVersion) ? resource : undefined;
+}
+
+/** Reads the Hvpa's target. */
+export async function readTarget(
+  client: Pick<KubeClient, 'get'>,
+  { metadata, spec: { targetRef } }: Hvpa,
+  signal: AbortSignal | undefined,
+): Promise<{ resource: Resource<Target>; object: Target }> {
+  const resource = targetResourceOf(targetRef);
+  if (!resource) throw new TypeError(`An Hvpa cannot scale a ${quote(targetRef.kind)}.`);
+  const key = { namespace: metadata?.namespace, name: targetRef.name };
+  return { resource, object: await client.get(resource, key, { signal }) };
 }
 
 export function containersOf(target: Target): V1Container[] {

@@ -13,6 +13,11 @@ export function sizeOf({ resources }: V1Container, resource: ResourceName): Size
   return { request: resources?.requests?.[resource], limit: resources?.limits?.[resource] };
 }
 
+export function hasSize(container: V1Container, resource: ResourceName, size: Size): boolean {
+  const { request, limit } = sizeOf(container, resource);
+  return isSameAmount(request, size.request) && isSameAmount(limit, size.limit);
+}
+
 /** Moves the request by `delta`. The limit follows if there is one and it may, and then caps the request. */
 export function resize(
   size: Size,
@@ -44,8 +49,7 @@ export function withSize(
   resource: ResourceName,
   { request, limit }: Size,
 ): V1Container {
-  const old = sizeOf(container, resource);
-  if (isSameAmount(old.request, request) && isSameAmount(old.limit, limit)) return container;
+  if (hasSize(container, resource, { request, limit })) return container;
   const resources = { ...container.resources };
   if (request !== undefined) resources.requests = { ...resources.requests, [resource]: request };
   if (limit !== undefined) resources.limits = { ...resources.limits, [resource]: limit };

@@ -53,8 +53,8 @@ function decideContainer(
 
   return RESOURCE_NAMES.flatMap((resource): VerticalStep | [] => {
     const isControlled = policy?.controlledResources?.includes(resource) ?? true;
-    if (!isControlled || target[resource] === undefined) return [];
-    const recommended = String(target[resource]);
+    const recommended = target[resource]?.toString();
+    if (!isControlled || recommended === undefined || recommended.startsWith('-')) return [];
     if (weight === 0) return { resource, blockedBy: 'Weight', recommended };
 
     const unit = UNITS[resource];

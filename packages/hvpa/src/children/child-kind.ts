@@ -1,0 +1,15 @@
+import type { KubeObject, Resource } from '@keelson/core';
+import type { ChildSpec, HvpaSpec } from '../api/hvpa.ts';
+
+/** All that differs between an Hvpa's HPA and its VPA. */
+export interface ChildKind<T extends KubeObject> {
+  resource: Resource<T>;
+  sectionOf(spec: HvpaSpec): ChildSpec<unknown>;
+  isWanted(spec: HvpaSpec): boolean;
+  /** A new child with this metadata. */
+  build(spec: HvpaSpec, metadata: NonNullable<KubeObject['metadata']>): T;
+  /** Compares by meaning, since the server and the Go controller spell the same values differently. */
+  isInSync(child: T, spec: HvpaSpec): boolean;
+  /** Overwrites the fields that the Hvpa dictates, and keeps all others. */
+  sync(child: T, spec: HvpaSpec): void;
+}

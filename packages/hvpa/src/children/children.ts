@@ -1,0 +1,63 @@
+import {
+  HorizontalPodAutoscalers,
+  isInvalid,
+  isNotFound,
+  type KubeClient,
+  type KubeObject,
+  messageOf,
+} from '@keelson/core';
+import type { Hvpa } from '../api/hvpa.ts';
+import type { ScalingInput } from '../decision/decide-scaling.ts';
+import type { Pass } from '../pass.ts';
+import type { Reads } from '../reads/reads.ts';
+import { editStatus, withError } from '../status.ts';
+import type { ChildKind } from './child-kind.ts';
+import { HPA_V2, HPA_V2BETA1 } from './hpa-kind.ts';
+import { reconcileChild } from './reconcile-child.ts';
+import { VPA } from './vpa-kind.ts';
+
+export type HpaKind = ChildKind<KubeObject & { status?: NonNullable<ScalingInput['hpaStatus']> }>;
+
+/** `autoscaling/v2` if told so or if the server serves it, and otherwise `v2beta1`. */
+export async function chooseHpaKind(
+  client: Pick<KubeClient, 'resourceFor'>,
+  isV2Enabled: boolean | undefined,
+  signal: AbortSignal | undefined,
+): Promise<HpaKind> {
+  if (isV2Enabled !== undefined) return isV2Enabled ? HPA_V2 : HPA_V2BETA1;
+  try {
+    await client.resourceFor(HorizontalPodAutoscalers, { signal });
+    return HPA_V2;
+  } catch (error) {
+    if (isNotFound(error)) return HPA_V2BETA1;
+    throw error;
+  }
+}
+
+/** Settles the HPA and then the VPA, and resolves to their statuses: `null` for none, `{}` for one that is new. */
+export async function reconcileChildren(
+  hvpa: Hvpa,
+  hpaKind: HpaKind,
+  reads: Reads,
+  pass: Pass,
+): Promise<Pick<ScalingInput, 'hpaStatus' | 'vpaStatus'>> {
+  const settle = async <T extends KubeObject>(kind: ChildKind<T>): Promise<T | undefined> => {
+    const candidates = await reads.candidates(kind.resource, hvpa, kind.sectionOf(hvpa.spec).selector, pass);
+    return reconcileChild(kind, hvpa, candidates, pass);
+  };
+  try {
+    const hpa = await settle(hpaKind);
+    const vpa = await settle(VPA);
+    return { hpaStatus: hpa ? (hpa.status ?? {}) : null, vpaStatus: vpa ? (vpa.status ?? {}) : null };
+  } catch (error) {
+    // Only the server knows all that it demands of a child, and the Hvpa's author needs to hear it.
+    if (isInvalid(error)) {
+      await editStatus(
+        hvpa,
+        (status) => withError(status, 'ReconcileChildren', messageOf(error), new Date()),
+        pass,
+      );
+    }
+    throw error;
+  }
+}

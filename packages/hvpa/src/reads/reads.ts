@@ -1,0 +1,75 @@
+import type { V1LabelSelector, V1Pod } from '@kubernetes/client-node';
+import { isControlledBy } from '@keelson/controller-ref';
+import {
+  getControllerOf,
+  isNotFound,
+  keyOf,
+  type KubeObject,
+  type ObjectKey,
+  Pods,
+  type Resource,
+} from '@keelson/core';
+import type { Manager } from '@keelson/runtime';
+import { type Hvpa, Hvpas } from '../api/hvpa.ts';
+import { isSuspect } from '../oom/out-of-memory.ts';
+import type { Pass } from '../pass.ts';
+import { indexByLabels } from './label-index.ts';
+
+/** Where a pass looks things up. What it gets may be shared, and must not be edited. */
+export interface Reads {
+  hvpa(key: ObjectKey, pass: Pass): Promise<Hvpa | undefined>;
+  /** At least the Hvpa's own children of this kind, and the orphans that the selector matches. */
+  candidates<T extends KubeObject>(
+    resource: Resource<T>,
+    hvpa: Hvpa,
+    selector: V1LabelSelector,
+    pass: Pass,
+  ): Promise<T[]>;
+  /** At least the watched pods that the selector matches and that were OOM-killed or evicted. */
+  suspects(namespace: string, selector: V1LabelSelector): V1Pod[];
+}
+
+/** Asks the server each time. It watches no pods. */
+export const LIVE_READS: Reads = {
+  async hvpa(key, { client, signal }) {
+    try {
+      return await client.get(Hvpas, key, { signal });
+    } catch (error) {
+      if (isNotFound(error)) return undefined;
+      throw error;
+    }
+  },
+  // No selector: a child that has stopped matching it must be found too, to be released.
+  candidates: async (resource, hvpa, _selector, { client, signal }) =>
+    (await client.list(resource, { namespace: keyOf(hvpa).namespace, signal })).items,
+  suspects: () => [],
+};
+
+/** Answers from the indexes of the manager's informers, at a cost that other Hvpas do not add to. */
+export function cachedReads(manager: Manager, childResources: readonly Resource[]): Reads {
+  const isOrphan = (child: KubeObject): boolean => !getControllerOf(child);
+  const findOrphans = new Map(
+    childResources.map((resource) => [
+      resource,
+      indexByLabels(manager.informerFor(resource), 'hvpa-orphans', isOrphan),
+    ]),
+  );
+  return {
+    hvpa: (key, { signal }) => manager.cache.find(Hvpas, key, { signal }),
+    async candidates<T extends KubeObject>(
+      resource: Resource<T>,
+      hvpa: Hvpa,
+      selector: V1LabelSelector,
+      { signal }: Pass,
+    ) {
+      const { namespace = '', uid = '' } = hvpa.metadata ?? {};
+      const informer = manager.informerFor(resource);
+      await informer.synced({ signal });
+      const children = (informer.byIndex('ownerUid', uid) as T[]).filter(
+        (child) => isControlledBy(child, hvpa) && keyOf(child).namespace === namespace,
+      );
+      return [...children, ...((findOrphans.get(resource)?.(namespace, selector) ?? []) as T[])];
+    },
+    suspects: indexByLabels(manager.informerFor(Pods), 'hvpa-suspects', isSuspect),
+  };
+}

@@ -1,0 +1,73 @@
+import { isDeepStrictEqual } from 'node:util';
+import { mutateStatus } from '@keelson/runtime';
+import { type Hvpa, Hvpas, type HvpaSpec, type HvpaStatus } from './api/hvpa.ts';
+import type { ScalingDecision } from './decision/decide-scaling.ts';
+import type { Pass } from './pass.ts';
+
+/** Applies `edit` to the live status, unless it changes nothing in the given one. Resolves to `hvpa` with the result. */
+export async function editStatus(
+  hvpa: Hvpa,
+  edit: (status: HvpaStatus) => HvpaStatus,
+  { client, signal }: Pass,
+): Promise<Hvpa> {
+  const known = hvpa.status ?? {};
+  if (isDeepStrictEqual(edit(known), known)) return hvpa;
+  const stored = await mutateStatus(client, Hvpas, hvpa, (draft) => (draft.status = edit(draft.status)), {
+    signal,
+  });
+  return { ...hvpa, status: stored?.status };
+}
+
+/** What a completed pass reports, whether or not it scaled. */
+export function withOutcome(
+  status: HvpaStatus,
+  { hpa, vpa }: HvpaSpec,
+  { blockedScaling }: ScalingDecision,
+  targetSelector: string | undefined,
+): HvpaStatus {
+  const { lastError: _, ...kept } = status;
+  return {
+    ...kept,
+    ...(targetSelector && { targetSelector }),
+    hpaScaleUpUpdatePolicy: { ...hpa.scaleUp?.updatePolicy },
+    hpaScaleDownUpdatePolicy: { ...hpa.scaleDown?.updatePolicy },
+    vpaScaleUpUpdatePolicy: { ...vpa.scaleUp?.updatePolicy },
+    vpaScaleDownUpdatePolicy: { ...vpa.scaleDown?.updatePolicy },
+    ...(blockedScaling.length > 0 && { lastBlockedScaling: blockedScaling }),
+  };
+}
+
+/** Records a scaling, which starts the stabilisation window and spends the override. */
+export function withScaling(status: HvpaStatus, decision: ScalingDecision, now: Date): HvpaStatus {
+  const { overrideScaleUpStabilization: _override, hpaWeight: _hpa, vpaWeight: _vpa, ...kept } = status;
+  const { vpaWeight, appliedScaling } = decision;
+  return {
+    ...kept,
+    ...(vpaWeight > 0 && { vpaWeight }),
+    ...(vpaWeight < 100 && { hpaWeight: 100 - vpaWeight }),
+    lastScaling: { ...status.lastScaling, ...appliedScaling, lastScaleTime: formatTime(now) },
+  };
+}
+
+/** The step that found the spec at fault: our own checks, or the server's on a child. */
+type Operation = 'Validate' | 'ReconcileChildren';
+
+/** The same error keeps its time, or each report would cause the next. */
+export function withError(
+  status: HvpaStatus,
+  lastOperation: Operation,
+  description: string,
+  now: Date,
+): HvpaStatus {
+  if (status.lastError?.description === description) return status;
+  return { ...status, lastError: { description, lastOperation, lastUpdateTime: formatTime(now) } };
+}
+
+export function withoutError(status: HvpaStatus, operation: Operation): HvpaStatus {
+  const { lastError, ...others } = status;
+  return lastError?.lastOperation === operation ? others : status;
+}
+
+function formatTime(time: Date): string {
+  return time.toISOString().replace(/\.\d+Z$/, 'Z');
+}
