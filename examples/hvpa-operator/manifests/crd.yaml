@@ -1,0 +1,1 @@
+../../../packages/hvpa/crds/hvpas.yaml

@@ -1,0 +1,46 @@
+import { quote } from '@keelson/core';
+
+export interface Flags {
+  enableDetailedMetrics: boolean;
+  /** The command line in the words that all example operators share. */
+  sharedArgs: string[];
+}
+
+const GO_FLAG = /^--?(metrics-bind-address|enable-detailed-metrics|leader-elect)(?:=(.*))?$/s;
+const ADDRESS = /^(?:\[(.+)\]|([^:]*)):(\d+)$/;
+
+/** Reads the three flags of Gardener's controller, in each spelling that Go accepts. Others pass through. */
+export function readFlags(args: readonly string[]): Flags {
+  const given = new Map<string, string>();
+  const sharedArgs: string[] = [];
+  const rest = [...args];
+  for (let arg; (arg = rest.shift()) !== undefined;) {
+    const [, name, value] = GO_FLAG.exec(arg) ?? [];
+    if (name) given.set(name, value ?? (name === 'metrics-bind-address' ? (rest.shift() ?? '') : 'true'));
+    else sharedArgs.push(arg);
+  }
+  const isOn = (name: string): boolean => readBoolean(name, given.get(name) ?? 'false');
+  const hasSharedAddress = sharedArgs.some((arg) => arg.startsWith('--metrics-port'));
+  const address = given.get('metrics-bind-address') ?? (hasSharedAddress ? '0' : ':9569');
+  return {
+    enableDetailedMetrics: isOn('enable-detailed-metrics'),
+    sharedArgs: [...listenArgs(address), ...(isOn('leader-elect') ? ['--leader-elect'] : []), ...sharedArgs],
+  };
+}
+
+function readBoolean(name: string, value: string): boolean {
+  if (/^(1|t|true)$/i.test(value)) return true;
+  if (/^(0|f|false)$/i.test(value)) return false;
+  throw new TypeError(`--${name} must be true or false, but is ${quote(value)}.`);
+}
+
+function listenArgs(address: string): string[] {
+  if (address === '0') return [];
+  const [, ipv6, host, port] = ADDRESS.exec(address) ?? [];
+  if (!port) {
+    throw new TypeError(
+      `--metrics-bind-address must be host:port, :port or 0 for none, but is ${quote(address)}.`,
+    );
+  }
+  return [`--bind-address=${ipv6 || host || '0.0.0.0'}`, `--metrics-port=${port}`];
+}
