@@ -33,7 +33,7 @@ export const COMPONENTS = [
 
 export function controlPlaneEndpoints(config: ClusterConfiguration): { name: string; origin: string }[] {
   return COMPONENTS.map(({ name, field, defaultPort }) => {
-    const port = securePortOf(config[field]) ?? defaultPort;
+    const port = securePortOf(config[field] ?? {}) ?? defaultPort;
     return { name, origin: `https://127.0.0.1:${checkPort(`The secure-port of ${field}`, port)}` };
   });
 }
@@ -47,7 +47,7 @@ export function kubeletOrigin({ address = '127.0.0.1', port = 10_248 }: KubeletE
   return `http://${isIP(address) === 6 ? `[${address}]` : address}:${checkPort('port', port)}`;
 }
 
-function securePortOf({ extraArgs }: ControlPlaneComponent = {}): string | undefined {
+function securePortOf({ extraArgs }: ControlPlaneComponent): string | undefined {
   if (!Array.isArray(extraArgs)) return (extraArgs as Record<string, string> | undefined)?.['secure-port'];
   return extraArgs.findLast(({ name }) => name === 'secure-port')?.value;
 }

@@ -74,10 +74,8 @@ export class KubeWaiter implements Waiter {
       result.status === 'rejected' ? [result.reason] : [],
     );
     if (errors.length === 0) return;
-    const other = errors.find((error) => !(error instanceof WaitTimeoutError));
-    throw (
-      other ?? new WaitTimeoutError(errors.map(messageOf).join('\n'), { cause: new AggregateError(errors) })
-    );
+    for (const error of errors) if (!(error instanceof WaitTimeoutError)) throw error;
+    throw new WaitTimeoutError(errors.map(messageOf).join('\n'), { cause: new AggregateError(errors) });
   }
 
   async waitForKubelet(options: KubeletEndpoint & WaitOptions = {}): Promise<void> {

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import {
   type Abortable,
   type Backoff,
@@ -35,7 +36,7 @@ export interface IdempotentWriteOptions
 
 /** What an idempotent write did, and the object as the server now holds it. */
 export interface WriteResult<T> {
-  /** `updated` only if the server stored a new version. After a lost reply, a write may be told as `unchanged`. */
+  /** `updated` only if the stored object differs from the one that was read. After a lost reply, a write may be told as `unchanged`. */
   outcome: 'created' | 'updated' | 'unchanged';
   object: T;
 }
@@ -83,9 +84,7 @@ export async function converge<T extends KubeObject>(
     if (!existing || !revised) return { outcome: 'unchanged', object: live };
     canPass = (error) => isTransient(error) || isConflict(error) || isNotFound(error);
     const stored = await existing.update(guardedBy(live, revised), call);
-    // Only the server knows its defaults and spellings, and it keeps the version if they make the write a no-op.
-    const isSame = stored.metadata?.resourceVersion === live.metadata?.resourceVersion;
-    return { outcome: isSame ? 'unchanged' : 'updated', object: stored };
+    return { outcome: isSame(live, stored) ? 'unchanged' : 'updated', object: stored };
   }
 
   return retryWithin(attempt, {
@@ -120,6 +119,17 @@ function toDesired<T extends KubeObject>(resource: Resource<T>, object: T): T {
 function guardedBy<T extends KubeObject>({ metadata }: T, revised: T): T {
   const guard = { uid: metadata?.uid, resourceVersion: metadata?.resourceVersion };
   return { ...revised, metadata: { ...revised.metadata, ...guard } };
+}
+
+/**
+ * Both come from the server, so defaults and spellings agree. The version does not decide: the server moves it
+ * when it only stores the same object anew, as on the first update of a Job.
+ */
+function isSame(live: KubeObject, stored: KubeObject): boolean {
+  return isDeepStrictEqual(
+    live,
+    withMetadata({ ...stored }, { resourceVersion: live.metadata?.resourceVersion }),
+  );
 }
 
 function absentIfNotFound(error: unknown): undefined {

@@ -17,10 +17,11 @@ const WEBHOOKS = ['Mutating', 'Validating'].map(
   (type) => `${type}WebhookConfiguration.admissionregistration.k8s.io`,
 );
 
-const hasTemplate = (live: Wire): boolean => valueAt(live, 'spec', 'template') !== undefined;
+const hasTemplate = (object: Wire): boolean => valueAt(object, 'spec', 'template') !== undefined;
 const wasScaled = (live: Wire): boolean =>
   listAt(live, 'metadata', 'managedFields').some((entry) => textAt(entry, 'subresource') === 'scale');
-const isTokenVolume = (entry: unknown): boolean => /^kube-api-access-/.test(textAt(entry, 'name') ?? '');
+const isTokenVolume = (entry: unknown): boolean =>
+  (textAt(entry, 'name') ?? '').startsWith('kube-api-access-');
 const each = (kind: string, ...paths: string[]): KeptField[] =>
   paths.map((path) => ({ kinds: [kind], path }));
 
@@ -34,7 +35,7 @@ export const KEPT_FIELDS: readonly KeptField[] = [
 
   // Autoscalers set the first. Losing `restartedAt` from the second would start a rollout.
   { path: 'spec.replicas', when: (live) => hasTemplate(live) || wasScaled(live) },
-  { path: 'spec.template.metadata.annotations.*' },
+  { path: 'spec.template.metadata.annotations.*', when: (_live, desired) => hasTemplate(desired) },
 
   ...each('ServiceAccount', 'secrets', 'imagePullSecrets'),
   {

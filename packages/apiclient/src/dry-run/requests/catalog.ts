@@ -22,7 +22,8 @@ export class Catalog {
   constructor(store: Store, getter: DryRunGetter | undefined) {
     this.#store = store;
     this.#getter = getter;
-    for (const value of Object.values(core)) if (typeof value === 'object') this.learn(value);
+    for (const value of Object.values(core))
+      if (typeof value === 'object' && 'plural' in value) this.learn(value);
   }
 
   learn(resource: Resource): void {

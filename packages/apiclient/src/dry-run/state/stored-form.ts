@@ -1,12 +1,25 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord, Secrets } from '@keelson/core';
+import { CustomResourceDefinitions, isRecord, Secrets } from '@keelson/core';
 import { isSameKind, type Kind } from '../../identity.ts';
-import { recordAt, serverMetadataOf, valueAt, type Wire, withFields, withMetadata } from '../../wire.ts';
+import {
+  listAt,
+  recordAt,
+  serverMetadataOf,
+  valueAt,
+  type Wire,
+  withFields,
+  withMetadata,
+} from '../../wire.ts';
+
+// A dry run serves a CRD's kind at once, so a wait for that must finish.
+const ESTABLISHED = { conditions: [{ type: 'Established', status: 'True' }] };
 
 /** A new object as a server would store it, but for defaults. `known` is server metadata to keep. */
 export function asCreated(kind: Kind, object: Wire, known: Wire = {}): Wire {
-  return withMetadata(normalize(kind, object), {
+  const isNewCrd =
+    isSameKind(kind, CustomResourceDefinitions) && listAt(object, 'status', 'conditions').length === 0;
+  return withMetadata(normalize(kind, isNewCrd ? { ...object, status: ESTABLISHED } : object), {
     ...serverMetadataOf({}),
     uid: randomUUID(),
     creationTimestamp: new Date().toISOString().replace(/\.\d+Z$/, 'Z'),

@@ -14,6 +14,7 @@ import type { Slot } from './store.ts';
 import { asCreated, asUpdated } from './stored-form.ts';
 import type { View } from './view.ts';
 
+const UNAPPLIED_PATCHES = 'apiclient.keelson.dev/unapplied-patches';
 const SUCCESS = { apiVersion: 'v1', kind: 'Status', status: 'Success' };
 
 /** Carries out writes on the pretended state, with the server's rules on existence and versions. */
@@ -86,8 +87,7 @@ export class Writes {
     } catch (error) {
       if (!(error instanceof NeedsServer)) throw error;
       checkGuards(action, recordAt(patch?.body, 'metadata'), current);
-      // The version moves, so that nobody takes the patch for a no-op.
-      return { reply: shape(this.#save(action, current, current)), unapplied: error.message };
+      return { reply: shape(this.#save(action, current, marked(current))), unapplied: error.message };
     }
     checkGuards(action, recordAt(wanted, 'metadata'), current);
     const content = addressed(action, key, wanted);
@@ -123,6 +123,13 @@ export class Writes {
     if (!action.dryRun) for (const object of listing.items) this.#view.store.remove(action.resource, object);
     return { reply: listReply(action, listing) };
   }
+}
+
+/** Counts the patch on the object, so that nobody takes it for a no-op, or the content for its result. */
+function marked(object: Wire): Wire {
+  const annotations = recordAt(object, 'metadata', 'annotations');
+  const count = Number(annotations[UNAPPLIED_PATCHES] ?? 0) + 1;
+  return withMetadata(object, { annotations: { ...annotations, [UNAPPLIED_PATCHES]: String(count) } });
 }
 
 function generateName(action: DryRunAction, sent: Wire): string {
