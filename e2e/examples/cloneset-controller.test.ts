@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { Readable } from 'node:stream';
 import { fileURLToPath } from 'node:url';
 import { getActivePods, INSTANCE_ID_LABEL, isPodActive, isRunningAndReady } from '@keelson/cloneset-utils';
 import {
@@ -83,15 +84,13 @@ async function setUp(context) {
   };
 }
 
-/** A client whose pod watch stalls for half a second before every 100th event, the first included. */
+/** A client that delivers every pod event a second late. */
 function withLaggingPods(client) {
-  let events = 0;
-  async function* watch(resource, options) {
-    for await (const event of client.watch(resource, options)) {
-      if (resource === Pods && events++ % 100 === 0) await sleep(500);
-      yield event;
-    }
-  }
+  const late = (event) => sleep(1000).then(() => event);
+  const watch = (resource, options) => {
+    const events = client.watch(resource, options);
+    return resource === Pods ? Readable.from(events).map(late, { concurrency: 10_000 }) : events;
+  };
   return { ...client, watch };
 }
 
