@@ -74,8 +74,11 @@ export class EvictionResult {
 function failureLines(failures: Map<string, V1Pod[]>): string[] {
   const sorted = [...failures].toSorted(([a], [b]) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
   const lines = sorted.slice(0, FAILURES_SHOWN).map(([message, pods]) => {
-    const prefix = message.startsWith(BUDGET_SENTENCE) ? '' : 'failed to evict Pod, ';
-    return bullet(pods, prefix + message.replaceAll(BUDGET_SENTENCE, BUDGET_SENTENCE.toLowerCase()));
+    const text = message.replaceAll(BUDGET_SENTENCE, BUDGET_SENTENCE.toLowerCase());
+    return bullet(
+      pods,
+      text.startsWith(BUDGET_SENTENCE.toLowerCase()) ? text : `failed to evict Pod, ${text}`,
+    );
   });
   if (sorted.length <= FAILURES_SHOWN) return lines;
   const others = sorted.slice(FAILURES_SHOWN).reduce((sum, [, pods]) => sum + pods.length, 0);

@@ -42,7 +42,7 @@ export function disruptionsAllowed({ metadata, status }: V1PodDisruptionBudget):
 /** Whether an unready pod may go without using up a disruption, given this many healthy pods. */
 export function letsUnreadyPodGo(
   { spec, status }: V1PodDisruptionBudget,
-  healthy = status?.currentHealthy ?? 0,
+  healthy: number = status?.currentHealthy ?? 0,
 ): boolean {
   const desired = status?.desiredHealthy ?? 0;
   return spec?.unhealthyPodEvictionPolicy === 'AlwaysAllow' || (desired > 0 && healthy >= desired);

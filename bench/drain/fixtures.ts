@@ -1,0 +1,66 @@
+import {
+  Deployments,
+  keyOf,
+  type KubeClient,
+  mapConcurrently,
+  Namespaces,
+  Nodes,
+  PodDisruptionBudgets,
+  Pods,
+  sleep,
+} from '@keelson/core';
+import type { SimulatedNodes } from '@keelson/testenv';
+import type { V1Pod } from '@kubernetes/client-node';
+
+const containers = [{ name: 'app', image: 'app' }];
+// Lets the server finish with the set-up before the clock starts.
+const SETTLE_MS = 300;
+
+/** A new node with Running pods that have no grace period, so that they are gone the moment they are evicted. */
+export async function createFullNode(client: KubeClient, pods: number): Promise<string> {
+  const nodeName = keyOf(await client.create(Nodes, { metadata: { generateName: 'node-' } })).name;
+  const ownerReferences = [
+    { apiVersion: 'apps/v1', kind: 'ReplicaSet', name: 'app', uid: 'app', controller: true },
+  ];
+  const pod = (index: number): V1Pod => ({
+    metadata: { namespace: 'default', name: `${nodeName}-${index}`, ownerReferences },
+    spec: { nodeName, containers, terminationGracePeriodSeconds: 0 },
+  });
+  const running = { type: 'merge', body: { status: { phase: 'Running' } } } as const;
+  await mapConcurrently(
+    Array.from({ length: pods }, (_, index) => pod(index)),
+    async (wanted) =>
+      client.patch(Pods, keyOf(await client.create(Pods, wanted)), running, { subresource: 'status' }),
+    { concurrency: 10 },
+  );
+  await sleep(SETTLE_MS);
+  return nodeName;
+}
+
+/** Ten replicas under `maxUnavailable: 1` on one node, and an empty node for their replacements. */
+export async function createGuardedNode(
+  client: KubeClient,
+  nodes: SimulatedNodes,
+): Promise<{ node: string; namespace: string }> {
+  const namespace = keyOf(await client.create(Namespaces, { metadata: { generateName: 'round-' } })).name;
+  const [node, labels] = [`${namespace}-full`, { round: namespace }];
+  const metadata = { namespace, name: 'web' };
+  const selector = { matchLabels: labels };
+  await nodes.addNode({ name: node, labels });
+  const template = {
+    metadata: { labels },
+    spec: { containers, nodeSelector: labels, terminationGracePeriodSeconds: 0 },
+  };
+  await client.create(Deployments, { metadata, spec: { replicas: 10, selector, template } });
+  await client.create(PodDisruptionBudgets, { metadata, spec: { maxUnavailable: 1, selector } });
+  while ((await client.get(PodDisruptionBudgets, metadata)).status?.currentHealthy !== 10) await sleep(50);
+  await nodes.addNode({ name: `${namespace}-empty`, labels });
+  await sleep(SETTLE_MS);
+  return { node, namespace };
+}
+
+/** A contender that left pods behind would only look fast. */
+export async function checkEmpty(client: KubeClient, node: string): Promise<void> {
+  const { items } = await client.list(Pods, { fieldSelector: { 'spec.nodeName': node } });
+  if (items.length > 0) throw new Error(`${items.length} pods are still on ${node}.`);
+}

@@ -1,0 +1,35 @@
+import { keyOf, Pods } from '@keelson/core';
+import { startTestEnv } from '@keelson/testenv';
+import { CoreV1Api } from '@kubernetes/client-node';
+import { timeFloor, timeKeelson } from '../drain/peers.ts';
+import { compare, elapsedMs } from '../harness/measure.ts';
+import { report } from '../harness/report.ts';
+
+const env = await startTestEnv();
+const metadata = { namespace: 'default', name: 'app' };
+const pod = await env.client.create(Pods, {
+  metadata,
+  spec: { containers: [{ name: 'app', image: 'app' }] },
+});
+const api = env.kubeConfig.makeApiClient(CoreV1Api);
+
+async function repeat(get: () => Promise<unknown>): Promise<void> {
+  for (let count = 0; count < 500; count++) await get();
+}
+
+const figures = await compare(
+  {
+    keelson: () => timeKeelson(env, (client) => repeat(() => client.get(Pods, keyOf(pod)))),
+    floor: () =>
+      timeFloor(env, (floor) => repeat(() => floor.send('GET', '/api/v1/namespaces/default/pods/app'))),
+    stock: () => elapsedMs(() => repeat(() => api.readNamespacedPod(metadata))),
+  },
+  { rounds: 7 },
+);
+report({
+  workload: '500 GETs in a row',
+  unit: 'ms',
+  figures,
+  ratio: { of: 'keelson', to: 'floor', target: 1.25 },
+});
+await env.stop();

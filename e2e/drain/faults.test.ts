@@ -1,0 +1,156 @@
+import { drainNode } from '@keelson/drain';
+import { describe, expect, it } from 'vitest';
+import { proxyFor } from '../support/fault-proxy.ts';
+import { until } from '../support/until.ts';
+import { evictionsThrough, failureOf, LINGERS, statesOf, useStages, writesThrough } from './stage.ts';
+
+const { env, createStage } = useStages({ controllerManager: false, scheduler: false });
+
+describe.concurrent('a drain under faults', () => {
+  it('keeps its timeout while the server answers Retry-After', async (context) => {
+    const stage = await createStage();
+    await stage.addPod('app');
+    const proxy = await proxyFor(env, context);
+    // Far beyond the test's own limit, so that waiting it out could not pass.
+    proxy.fail(
+      { path: '/eviction' },
+      { status: 429, body: 'Too many requests', headers: { 'retry-after': 1000 } },
+    );
+    const error = await failureOf(stage.drain({ via: proxy.client, timeoutMs: 2000 }).done);
+    context.expect(error.reason).toBe('timeout');
+    context.expect(evictionsThrough(proxy).length).toBeLessThanOrEqual(1);
+  });
+
+  it('keeps its timeout when the connection freezes, or a filter hangs', async (context) => {
+    const stage = await createStage();
+    await stage.addPod('app');
+    const proxy = await proxyFor(env, context);
+    proxy.freeze();
+    for (const options of [{ via: proxy.client }, { filters: [() => new Promise(() => {})] }]) {
+      context
+        .expect((await failureOf(stage.drain({ ...options, timeoutMs: 500 }).done)).reason)
+        .toBe('timeout');
+    }
+  });
+
+  it('ends well after lost replies, server errors and an expired watch', async (context) => {
+    const stage = await createStage();
+    await Promise.all([stage.addPod('lost'), stage.addPod('failing')]);
+    const proxy = await proxyFor(env, context);
+    const faults = [
+      proxy.loseReply({ method: 'PATCH', times: 1 }),
+      proxy.loseReply({ path: '/lost/eviction', times: 1 }),
+      proxy.fail({ path: '/failing/eviction', times: 2 }, { status: 503 }),
+      proxy.failWatch({ path: '/pods', times: 1 }, { status: 410 }),
+    ];
+    context
+      .expect(statesOf(await stage.drain({ via: proxy.client }).done))
+      .toEqual({ lost: 'evicted', failing: 'evicted' });
+    context.expect(faults.map(({ hits }) => hits)).toEqual([1, 1, 2, 1]);
+  });
+
+  it('tries again after a webhook says no, whatever its status', async (context) => {
+    const stage = await createStage();
+    await stage.addPod('app');
+    const proxy = await proxyFor(env, context);
+    for (const status of [400, 404]) {
+      proxy.fail(
+        { path: '/eviction', times: 1 },
+        { status, message: 'admission webhook "x" denied the request: \u001b[2J' },
+      );
+    }
+    const drain = stage.drain({ via: proxy.client });
+    context.expect(statesOf(await drain.done)).toEqual({ app: 'evicted' });
+    context
+      .expect(drain.events.find(({ pod }) => pod?.state === 'blocked').pod.message)
+      .toContain('request: \\u001b[2J');
+  });
+
+  it('bounds the evictions in flight', async (context) => {
+    const stage = await createStage();
+    await Promise.all(Array.from({ length: 12 }, (_, index) => stage.addPod(`app-${index}`)));
+    let [inFlight, most] = [0, 0];
+    const evict = (...call) => {
+      most = Math.max(most, ++inFlight);
+      return env.client.evict(...call).finally(() => inFlight--);
+    };
+    await stage.drain({ via: { ...env.client, evict }, concurrency: 3 }).done;
+    context.expect(most).toBe(3);
+  });
+
+  it.for([
+    ['create', 'pods/eviction', ['get', 'list', 'watch']],
+    ['watch', 'pods', ['get', 'list', 'create']],
+  ])('names a missing right to %s %s, and does not hang', async ([verb, resource, verbs], { expect }) => {
+    const stage = await createStage();
+    await stage.addPod('app', { annotations: LINGERS });
+    const rules = [
+      { apiGroups: [''], resources: ['nodes'], verbs: ['*'] },
+      { apiGroups: [''], resources: ['pods', 'pods/eviction'], verbs },
+    ];
+    const error = await failureOf(stage.drain({ via: (await env.createUser({ rules })).client }).done);
+    expect(error).toMatchObject({ reason: 'failed', cause: { code: 403 } });
+    expect(error.message).toContain(`cannot ${String(verb)} resource "${String(resource)}"`);
+  });
+
+  it('goes on when onProgress throws, and says so', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addPod('app');
+    const onProgress = () => {
+      throw new Error('bad display');
+    };
+    expect(await stage.drain({ onProgress }).done).toMatchObject({
+      drained: true,
+      warnings: ['onProgress threw: bad display'],
+    });
+  });
+
+  it.for([
+    ['', {}, 'is no node name'],
+    ['a,spec.nodeName!=b', {}, 'is no node name'],
+    ['a', { force: 'false' }, 'force must be true or false'],
+    ['a', { timeoutMs: -1 }, 'timeoutMs'],
+    ['a', { deleteAfterMs: NaN }, 'deleteAfterMs'],
+    ['a', { concurrency: 0 }, 'concurrency'],
+    ['a', { gracePeriodSeconds: 0.5 }, 'gracePeriodSeconds'],
+    ['a', { unreachable: 'ignore' }, 'unreachable must be'],
+    ['a', { surge: { maxPerWorkload: 0 } }, 'surge.maxPerWorkload'],
+    ['a', { leaveLoadBalancers: true }, 'leaveLoadBalancers.delayMs'],
+    ['a', { filters: ['skip'] }, 'filters must be'],
+    ['a', { self: { name: 'me' } }, 'self needs'],
+  ])('refuses node %j with %j before any request', async ([node, options, message], context) => {
+    const proxy = await proxyFor(env, context);
+    await context.expect(drainNode(proxy.client, node, options)).rejects.toThrow(message);
+    context.expect(proxy.requests).toEqual([]);
+  });
+
+  it('writes nothing for a signal that is already aborted', async (context) => {
+    const stage = await createStage();
+    const proxy = await proxyFor(env, context);
+    await context
+      .expect(drainNode(proxy.client, stage.node, { signal: AbortSignal.abort('no'), rollback: true }))
+      .rejects.toBe('no');
+    context.expect(writesThrough(proxy)).toEqual([]);
+  });
+});
+
+it('finishes across an API server restart', async () => {
+  const stage = await createStage();
+  await stage.addPod('first', { annotations: LINGERS });
+  await stage.addPod('second', { labels: { last: 'true' } });
+  const rules = [
+    {
+      spec: {
+        drain: { behavior: 'Drain', order: 1 },
+        pods: [{ selector: { matchLabels: { last: 'true' } } }],
+      },
+    },
+  ];
+  const drain = stage.drain({ rules });
+  await drain.reaches('first', 'terminating');
+  await env.restartApiServer({
+    whileDown: () => until(() => drain.events.some(({ type }) => type === 'retrying')),
+  });
+  await stage.removePod('first');
+  expect(statesOf(await drain.done)).toEqual({ first: 'evicted', second: 'evicted' });
+});

@@ -1,0 +1,175 @@
+import { StatefulSets } from '@keelson/core';
+import { planDrain, safeToEvictFilter } from '@keelson/drain';
+import * as fc from 'fast-check';
+import { describe, it } from 'vitest';
+import { proxyFor } from '../support/fault-proxy.ts';
+import { until } from '../support/until.ts';
+import { useStages, writesThrough } from './stage.ts';
+
+const { env, createStage } = useStages();
+
+describe.concurrent('planDrain', () => {
+  it('counts a budget cumulatively, lists pods in order, and writes nothing', async (context) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 3);
+    await stage.addBudget('web', { maxUnavailable: 1 }, 3);
+    await stage.addPod('a-last', {
+      labels: { last: 'true' },
+      spec: { volumes: [{ name: 'cache', emptyDir: {} }] },
+    });
+    const rules = [
+      {
+        spec: {
+          drain: { behavior: 'Drain', order: 1 },
+          pods: [{ selector: { matchLabels: { last: 'true' } } }],
+        },
+      },
+    ];
+    const proxy = await proxyFor(env, context);
+    const plan = await planDrain(proxy.client, stage.node, { rules, force: true, deleteEmptyDirData: true });
+    context.expect(plan).toMatchObject({ verdict: 'slow', blockers: [] });
+    context.expect(plan.pods).toMatchObject([
+      ...['ready', 'slow', 'slow'].map((verdict) => ({
+        action: 'evict',
+        verdict,
+        budgets: [`${stage.namespace}/web`],
+      })),
+      { name: 'a-last', order: 1, warnings: ['its emptyDir data will be lost, nothing will recreate it'] },
+    ]);
+    context.expect(JSON.parse(JSON.stringify(plan))).toEqual(plan);
+    context.expect(writesThrough(proxy)).toEqual([]);
+  });
+
+  it('names the pods, the budgets and a remedy for each kind of blocker', async ({ expect }) => {
+    const stage = await createStage();
+    const ownerReferences = [
+      { apiVersion: 'example.com/v1', kind: 'Unknown', name: 'x', uid: 'x', controller: true },
+    ];
+    await stage.addBlockedPod('a-never');
+    await stage.addBlockedPod('b-twice');
+    await stage.addBudget('second', { minAvailable: 0, selector: { matchLabels: { app: 'b-twice' } } });
+    await stage.addPod('c-unsynced', { labels: { app: 'c-unsynced' }, ownerReferences });
+    await stage.addBudget('c-unsynced', { maxUnavailable: 1 });
+    await stage.addPod('d-shy', {
+      annotations: { 'cluster-autoscaler.kubernetes.io/safe-to-evict': 'false' },
+    });
+    const named = (...names) => names.map((name) => `${stage.namespace}/${name}`);
+    const remedy = expect.stringMatching(/\w.*\.$/);
+
+    const plan = await planDrain(env.client, stage.node, { force: true, filters: [safeToEvictFilter()] });
+    expect(plan.verdict).toBe('blocked');
+    expect(plan.blockers).toMatchObject([
+      { kind: 'budget-never-opens', pods: named('a-never'), budgets: named('a-never'), remedy },
+      { kind: 'several-budgets', pods: named('b-twice'), budgets: named('b-twice', 'second'), remedy },
+      { kind: 'budget-cannot-sync', pods: named('c-unsynced'), budgets: named('c-unsynced'), remedy },
+      { kind: 'refused', pods: named('d-shy'), budgets: [], remedy },
+    ]);
+    const escalating = await planDrain(env.client, stage.node, { force: true, deleteAfterMs: 1000 });
+    expect([escalating.verdict, ...escalating.pods.map(({ action }) => action)]).toEqual([
+      'slow',
+      'delete',
+      'delete',
+      'delete',
+      'evict',
+    ]);
+  });
+
+  it('calls an unreachable node blocked, unless it is to be abandoned', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 1);
+    await stage.sim.setReady(stage.node, 'unknown');
+    expect((await planDrain(env.client, stage.node)).blockers).toMatchObject([{ kind: 'node-unreachable' }]);
+    expect((await planDrain(env.client, stage.node, { unreachable: 'abandon' })).verdict).toBe('ready');
+  });
+});
+
+const workload = fc.record({
+  kind: fc.constantFrom('Deployment', 'Deployment', 'StatefulSet', 'bare'),
+  replicas: fc.integer({ min: 1, max: 3 }),
+  hasUnreadyPod: fc.constantFrom(false, false, false, true),
+  unhealthyPodEvictionPolicy: fc.constantFrom('IfHealthyBudget', 'AlwaysAllow'),
+  budget: fc.constantFrom(
+    undefined,
+    { maxUnavailable: 1 },
+    { maxUnavailable: 1 },
+    { maxUnavailable: 2 },
+    { maxUnavailable: 0 },
+    { minAvailable: 0 },
+    { minAvailable: 1 },
+    { minAvailable: 2 },
+    { minAvailable: '50%' },
+    { minAvailable: '100%' },
+  ),
+});
+const clusters = await fc.sample(
+  fc.record({
+    workloads: fc.array(workload, { minLength: 1, maxLength: 2 }),
+    surge: fc.constantFrom(false, false, true),
+  }),
+  { seed: 7, numRuns: 30, unbiased: true },
+);
+
+async function build(stage, { kind, replicas, hasUnreadyPod, unhealthyPodEvictionPolicy, budget }, name) {
+  const pods =
+    kind === 'bare'
+      ? await Promise.all(
+          Array.from({ length: replicas }, (_, index) =>
+            stage.addPod(`${name}-${index}`, { labels: { app: name } }),
+          ),
+        )
+      : await stage.addWorkload(
+          name,
+          replicas,
+          kind === 'StatefulSet' ? { resource: StatefulSets, spec: { podManagementPolicy: 'Parallel' } } : {},
+        );
+  if (hasUnreadyPod) await stage.markReady(pods[0].metadata.name, false);
+  if (budget)
+    await stage.addBudget(name, { ...budget, unhealthyPodEvictionPolicy }, replicas - Number(hasUnreadyPod));
+}
+
+describe('on random clusters', () => {
+  const verdicts = [];
+
+  it.concurrent.for(clusters)(
+    'the verdict agrees with the drain: %j',
+    async ({ workloads, surge }, { expect }) => {
+      const stage = await createStage();
+      await Promise.all(workloads.map((spec, index) => build(stage, spec, `app${index}`)));
+      await stage.addNode('b');
+      const plan = await planDrain(env.client, stage.node, { force: true, surge });
+      verdicts.push(plan.verdict);
+      const drain = stage.drain({ surge });
+      if (plan.verdict !== 'blocked') {
+        await drain.done;
+        const hadToWait = drain.events.some(
+          ({ pod }) => pod?.state === 'blocked' || pod?.state === 'replacing',
+        );
+        // A slow drain may be lucky, but a ready one never waits.
+        expect(hadToWait && plan.verdict === 'ready').toBe(false);
+        return;
+      }
+      // Which pod of a workload is left over is a race, but how many is not.
+      const stuck = plan.pods.filter(({ verdict }) => verdict === 'blocked').length;
+      const count = (state) => plan.pods.filter(({ name }) => drain.latest(name)?.state === state).length;
+      await until(() => count('evicted') >= plan.pods.length - stuck && count('blocked') > 0);
+      await drain.cancel();
+      // With every replacement Ready and every budget counted, the server itself must still say no.
+      await until(async () =>
+        (await stage.listPods()).every(
+          (pod) => pod.spec.nodeName === stage.node || pod.status.phase === 'Running',
+        ),
+      );
+      const left = (await stage.listPods()).filter((pod) => pod.spec.nodeName === stage.node);
+      expect(left).toHaveLength(stuck);
+      for (const { metadata } of left) {
+        await expect(env.client.evict(stage.key(metadata.name), { dryRun: true })).rejects.toMatchObject({
+          code: 429,
+        });
+      }
+    },
+  );
+
+  it('every verdict came up', ({ expect }) => {
+    expect(new Set(verdicts)).toEqual(new Set(['ready', 'slow', 'blocked']));
+  });
+});

@@ -1,0 +1,245 @@
+import {
+  Deployments,
+  EndpointSlices,
+  getControllerOf,
+  listWatch,
+  PersistentVolumeClaims,
+  Services,
+  StatefulSets,
+} from '@keelson/core';
+import { planDrain, uncordonNode } from '@keelson/drain';
+import { describe, it } from 'vitest';
+import { proxyFor } from '../support/fault-proxy.ts';
+import { until } from '../support/until.ts';
+import { failureOf, isReady, statesOf, useStages } from './stage.ts';
+
+const { env, createStage } = useStages();
+const SURGE = 'drain.keelson.dev/surge';
+const uids = (pods) => pods.map((pod) => pod.metadata.uid).toSorted();
+
+/** Adds a Service for the app, and records the fewest ready endpoints that it has from then on. */
+async function watchService(stage, name, replicas, { onTestFinished }) {
+  await env.client.create(Services, {
+    metadata: stage.key(name),
+    spec: { selector: { app: name }, ports: [{ port: 80 }] },
+  });
+  const stop = new AbortController();
+  const seen = { fewest: undefined };
+  const watching = (async () => {
+    for await (const { object } of listWatch(env.client, EndpointSlices, {
+      namespace: stage.namespace,
+      signal: stop.signal,
+    })) {
+      const ready = object && (object.endpoints ?? []).filter(({ conditions }) => conditions.ready).length;
+      if (ready === replicas || (object && seen.fewest !== undefined))
+        seen.fewest = Math.min(ready, seen.fewest ?? ready);
+    }
+  })().catch(() => {});
+  onTestFinished(() => (stop.abort(), watching));
+  await until(() => seen.fewest === replicas);
+  return seen;
+}
+
+const replacementOn = (stage, node) =>
+  until(async () => (await stage.listPods()).find((pod) => pod.spec.nodeName === node));
+
+/** Leaves a surge as a killed drainer would: nothing that it sends arrives any more. */
+async function killMidSurge(stage, name, context) {
+  const proxy = await proxyFor(env, context);
+  const drain = stage.drain({ via: proxy.client, force: false, surge: true, rollbackTimeoutMs: 100 });
+  await drain.reaches(name, 'replacing');
+  proxy.startOutage();
+  return drain.cancel();
+}
+
+async function expectRestored(expect, stage, originals) {
+  await expect.poll(async () => uids(await stage.listPods())).toEqual(uids(originals));
+  for (const original of originals) {
+    const { metadata } = await stage.getPod(original.metadata.name);
+    expect([metadata.labels, metadata.annotations, metadata.ownerReferences]).toEqual([
+      original.metadata.labels,
+      undefined,
+      original.metadata.ownerReferences,
+    ]);
+  }
+}
+
+describe.concurrent('surge', () => {
+  it.for([{ minAvailable: 1 }, { minAvailable: '100%' }, { maxUnavailable: 0 }])(
+    'moves a single replica under %j with no gap',
+    async (budget, context) => {
+      const { expect } = context;
+      const stage = await createStage();
+      const [pod] = await stage.addWorkload('web', 1);
+      await stage.addBudget('web', budget, 1);
+      const service = await watchService(stage, 'web', 1, context);
+      const elsewhere = await stage.addNode('b');
+      expect((await planDrain(env.client, stage.node)).verdict).toBe('blocked');
+      expect(await planDrain(env.client, stage.node, { surge: true })).toMatchObject({
+        verdict: 'slow',
+        pods: [{ action: 'surge' }],
+      });
+
+      const report = await stage.drain({ force: false, surge: true }).done;
+
+      expect(report.pods).toMatchObject([{ name: pod.metadata.name, state: 'evicted', surged: true }]);
+      expect((await stage.listPods()).map((moved) => [moved.spec.nodeName, isReady(moved)])).toEqual([
+        [elsewhere, true],
+      ]);
+      expect(service.fewest).toBe(1);
+      expect((await env.client.get(Deployments, stage.key('web'))).metadata.generation).toBe(1);
+    },
+  );
+
+  it.for([1, 2])(
+    'replaces %i of a workload at a time, also without a budget',
+    async (maxPerWorkload, context) => {
+      const stage = await createStage();
+      await stage.addWorkload('web', 5);
+      const service = await watchService(stage, 'web', 5, context);
+      await stage.addNode('b');
+      const drain = stage.drain({ force: false, surge: { maxPerWorkload } });
+      context.expect((await drain.done).pods.map(({ surged }) => surged)).toEqual(Array(5).fill(true));
+      const replacing = new Set();
+      const sizes = drain.events.map(({ pod }) => {
+        if (pod) replacing[pod.state === 'replacing' ? 'add' : 'delete'](pod.name);
+        return replacing.size;
+      });
+      context.expect(Math.max(...sizes)).toBe(maxPerWorkload);
+      context.expect(service.fewest).toBe(5);
+    },
+  );
+
+  it('rolls back when the replacement never gets Ready', async (context) => {
+    const stage = await createStage();
+    const originals = await stage.addWorkload('web', 3);
+    const service = await watchService(stage, 'web', 3, context);
+    await stage.addNode('b', { sluggish: true });
+    const error = await failureOf(stage.drain({ force: false, surge: { readyTimeoutMs: 2000 } }).done);
+    context.expect(error.reason).toBe('replacement-not-ready');
+    context.expect(Object.values(statesOf(error.report))).toEqual(['pending', 'pending', 'pending']);
+    await expectRestored(context.expect, stage, originals);
+    context.expect(service.fewest).toBe(3);
+  });
+
+  it('rolls back on cancel by removing the Ready replacement, not the original or a sibling', async (context) => {
+    const stage = await createStage();
+    const originals = await stage.addWorkload('web', 3);
+    await stage.addNode('b');
+    const proxy = await proxyFor(env, context);
+    const eviction = proxy.hold({ path: '/eviction' });
+    const drain = stage.drain({ via: proxy.client, force: false, surge: true });
+    await eviction.arrived;
+    await drain.cancel();
+    await expectRestored(context.expect, stage, originals);
+  });
+
+  it('is finished by a later drain, which waits for the replacement though it was not told to surge', async (context) => {
+    const { expect } = context;
+    const stage = await createStage();
+    const [{ metadata }] = await stage.addWorkload('web', 1);
+    const elsewhere = await stage.addNode('b', { sluggish: true });
+    const killed = await killMidSurge(stage, metadata.name, context);
+    expect(killed.warnings).toEqual([expect.stringContaining('could not put surged pods back')]);
+
+    const released = await until(async () =>
+      [await stage.getPod(metadata.name)].find((pod) => !getControllerOf(pod)),
+    );
+    expect(released.metadata.ownerReferences).toEqual([
+      { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web', uid: expect.any(String) },
+    ]);
+    expect(JSON.parse(released.metadata.annotations[SURGE])).toEqual({
+      podTemplateHash: metadata.labels['pod-template-hash'],
+      replicaSet: metadata.ownerReferences[0].name,
+      readyPods: 1,
+      newest: { createdAt: metadata.creationTimestamp.toISOString(), names: [metadata.name] },
+    });
+    expect(await planDrain(env.client, stage.node)).toMatchObject({
+      verdict: 'slow',
+      pods: [{ action: 'surge', warnings: [] }],
+    });
+
+    const drain = stage.drain({ force: false });
+    await drain.reaches(metadata.name, 'replacing');
+    await stage.markReady((await replacementOn(stage, elsewhere)).metadata.name);
+    expect((await drain.done).pods).toMatchObject([{ state: 'evicted', surged: true }]);
+  });
+
+  it('is undone by uncordonNode', async (context) => {
+    const stage = await createStage();
+    const originals = await stage.addWorkload('web', 1);
+    const elsewhere = await stage.addNode('b', { sluggish: true });
+    await killMidSurge(stage, originals[0].metadata.name, context);
+    await stage.markReady((await replacementOn(stage, elsewhere)).metadata.name);
+    context.expect((await uncordonNode(env.client, stage.node)).changed).toBe(true);
+    await expectRestored(context.expect, stage, originals);
+  });
+
+  it('leaves no pod behind when the Deployment is deleted', async (context) => {
+    const stage = await createStage();
+    const [pod] = await stage.addWorkload('web', 1);
+    await killMidSurge(stage, pod.metadata.name, context);
+    await env.client.delete(Deployments, stage.key('web'));
+    await context.expect.poll(() => stage.listPods(), { timeout: 90_000 }).toEqual([]);
+  });
+
+  it('evicts the pod when its Deployment is scaled to zero meanwhile', async ({ expect }) => {
+    const stage = await createStage();
+    const [pod] = await stage.addWorkload('web', 1);
+    const drain = stage.drain({ force: false, surge: true });
+    await drain.reaches(pod.metadata.name, 'replacing');
+    await env.client.patch(Deployments, stage.key('web'), { type: 'merge', body: { spec: { replicas: 0 } } });
+    expect((await drain.done).pods).toMatchObject([{ state: 'evicted' }]);
+  });
+
+  it('is left out where two copies are unsafe or it cannot work, and the plan says so', async (context) => {
+    const stage = await createStage();
+    const hashOf = async (name) => (await stage.addWorkload(name, 1))[0].metadata.labels;
+    const claim = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+    await env.apply([
+      {
+        apiVersion: 'v1',
+        kind: 'PersistentVolume',
+        metadata: { name: stage.namespace },
+        spec: { ...claim, resources: undefined, capacity: { storage: '1Gi' }, hostPath: { path: '/data' } },
+      },
+    ]);
+    await env.client.create(PersistentVolumeClaims, { metadata: stage.key('data'), spec: claim });
+    await Promise.all([
+      stage.addWorkload('a-stateful', 1, { resource: StatefulSets }),
+      stage.addWorkload('b-recreate', 1, { spec: { strategy: { type: 'Recreate' } } }),
+      stage.addWorkload('c-volume', 1, {
+        podSpec: { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] },
+      }),
+      hashOf('d-service').then((selector) =>
+        env.client.create(Services, {
+          metadata: stage.key('canary'),
+          spec: { selector, ports: [{ port: 80 }] },
+        }),
+      ),
+      hashOf('e-budget').then((matchLabels) =>
+        stage.addBudget('canary', { maxUnavailable: 1, selector: { matchLabels } }, 1),
+      ),
+    ]);
+    context
+      .expect(
+        (await planDrain(env.client, stage.node, { surge: true })).pods.map(({ action, warnings }) => [
+          action,
+          ...warnings,
+        ]),
+      )
+      .toEqual([
+        ['evict', 'no surge: a StatefulSet never runs two copies of a pod'],
+        ['evict', 'no surge: its Deployment uses the Recreate strategy'],
+        ['evict', 'no surge: its volume data is ReadWriteOnce'],
+        ['evict', 'no surge: Service canary selects on pod-template-hash'],
+        ['evict', `no surge: budget ${stage.namespace}/canary selects on pod-template-hash`],
+      ]);
+    const proxy = await proxyFor(env, context);
+    const report = await stage.drain({ via: proxy.client, force: false, surge: true }).done;
+    context.expect(report.pods.map(({ state }) => state)).toEqual(Array(5).fill('evicted'));
+    context
+      .expect(proxy.requests.filter(({ method, path }) => method === 'PATCH' && path.includes('/pods/')))
+      .toEqual([]);
+  });
+});
