@@ -1,6 +1,7 @@
 import { type Backoff, backoffDelay, checkBackoff } from '../async/backoff.ts';
 import { sleep } from '../async/sleep.ts';
 import type { KubeClient, WatchOptions } from '../client/kube-client.ts';
+import type { PagedListOptions } from '../client/list.ts';
 import { ConnectionError } from '../errors/connection-error.ts';
 import { KubeError } from '../errors/kube-error.ts';
 import { hasCause, isExpired, isTransient } from '../errors/predicates.ts';
@@ -50,15 +51,20 @@ export async function* listWatch<T extends KubeObject>(
 
   // A function of its own, so that the listed objects are not held for as long as the watch lasts.
   async function* relist(): AsyncGenerator<ListWatchEvent<T>, string> {
-    const list = await client.list(resource, {
+    // Only our own client knows `mapItem`.
+    let isTransformed = false;
+    const listOptions: PagedListOptions<T> = {
       ...selection,
       maxRetries: 0,
       timeoutMs: selection.idleTimeoutMs,
-    });
-    for (const change of snapshot.replace(
-      list.items.map((object) => transform(object)),
-      hasSynced,
-    )) {
+      mapItem(object) {
+        isTransformed = true;
+        return transform(object);
+      },
+    };
+    const list = await client.list(resource, listOptions);
+    const objects = isTransformed ? list.items : list.items.map((object) => transform(object));
+    for (const change of snapshot.replace(objects, hasSynced)) {
       options.signal?.throwIfAborted();
       yield change;
     }
