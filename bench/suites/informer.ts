@@ -120,7 +120,7 @@ try {
     const namespace = `pods-${size}`;
     await env.client.create(Namespaces, { metadata: { name: namespace } });
     const pods = Array.from({ length: size }, (_, index) => buildPod(namespace, index));
-    await mapConcurrently(pods, async (pod) => void (await env.client.create(Pods, pod)), {
+    await mapConcurrently(pods, (pod) => env.client.create(Pods, pod).then(() => {}), {
       concurrency: 32,
     });
 

@@ -176,7 +176,14 @@ describe.concurrent('a manager', () => {
     const { manager } = await setUp(['a'], { client: proxy.client, health: LOOPBACK });
     let calls = 0;
     for (const name of ['one', 'two']) {
-      manager.addController({ name, for: ConfigMaps, owns: [Secrets], reconcile: () => void calls++ });
+      manager.addController({
+        name,
+        for: ConfigMaps,
+        owns: [Secrets],
+        reconcile() {
+          calls++;
+        },
+      });
     }
     const running = start(manager, context);
     const statusOf = async (path) => (await fetch(manager.urls.health + path)).status;

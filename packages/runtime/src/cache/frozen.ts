@@ -8,9 +8,14 @@ export type Frozen<T> = T extends Date
     ? Frozen<Item>[]
     : { readonly [Field in keyof T]: unknown extends T[Field] ? T[Field] : Frozen<T[Field]> };
 
-export function freeze(value: unknown): void {
-  if (typeof value !== 'object' || value === null) return;
-  if (Array.isArray(value)) for (const item of value) freeze(item);
-  else for (const field in value) freeze((value as Record<string, unknown>)[field]);
-  Object.freeze(value);
+/** Not recursive: whoever may write a custom resource could nest it deeply enough to overflow the stack. */
+export function freeze(object: object): void {
+  const pending = [object];
+  for (let next; (next = pending.pop());) {
+    if (Object.isFrozen(next)) continue;
+    for (const value of Array.isArray(next) ? next : Object.values(next)) {
+      if (typeof value === 'object' && value !== null) pending.push(value);
+    }
+    Object.freeze(next);
+  }
 }
