@@ -1,5 +1,6 @@
 // `./dev example <name> [flags]`: runs an example operator, on a fresh test cluster unless --kubeconfig is given.
 import { existsSync, readdirSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { simulateNodes, startTestEnv } from '@keelson/testenv';
 
 const examples = new URL('..', import.meta.url);
@@ -22,7 +23,8 @@ if (process.argv.some((flag) => /^--kubeconfig(=|$)/.test(flag))) {
     await env.apply(new URL(`${name}/manifests`, examples));
     const extras = new URL(`${name}/test-cluster`, examples);
     if (existsSync(extras)) await env.apply(extras);
-    console.error(`To use it from another terminal:\n\n  export KUBECONFIG=${env.kubeconfigPath}\n`);
+    const variables = `KUBECONFIG="${env.kubeconfigPath}" PATH="$PATH:${dirname(env.binaries.kubectl)}"`;
+    console.error(`To use it with kubectl in another terminal:\n\n  export ${variables}\n`);
     process.argv.push('--kubeconfig', env.kubeconfigPath);
     await runExample();
   } finally {
