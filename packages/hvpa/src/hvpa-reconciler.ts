@@ -57,6 +57,7 @@ export class HvpaReconciler {
   readonly #metrics: HvpaMetrics;
   readonly #scaler = new Scaler(() => this.#metrics.countScaling());
   readonly #suspects = new Suspects();
+  readonly #outdated = new WeakSet<object>();
   #reads: Reads = LIVE_READS;
   #hpaKind: HpaKind | undefined;
 
@@ -97,7 +98,7 @@ export class HvpaReconciler {
    * reads everything live and sees no OOM kills. Never run two passes over the same Hvpa at once.
    */
   async reconcile(key: ObjectKey, { signal, logger }: HvpaCallOptions = {}): Promise<ReconcileResult> {
-    const pass = { client: this.#options.client, signal, logger };
+    const pass = { client: this.#options.client, signal, logger, outdated: this.#outdated };
     return this.#reconcile(key, await this.#reads.hvpa(key, pass), this.#reads === LIVE_READS, pass);
   }
 

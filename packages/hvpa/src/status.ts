@@ -1,17 +1,28 @@
 import { isDeepStrictEqual } from 'node:util';
+import { isConflict, isNotFound, isTransient } from '@keelson/core';
 import { mutateStatus } from '@keelson/runtime';
 import { type Hvpa, Hvpas, type HvpaSpec, type HvpaStatus } from './api/hvpa.ts';
 import type { ScalingDecision } from './decision/decide-scaling.ts';
 import type { Pass } from './pass.ts';
 
-/** Applies `edit` to the live status, unless it changes nothing in the given one. Resolves to `hvpa` with the result. */
+/** Writes what `edit` makes of the latest status, unless it changes nothing. Resolves to `hvpa` with the result. */
 export async function editStatus(
   hvpa: Hvpa,
   edit: (status: HvpaStatus) => HvpaStatus,
-  { client, signal }: Pass,
+  { client, signal, outdated }: Pass,
 ): Promise<Hvpa> {
-  const known = hvpa.status ?? {};
-  if (isDeepStrictEqual(edit(known), known)) return hvpa;
+  const { metadata = {}, status: known = {} } = hvpa;
+  const status = edit(known);
+  if (isDeepStrictEqual(status, known)) return hvpa;
+  if (!outdated.has(metadata)) {
+    outdated.add(metadata);
+    // The given Hvpa is nearly always the latest, and trying that saves a read.
+    try {
+      return { ...hvpa, status: (await client.updateStatus(Hvpas, { ...hvpa, status }, { signal })).status };
+    } catch (error) {
+      if (!isConflict(error) && !isTransient(error) && !isNotFound(error)) throw error;
+    }
+  }
   const stored = await mutateStatus(client, Hvpas, hvpa, (draft) => (draft.status = edit(draft.status)), {
     signal,
   });

@@ -27,7 +27,8 @@ export function decideVertically(
   const steps: VerticalSteps = new Map();
   if (!vpaStatus || !isTrustworthy(vpaStatus)) return steps;
   const byName = new Map(containers.map((container) => [container.name, container]));
-  for (const { containerName = '', target } of vpaStatus.recommendation?.containerRecommendations ?? []) {
+  for (const { containerName = '', target = {} } of vpaStatus.recommendation?.containerRecommendations ??
+    []) {
     const container = byName.get(containerName);
     if (container) steps.set(containerName, decideContainer(container, target, situation));
   }

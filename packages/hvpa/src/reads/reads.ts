@@ -55,7 +55,11 @@ export function cachedReads(manager: Manager, childResources: readonly Resource[
     ]),
   );
   return {
-    hvpa: (key, { signal }) => manager.cache.find(Hvpas, key, { signal }),
+    async hvpa(key, { signal }) {
+      const informer = manager.informerFor(Hvpas);
+      await informer.synced({ signal });
+      return informer.get(key);
+    },
     async candidates<T extends KubeObject>(
       resource: Resource<T>,
       hvpa: Hvpa,
