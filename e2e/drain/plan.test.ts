@@ -1,10 +1,10 @@
-import { StatefulSets } from '@keelson/core';
+import { PodDisruptionBudgets, Pods, sleep, StatefulSets } from '@keelson/core';
 import { planDrain, safeToEvictFilter } from '@keelson/drain';
 import * as fc from 'fast-check';
-import { describe, it } from 'vitest';
+import { beforeAll, describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
-import { useStages, writesThrough } from './stage.ts';
+import { LINGERS, useStages, writesThrough } from './stage.ts';
 
 const { env, createStage } = useStages();
 
@@ -83,24 +83,29 @@ describe.concurrent('planDrain', () => {
   });
 });
 
-const workload = fc.record({
-  kind: fc.constantFrom('Deployment', 'Deployment', 'StatefulSet', 'bare'),
-  replicas: fc.integer({ min: 1, max: 3 }),
-  hasUnreadyPod: fc.constantFrom(false, false, false, true),
-  unhealthyPodEvictionPolicy: fc.constantFrom('IfHealthyBudget', 'AlwaysAllow'),
-  budget: fc.constantFrom(
-    undefined,
-    { maxUnavailable: 1 },
-    { maxUnavailable: 1 },
-    { maxUnavailable: 2 },
-    { maxUnavailable: 0 },
-    { minAvailable: 0 },
-    { minAvailable: 1 },
-    { minAvailable: 2 },
-    { minAvailable: '50%' },
-    { minAvailable: '100%' },
-  ),
-});
+const workload = fc
+  .record({
+    kind: fc.constantFrom('Deployment', 'Deployment', 'StatefulSet', 'bare'),
+    replicas: fc.integer({ min: 1, max: 3 }),
+    hasUnreadyPod: fc.constantFrom(false, false, false, true),
+    unhealthyPodEvictionPolicy: fc.constantFrom('IfHealthyBudget', 'AlwaysAllow'),
+    budget: fc.constantFrom(
+      undefined,
+      { maxUnavailable: 1 },
+      { maxUnavailable: 1 },
+      { maxUnavailable: 2 },
+      { maxUnavailable: 0 },
+      { minAvailable: 0 },
+      { minAvailable: 1 },
+      { minAvailable: 2 },
+      { minAvailable: '50%' },
+      { minAvailable: '100%' },
+    ),
+  })
+  // Here the outcome is a race: the unready pod may go only while a healthy one is left.
+  .filter(
+    ({ kind, hasUnreadyPod, budget }) => !(kind === 'bare' && hasUnreadyPod && budget?.minAvailable === 0),
+  );
 const clusters = await fc.sample(
   fc.record({
     workloads: fc.array(workload, { minLength: 1, maxLength: 2 }),
@@ -120,15 +125,45 @@ async function build(stage, { kind, replicas, hasUnreadyPod, unhealthyPodEvictio
       : await stage.addWorkload(
           name,
           replicas,
-          kind === 'StatefulSet' ? { resource: StatefulSets, spec: { podManagementPolicy: 'Parallel' } } : {},
+          kind === 'StatefulSet'
+            ? { resource: StatefulSets, annotations: LINGERS, spec: { podManagementPolicy: 'Parallel' } }
+            : {},
         );
   if (hasUnreadyPod) await stage.markReady(pods[0].metadata.name, false);
   if (budget)
     await stage.addBudget(name, { ...budget, unhealthyPodEvictionPolicy }, replicas - Number(hasUnreadyPod));
 }
 
+/**
+ * A budget remembers an evicted pod by name until its controller has seen that pod terminating, or for two minutes.
+ * A StatefulSet reuses names, so its pods must not vanish faster than real ones could.
+ */
+async function removeOnceBudgetsKnow(signal) {
+  while (!signal.aborted) {
+    const { items: pods } = await env.client.list(Pods, {
+      labelSelector: 'statefulset.kubernetes.io/pod-name',
+    });
+    const { items: budgets } = await env.client.list(PodDisruptionBudgets);
+    for (const { metadata } of pods.filter((pod) => pod.metadata.deletionTimestamp)) {
+      const remembers = (budget) =>
+        budget.metadata.namespace === metadata.namespace && budget.status.disruptedPods?.[metadata.name];
+      if (budgets.some(remembers)) continue;
+      await env.client.delete(Pods, metadata, {
+        gracePeriodSeconds: 0,
+        preconditions: { uid: metadata.uid },
+      });
+    }
+    await sleep(200);
+  }
+}
+
 describe('on random clusters', () => {
   const verdicts = [];
+  beforeAll(() => {
+    const stop = new AbortController();
+    const removing = removeOnceBudgetsKnow(stop.signal);
+    return () => (stop.abort(), removing);
+  });
 
   it.concurrent.for(clusters)(
     'the verdict agrees with the drain: %j',

@@ -74,10 +74,10 @@ async function createStage(client, sim, sluggishNodes) {
       }),
 
     /** Resolves to the workload's pods, once all are Ready. */
-    async addWorkload(name, replicas, { resource = Deployments, spec = {}, podSpec = {} } = {}) {
+    async addWorkload(name, replicas, { resource = Deployments, spec = {}, podSpec = {}, annotations } = {}) {
       const labels = { app: name };
       const template = {
-        metadata: { labels },
+        metadata: { labels, annotations },
         spec: buildPodSpec({ nodeSelector: { stage: namespace }, ...podSpec }),
       };
       await client.create(resource, {

@@ -82,17 +82,13 @@ function failureLines(failures: Map<string, V1Pod[]>): string[] {
   });
   if (sorted.length <= FAILURES_SHOWN) return lines;
   const others = sorted.slice(FAILURES_SHOWN).reduce((sum, [, pods]) => sum + pods.length, 0);
-  return [...lines, `* ${others} ${noun(others)} with other issues`];
+  return [...lines, `* ${others} ${others === 1 ? 'Pod' : 'Pods'} with other issues`];
 }
 
 function bullet(pods: V1Pod[], text: string): string {
-  return `* ${noun(pods.length)} ${podListToString(pods, PODS_SHOWN)}: ${text}`;
+  return `* ${pods.length > 1 ? 'Pods' : 'Pod'} ${podListToString(pods, PODS_SHOWN)}: ${text}`;
 }
 
 function outlook(pods: V1Pod[], text: string): string {
   return `After above Pods have been removed from the Node, ${text}: ${podListToString(pods, PODS_SHOWN)}`;
-}
-
-function noun(count: number): string {
-  return count > 1 ? 'Pods' : 'Pod';
 }
