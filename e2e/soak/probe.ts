@@ -1,0 +1,18 @@
+// Loaded into each operator of a fault run, to report its live heap. On request it leaks, to show that the check can fail.
+import { connect } from 'node:net';
+
+const leaked: unknown[] = [];
+const leakToPort = Number(process.env['SOAK_LEAK_TO_PORT']);
+
+setInterval(() => {
+  if (leakToPort) {
+    leaked.push(Array.from({ length: 500_000 }, Math.random));
+    for (let count = 0; count < 15; count++)
+      leaked.push(connect(leakToPort, '127.0.0.1').on('error', () => {}));
+  }
+  globalThis.gc?.();
+  process.send?.(process.memoryUsage().heapUsed / 2 ** 20);
+}, 1000).unref();
+
+// An operator must not outlive a fault run that is killed.
+process.on('disconnect', () => process.exit(1));
