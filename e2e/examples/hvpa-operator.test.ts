@@ -12,7 +12,7 @@ import {
   ReplicationControllers,
   StatefulSets,
 } from '@keelson/core';
-import { VerticalPodAutoscalers as Vpas } from '@keelson/hvpa';
+import { Hvpas, VerticalPodAutoscalers as Vpas } from '@keelson/hvpa';
 import { getFreePort } from '@keelson/testenv';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { CRDS } from '../hvpa/support/crds.ts';
@@ -23,6 +23,8 @@ const EXAMPLE = new URL('../../examples/hvpa-operator/', import.meta.url);
 const IDENTITY = { namespace: 'hvpa-system', name: 'hvpa-controller' };
 
 const env = useTestEnv({
+  crds: CRDS,
+  controllerManager: true,
   args: { apiServer: { 'enable-admission-plugins': 'OwnerReferencesPermissionEnforcement' } },
 });
 const replicas = [];
@@ -52,6 +54,7 @@ async function startReplica(kubeconfigPath) {
 let kubeconfigPath;
 beforeAll(async () => {
   await env.apply(new URL('manifests', EXAMPLE));
+  // The manifests hold our Hvpa CRD, which need not be the one under test.
   await env.installCrds(CRDS);
   await env.apply(new URL('test-cluster/sample.yaml', EXAMPLE));
   ({ kubeconfigPath } = await env.createUser({ serviceAccount: IDENTITY }));
@@ -120,4 +123,15 @@ test('its role lets a standby take the lease over after a clean stop', async () 
   await shop.only(Vpas);
   expect(await holder()).not.toBe(first);
   expect(leader.log + standby.log).not.toMatch(/forbidden/i);
+});
+
+// Last, since the collector takes up to 30 s to learn of new CRDs.
+test('the garbage collector takes the children with their Hvpa', async () => {
+  const shop = await Shop.open(env.client);
+  await shop.createTarget();
+  await shop.createHvpa();
+  await shop.only(Vpas);
+  await env.client.delete(Hvpas, shop.key, { propagationPolicy: 'Foreground' });
+  for (const kind of [Hvpas, Hpas, Vpas])
+    await expect.poll(() => shop.list(kind), { timeout: 90_000 }).toEqual([]);
 });

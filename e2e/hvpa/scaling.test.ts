@@ -287,6 +287,16 @@ describe('running out of memory', () => {
     expect(await shop.memory()).toBe('1Gi');
   });
 
+  test('a role that cannot read nodes misses evictions, but goes on', async (context) => {
+    const shop = await openBlockedShop();
+    await shop.runPod('victim', '1Gi', EVICTED, await createNode(shop, 'KubeletHasInsufficientMemory'));
+    const proxy = await proxyFor(env, context);
+    const refusal = proxy.fail({ path: '/nodes/' }, { status: 403 });
+    await operate({ ...shop, client: proxy.client }, context);
+    await expect.poll(shop.blockedReasons).toEqual(['StabilizationWindow']);
+    expect(refusal.hits).toBe(1);
+  });
+
   test('manageCache makes an Hvpa the first to hear of its pods, until it is dropped', async (context) => {
     const shop = await openShop();
     const first = await shop.createHvpa({ name: 'first', hpa: NO_HPA });

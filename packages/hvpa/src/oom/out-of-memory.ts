@@ -1,5 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { isNotFound, Nodes, toMillis } from '@keelson/core';
+import { isForbidden, isNotFound, messageOf, Nodes, toMillis } from '@keelson/core';
 import type { Hvpa, HvpaStatus } from '../api/hvpa.ts';
 import { containersOf, type Target } from '../api/target.ts';
 import { isSameAmount, RESOURCE_NAMES } from '../decision/units.ts';
@@ -68,14 +68,16 @@ function evictionTimes({ metadata, status }: V1Pod): (Date | undefined)[] {
   ];
 }
 
-async function lacksMemory(name: string, { client, signal }: Pass): Promise<boolean> {
+async function lacksMemory(name: string, { client, signal, logger }: Pass): Promise<boolean> {
   try {
     const conditions = (await client.get(Nodes, { name }, { signal })).status?.conditions ?? [];
     return conditions.some(
       ({ reason, status }) => reason === 'KubeletHasInsufficientMemory' && status === 'True',
     );
   } catch (error) {
-    if (isNotFound(error)) return false;
-    throw error;
+    if (!isNotFound(error) && !isForbidden(error)) throw error;
+    // The Go controller's role cannot read nodes, and one evicted pod must not stop all scaling.
+    logger?.warn({ error: messageOf(error) }, 'Ignoring an eviction, since its node cannot be read');
+    return false;
   }
 }
