@@ -22,3 +22,6 @@ allowBuilds:
 
 # ./dev installs once; scripts that run side by side must not race to do it again.
 verifyDepsBeforeRun: false
+
+# Otherwise `pnpm run pack` would run `prepack`, which builds the umbrella.
+enablePrePostScripts: false

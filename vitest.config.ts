@@ -1,9 +1,12 @@
-import { defineConfig } from 'vitest/config';
+import { defaultExclude, defineConfig } from 'vitest/config';
+
+const RELEASE_TESTS = 'e2e/{install,release}/**/*.test.ts';
 
 export default defineConfig({
   test: {
     // Cluster tests mostly wait, but each file runs a control plane of its own.
     maxWorkers: 3,
+    coverage: { include: ['packages/*/src/**/*.ts'], reporter: ['text', 'html'], reportOnFailure: true },
     projects: [
       {
         test: {
@@ -16,9 +19,19 @@ export default defineConfig({
         test: {
           name: 'e2e',
           include: ['e2e/**/*.test.ts'],
+          exclude: [...defaultExclude, RELEASE_TESTS],
           testTimeout: 120_000,
           hookTimeout: 180_000,
           expect: { poll: { timeout: 30_000, interval: 25 } },
+        },
+      },
+      {
+        test: {
+          name: 'release',
+          include: [RELEASE_TESTS],
+          globalSetup: 'e2e/release/pack-once.ts',
+          testTimeout: 120_000,
+          hookTimeout: 180_000,
         },
       },
     ],

@@ -2,7 +2,7 @@ import { groupOf, type Resource } from '../objects/resource.ts';
 import type { FieldRule } from './rules.ts';
 import { MODEL_BY_KIND, RULES_BY_MODEL } from './table.generated.ts';
 
-export interface Field {
+interface Field {
   readonly wireName: string;
   readonly modelName: string;
   readonly rule: FieldRule;

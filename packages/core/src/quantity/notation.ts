@@ -1,7 +1,7 @@
 import { quote } from '../errors/text.ts';
 
 /** `1Ki`, `1k` or `1e3`. */
-export type QuantityFormat = 'BinarySI' | 'DecimalSI' | 'DecimalExponent';
+type QuantityFormat = 'BinarySI' | 'DecimalSI' | 'DecimalExponent';
 
 /** Billionths, the finest amount that Kubernetes keeps. */
 export interface Amount {

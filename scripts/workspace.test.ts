@@ -1,0 +1,77 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import ts from 'typescript';
+import { describe, expect, it } from 'vitest';
+import { parse } from 'yaml';
+import { PACKAGES, readManifest, ROOT } from './workspace.ts';
+
+/** The siblings that each package may use. */
+const LAYERS = {
+  apiclient: ['core'],
+  'cloneset-utils': ['core'],
+  'controller-ref': ['core'],
+  core: [],
+  drain: ['core', 'nodeops'],
+  hvpa: ['core', 'controller-ref', 'runtime'],
+  nodeops: ['core'],
+  runtime: ['core'],
+  testenv: ['core'],
+};
+
+const dependenciesOf = (name) => readManifest(join(ROOT, 'packages', name)).dependencies ?? {};
+const siblingIn = (specifier) => /^@keelson\/(.*)/.exec(specifier)?.[1] ?? [];
+
+function importsOf(name) {
+  const folder = join(ROOT, 'packages', name, 'src');
+  return readdirSync(folder, { recursive: true })
+    .filter((file) => file.endsWith('.ts') && !file.endsWith('.test.ts'))
+    .flatMap((file) =>
+      ts
+        .preProcessFile(readFileSync(join(folder, file), 'utf8'))
+        .importedFiles.map(({ fileName: specifier }) => ({
+          file,
+          specifier,
+          leavesPackage:
+            specifier.startsWith('.') &&
+            relative(folder, join(folder, dirname(file), specifier)).startsWith('..'),
+        })),
+    );
+}
+
+describe.each(PACKAGES)('%s', (name) => {
+  it('depends only on the layers below it', () => {
+    expect(LAYERS[name]).toEqual(
+      expect.arrayContaining(Object.keys(dependenciesOf(name)).flatMap(siblingIn)),
+    );
+  });
+
+  it('imports only its own files and what it depends on', () => {
+    const allowed = [...Object.keys(dependenciesOf(name)), '@kubernetes/client-node'];
+    const strays = importsOf(name).filter(
+      ({ specifier, leavesPackage }) =>
+        leavesPackage || !(/^(\.|node:)/.test(specifier) || allowed.includes(specifier)),
+    );
+    expect(strays).toEqual([]);
+  });
+});
+
+describe('the umbrella', () => {
+  const umbrella = readManifest(ROOT);
+
+  it('exports every package', () => {
+    const entries = PACKAGES.map((name) => [
+      `./${name}`,
+      { types: `./dist/${name}.d.ts`, default: `./dist/${name}.js` },
+    ]);
+    expect(umbrella.exports).toEqual({ ...Object.fromEntries(entries), './package.json': './package.json' });
+  });
+
+  it('depends on exactly what the packages do', () => {
+    const { catalog, catalogs } = parse(readFileSync(join(ROOT, 'pnpm-workspace.yaml'), 'utf8'));
+    const needed = PACKAGES.flatMap((name) => Object.entries(dependenciesOf(name)))
+      .filter(([dependency]) => !dependency.startsWith('@keelson/'))
+      .map(([dependency, range]) => [dependency, range === 'catalog:' ? catalog[dependency] : range]);
+    expect(umbrella.dependencies).toEqual(Object.fromEntries(needed));
+    expect(umbrella.peerDependencies).toEqual(catalogs.peers);
+  });
+});
