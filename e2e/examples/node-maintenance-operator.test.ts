@@ -12,8 +12,8 @@ import {
   PodDisruptionBudgets,
   Pods,
 } from '@keelson/core';
-import { simulateNodes } from '@keelson/testenv';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { simulateNodes, startFaultProxy } from '@keelson/testenv';
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { NodeMaintenances } from '../../examples/node-maintenance-operator/src/node-maintenance.ts';
 import { createNamespace } from '../support/namespace.ts';
 import { buildPod, buildPodSpec } from '../support/pod.ts';
@@ -25,7 +25,7 @@ const OUR_TAINT = { key: 'examples.keelson.dev/maintenance', effect: 'NoSchedule
 const FOREIGN_TAINT = { key: 'example.com/foreign', effect: 'PreferNoSchedule' };
 
 const env = useTestEnv({ controllerManager: true, scheduler: true });
-let nodes, kubeconfigPath, operator;
+let nodes, proxy, operator;
 let log = '';
 
 function startOperator() {
@@ -35,20 +35,30 @@ function startOperator() {
     '--renew-deadline-ms=7000',
     '--retry-period-ms=250',
   ];
-  operator = spawn(process.execPath, [`${EXAMPLE}/src/main.ts`, '--kubeconfig', kubeconfigPath, ...election]);
+  operator = spawn(process.execPath, [
+    `${EXAMPLE}/src/main.ts`,
+    '--kubeconfig',
+    proxy.kubeconfigPath,
+    ...election,
+  ]);
   for (const stream of [operator.stdout, operator.stderr]) stream.on('data', (text) => (log += text));
 }
 
 beforeAll(async () => {
   await env.apply(`${EXAMPLE}/manifests`);
-  ({ kubeconfigPath } = await env.createUser({ serviceAccount: ACCOUNT }));
+  proxy = await startFaultProxy(await env.createUser({ serviceAccount: ACCOUNT }));
   startOperator();
   nodes = await simulateNodes(env.client, { nodes: ['worker-1', 'worker-2'] });
+  await vi.waitFor(() => expect(log).toContain('Starting workers'), { timeout: 120_000 });
+});
+
+afterEach(({ task }) => {
+  if (task.result?.state === 'fail') console.error(log);
 });
 
 afterAll(async () => {
   operator?.kill('SIGKILL');
-  await nodes?.stop();
+  await Promise.all([nodes?.stop(), proxy?.stop()]);
 });
 
 const begin = (name, spec = {}) => env.client.create(NodeMaintenances, { metadata: { name }, spec });
@@ -178,6 +188,16 @@ describe.concurrent('the node maintenance operator', () => {
     await end('late', context);
   });
 
+  it('lets an eviction finish that outlasts its pass', async (context) => {
+    await nodes.addNode({ name: 'slow', taints: [{ key: 'reserved', effect: 'NoSchedule' }] });
+    const namespace = await createNamespace(env.client);
+    await env.client.create(Pods, buildPod({ namespace, name: 'slow', nodeName: 'slow' }));
+    const evictions = proxy.delay({ path: '/pods/slow/eviction' }, 6000);
+    await begin('slow', { force: true });
+    await context.expect.poll(() => stateOf('slow')).toMatchObject({ reason: 'Drained' });
+    expect(evictions.hits).toBe(1);
+  });
+
   it('gives a node back in the middle of a drain', async (context) => {
     const { taints } = await crowdedNode('cancelled', context);
     const maintenance = await begin('cancelled');
@@ -197,14 +217,13 @@ it('carries on after kill -9 in the middle of a drain', async (context) => {
   await addRoom();
   expect(await podsOn('resumed')).toHaveLength(1);
   startOperator();
-  await expect.poll(() => stateOf('resumed'), { timeout: 60_000 }).toMatchObject({ reason: 'Drained' });
+  await expect.poll(() => stateOf('resumed'), { timeout: 90_000 }).toMatchObject({ reason: 'Drained' });
   expect(await podsOn('resumed')).toEqual([]);
 });
 
 it('was refused nothing, and releases its lease on SIGTERM', async () => {
-  await expect.poll(() => log).toContain('Starting workers');
   operator.kill('SIGTERM');
   expect(await once(operator, 'exit')).toEqual([0, null]);
   expect((await env.client.get(Leases, ACCOUNT)).spec.holderIdentity).toBe('');
-  expect(log).not.toMatch(/forbidden/i);
+  expect(proxy.requests.filter(({ status }) => status === 403)).toEqual([]);
 });

@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { simulateNodes, startTestEnv } from '@keelson/testenv';
 
 const examples = new URL('..', import.meta.url);
-const names = readdirSync(examples).filter((name) => existsSync(new URL(`${name}/src/main.ts`, examples)));
+const names = readdirSync(examples).filter((name) => existsSync(new URL(`${name}/manifests`, examples)));
 // The rest of the command line is the operator's.
 const [name = ''] = process.argv.splice(2, 1);
 if (!names.includes(name)) {
