@@ -41,6 +41,22 @@ const INSTALLERS = {
     consumer.run('pnpm', ['add', `--allow-build=keelson@${gitUrl}`, gitUrl, peer]),
 };
 
+const prefixOf = (source) => (source.startsWith('git') ? 'keelson/' : '@keelson/');
+const consumers = new Map();
+
+/** Each combination is installed once. */
+async function install(source, runtime) {
+  const folder = join(scratch, `${source} ${runtime}`.replaceAll(' ', '-'));
+  if (consumers.has(folder)) return consumers.get(folder);
+  const { node, clientNode } = RUNTIMES[runtime];
+  const consumer = await createConsumer(folder, await node());
+  await INSTALLERS[source](consumer, `@kubernetes/client-node@${clientNode}`);
+  await consumer.write('import.mjs', drainProgram(prefixOf(source), 'import'));
+  await consumer.write('require.cjs', drainProgram(prefixOf(source), 'require'));
+  consumers.set(folder, consumer);
+  return consumer;
+}
+
 function drainProgram(prefix, loading) {
   const load = (names, from) =>
     loading === 'import' ? `import { ${names} } from '${from}';` : `const { ${names} } = require('${from}');`;
@@ -77,16 +93,13 @@ describe.each([
   ['git with pnpm', 'current'],
   ['git with npm', 'oldest'],
 ])('installed from %s, on the %s Node and client-node', (source, runtime) => {
-  const { node, clientNode } = RUNTIMES[runtime];
-  const prefix = source.startsWith('git') ? 'keelson/' : '@keelson/';
+  const { clientNode } = RUNTIMES[runtime];
+  const prefix = prefixOf(source);
   const specifiers = PACKAGES.map((name) => prefix + name);
   let consumer;
 
   beforeAll(async () => {
-    consumer = await createConsumer(join(scratch, `${source} ${runtime}`.replaceAll(' ', '-')), await node());
-    await INSTALLERS[source](consumer, `@kubernetes/client-node@${clientNode}`);
-    await consumer.write('import.mjs', drainProgram(prefix, 'import'));
-    await consumer.write('require.cjs', drainProgram(prefix, 'require'));
+    consumer = await install(source, runtime);
   }, INSTALL_TIMEOUT_MS);
 
   it.for(['import.mjs', 'require.cjs'])('%s drains a node', async (file, context) => {
@@ -143,31 +156,37 @@ describe.each([
     const args = ['--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', 'types.mts'];
     expect(await consumer.run(join(ROOT, 'node_modules/.bin/tsc'), args)).toBe('');
   });
-
-  if (source.startsWith('tarballs')) {
-    it('it drains a node with two copies of core', async (context) => {
-      const installed = join(consumer.folder, 'node_modules/@keelson');
-      await cp(join(installed, 'core'), join(installed, 'drain/node_modules/@keelson/core'), {
-        recursive: true,
-      });
-      const resolveFromDrain = `require.resolve('@keelson/core', { paths: ['node_modules/@keelson/drain/dist'] })`;
-      expect(await consumer.run('node', ['-p', resolveFromDrain])).toContain('drain/node_modules');
-      await expectDrain(consumer, 'import.mjs', context);
-    });
-  }
-
-  if (source.startsWith('tarballs') && runtime === 'oldest') {
-    it('testenv starts a control plane', async () => {
-      await consumer.write(
-        'testenv.mjs',
-        `
-        import { startFaultProxy, startTestEnv } from '@keelson/testenv';
-        const env = await startTestEnv();
-        const proxy = await startFaultProxy(await env.createUser());
-        console.log((await proxy.client.request({ method: 'GET', path: '/readyz' })).text);
-        await env.stop();`,
-      );
-      expect(await consumer.run('node', ['testenv.mjs'])).toBe('ok\n');
-    });
-  }
 });
+
+it.for(Object.keys(RUNTIMES))(
+  'two copies of core drain a node together, on the %s Node',
+  { timeout: INSTALL_TIMEOUT_MS },
+  async (runtime, context) => {
+    const consumer = await install('tarballs with npm', runtime);
+    const installed = join(consumer.folder, 'node_modules/@keelson');
+    await cp(join(installed, 'core'), join(installed, 'drain/node_modules/@keelson/core'), {
+      recursive: true,
+    });
+    const resolveFromDrain = `require.resolve('@keelson/core', { paths: ['node_modules/@keelson/drain/dist'] })`;
+    expect(await consumer.run('node', ['-p', resolveFromDrain])).toContain('drain/node_modules');
+    await expectDrain(consumer, 'import.mjs', context);
+  },
+);
+
+it(
+  'the installed testenv starts a control plane on the oldest Node',
+  { timeout: INSTALL_TIMEOUT_MS },
+  async () => {
+    const consumer = await install('tarballs with npm', 'oldest');
+    await consumer.write(
+      'testenv.mjs',
+      `
+    import { startFaultProxy, startTestEnv } from '@keelson/testenv';
+    const env = await startTestEnv();
+    const proxy = await startFaultProxy(await env.createUser());
+    console.log((await proxy.client.request({ method: 'GET', path: '/readyz' })).text);
+    await env.stop();`,
+    );
+    expect(await consumer.run('node', ['testenv.mjs'])).toBe('ok\n');
+  },
+);
