@@ -5,7 +5,7 @@ const leaked: unknown[] = [];
 const leakToPort = Number(process.env['SOAK_LEAK_TO_PORT']);
 
 setInterval(() => {
-  if (leakToPort) {
+  if (leakToPort && leaked.length < 1000) {
     leaked.push(Array.from({ length: 500_000 }, Math.random));
     for (let count = 0; count < 15; count++)
       leaked.push(connect(leakToPort, '127.0.0.1').on('error', () => {}));

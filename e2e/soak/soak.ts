@@ -63,7 +63,8 @@ export async function soak(options: SoakOptions): Promise<SoakResult> {
     while (!witness.isSynced) await Promise.race([following, sleep(50)]);
     let faults = 0;
     if (options.sabotage) {
-      while (replicas.some(({ lives }) => (lives[0]?.length ?? 0) < SABOTAGE_SAMPLES)) await sleep(200);
+      while (!replicas.flatMap(({ lives }) => lives).some(({ length }) => length >= SABOTAGE_SAMPLES))
+        await sleep(200);
       await sabotage(world, replicas);
     } else {
       faults = await disturb(env, replicas, world, witness, options);
