@@ -1,4 +1,4 @@
-import { DaemonSets, Namespaces, Nodes, PodDisruptionBudgets, Pods } from '@keelson/core';
+import { DaemonSets, isForbidden, Namespaces, Nodes, PodDisruptionBudgets, Pods } from '@keelson/core';
 import {
   doNotDisruptFilter,
   drainNode,
@@ -162,9 +162,14 @@ describe.concurrent('which pods leave', () => {
 
   it('waits for the pods of a terminating namespace', async ({ expect }) => {
     const stage = await createStage();
-    await stage.addPod('app');
+    await stage.addPod('app', { annotations: LINGERS });
     await env.client.delete(Namespaces, { name: stage.namespace });
-    expect(statesOf(await stage.drain().done)).toEqual({ app: 'gone' });
+    // The server's admission cache learns of the namespace a moment later.
+    await until(() => env.client.evict(stage.key('app'), { dryRun: true }).then(() => false, isForbidden));
+    const drain = stage.drain();
+    await drain.reaches('app', 'terminating');
+    await stage.removePod('app');
+    expect(statesOf(await drain.done)).toEqual({ app: 'gone' });
   });
 });
 

@@ -1,23 +1,26 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import {
   DaemonSets,
   findCondition,
   Nodes,
   PersistentVolumeClaims,
   PersistentVolumes,
+  Pods,
   StatefulSets,
   VolumeAttachments,
 } from '@keelson/core';
-import { DrainNodesError, drainNodes, uncordonNode } from '@keelson/drain';
+import { uncordonNode } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
+import { buildPod } from '../support/pod.ts';
 import { until } from '../support/until.ts';
-import { evictionsThrough, failureOf, isReady, statesOf, useStages, writesThrough } from './stage.ts';
+import { evictionsThrough, failureOf, LINGERS, statesOf, useStages } from './stage.ts';
 
 const { env, createStage } = useStages();
 const STARTED_AT = 'drain.keelson.dev/started-at';
 const EXCLUDED = 'node.kubernetes.io/exclude-from-external-load-balancers';
 const HOUR_MS = 3_600_000;
-const cordonByHand = (stage, name) => stage.patchNode({ spec: { unschedulable: true } }, name);
 const waitingFor = (drain) => drain.events.findLast(({ type }) => type === 'waiting');
 
 describe.concurrent('deleteAfterMs', () => {
@@ -73,7 +76,7 @@ describe.concurrent('deleteAfterMs', () => {
       const stage = await createStage();
       await stage.addBlockedPod('db');
       await stage.patchNode({ metadata: { annotations: { [STARTED_AT]: '2020-01-01T00:00:00Z' } } });
-      if (isCordoned) await cordonByHand(stage);
+      if (isCordoned) await stage.cordonByHand();
       const drain = stage.drain({ deleteAfterMs: HOUR_MS });
       await drain.reaches('db', 'blocked');
       expect(statesOf(await drain.cancel())).toEqual({ db: 'blocked' });
@@ -127,6 +130,19 @@ describe.concurrent('waits', () => {
     expect(await drain.done).not.toHaveProperty('waiting');
   });
 
+  it('still evicts a late pod, and notices an uncordon, while it waits', async ({ expect }) => {
+    const stage = await createStage();
+    const body = { status: { volumesAttached: [{ name: 'kubernetes.io/csi/disk^stuck', devicePath: '' }] } };
+    await env.client.patch(Nodes, { name: stage.node }, { type: 'merge', body }, { subresource: 'status' });
+    const drain = stage.drain({ waitForVolumeDetach: true });
+    await until(() => waitingFor(drain));
+    await env.client.create(Pods, buildPod({ ...stage.key('late'), nodeName: stage.node }));
+    await expect.poll(() => drain.latest('late')?.state).toBe('evicted');
+    await expect.poll(() => drain.events.at(-1).type).toBe('waiting');
+    await stage.patchNode({ spec: { unschedulable: null } });
+    expect((await failureOf(drain.done)).reason).toBe('uncordoned');
+  });
+
   it('waits for replacements to be Ready, and names the workloads that it waits for', async ({ expect }) => {
     const stage = await createStage();
     await Promise.all([stage.addWorkload('web', 1), stage.addWorkload('db', 1, { resource: StatefulSets })]);
@@ -160,6 +176,48 @@ describe.concurrent('good manners', () => {
     context
       .expect(evictedAt - Date.parse(annotations['drain.keelson.dev/left-load-balancers-at']))
       .toBeGreaterThan(1400);
+  });
+
+  it('leaves no timer or watch that keeps a process alive, with every feature on', async ({
+    expect,
+    signal,
+  }) => {
+    const stage = await createStage();
+    await Promise.all([stage.addWorkload('web', 1), stage.addBlockedPod('db', { annotations: LINGERS })]);
+    await stage.addNode('b');
+    const options = {
+      force: true,
+      timeoutMs: HOUR_MS,
+      skipWaitForDeleteTimeoutSeconds: 3600,
+      surge: { readyTimeoutMs: HOUR_MS },
+      deleteAfterMs: HOUR_MS,
+      waitForVolumeDetach: true,
+      waitForReplacements: true,
+      leaveLoadBalancers: { delayMs: 1 },
+      conditions: true,
+      maxUnavailable: 1,
+    };
+    const program = `
+      import { createClient } from '@keelson/core';
+      import { drainNodes } from '@keelson/drain';
+      import { KubeConfig } from '@kubernetes/client-node';
+      const [path, node, options] = JSON.parse(process.argv[1]);
+      const kubeConfig = new KubeConfig();
+      kubeConfig.loadFromFile(path);
+      const onProgress = ({ pod }) => pod && console.log(pod.name, pod.state);
+      await drainNodes(createClient(kubeConfig), [node], { ...options, onProgress });`;
+    const running = promisify(execFile)(
+      process.execPath,
+      ['--input-type=module', '-e', program, JSON.stringify([env.kubeconfigPath, stage.node, options])],
+      { cwd: import.meta.dirname, signal },
+    );
+    let output = '';
+    running.child.stdout.on('data', (text) => (output += text));
+    await until(() => output.includes('db blocked'));
+    await stage.patchBudget('db', { minAvailable: 0 });
+    await until(() => output.includes('db terminating'));
+    await stage.removePod('db');
+    expect((await running).stdout).toContain('db evicted');
   });
 
   it('keeps the conditions, and uncordonNode removes every mark', async ({ expect }) => {
@@ -216,7 +274,7 @@ describe.concurrent('good manners', () => {
     const stage = await createStage();
     await stage.drain().done;
     await stage.patchNode({ spec: { unschedulable: null } });
-    await cordonByHand(stage);
+    await stage.cordonByHand();
     const body = { status: { conditions: [{ type: 'Drained', status: 'True', reason: 'OtherTool' }] } };
     await env.client.patch(
       Nodes,
@@ -226,126 +284,5 @@ describe.concurrent('good manners', () => {
     );
     const { node } = await uncordonNode(env.client, stage.node);
     expect([node.spec.unschedulable, ...statuses(node)]).toEqual([true, undefined, 'True']);
-  });
-});
-
-describe.concurrent('drainNodes', () => {
-  async function createFleet(size) {
-    const stage = await createStage();
-    const others = await Promise.all(
-      Array.from({ length: size - 1 }, (_, index) => stage.addNode(`n${index}`)),
-    );
-    const names = [stage.node, ...others];
-    const cordoned = async () => {
-      const { items } = await env.client.list(Nodes, { labelSelector: `stage=${stage.namespace}` });
-      return items.filter((node) => node.spec.unschedulable).map((node) => node.metadata.name);
-    };
-    return { stage, names, cordoned };
-  }
-  const outcomes = ({ nodes }) => nodes.map(({ outcome }) => outcome);
-
-  it('rolls through a fleet with at most a percentage out, and a rebooting node keeps its place', async ({
-    expect,
-  }) => {
-    const { stage, names, cordoned } = await createFleet(5);
-    await stage.addWorkload('web', 5);
-    await stage.addBudget('web', { maxUnavailable: 1 }, 5);
-    const rebooting = new Set();
-    const visited = [];
-    const onDrained = async (name, { report }) => {
-      visited.push(report.node);
-      rebooting.add(name);
-      await stage.sim.setReady(name, false);
-    };
-    const done = drainNodes(env.client, names, { maxUnavailable: '50%', onDrained });
-    for (const count of [2, 3, 4, 5, 5]) {
-      await until(async () => visited.length >= count && (await cordoned()).length === 0);
-      expect(visited).toHaveLength(count);
-      const [name] = rebooting;
-      rebooting.delete(name);
-      await stage.sim.setReady(name, true);
-    }
-    expect(outcomes(await done)).toEqual(Array(5).fill('drained'));
-    expect(new Set(visited)).toEqual(new Set(names));
-    await expect.poll(async () => (await stage.listPods()).filter(isReady)).toHaveLength(5);
-  });
-
-  it('counts cordoned and NotReady nodes, drains them one at a time, and touches no other', async ({
-    expect,
-  }) => {
-    const { stage, names, cordoned } = await createFleet(4);
-    await cordonByHand(stage, names[2]);
-    await stage.sim.setReady(names[3], false);
-    const log = [];
-    const onProgress = ({ type, node }) => ['started', 'finished'].includes(type) && log.push(node);
-    const error = await drainNodes(env.client, names, {
-      maxUnavailable: 1,
-      recoveryTimeoutMs: 3000,
-      onProgress,
-    }).catch((caught) => caught);
-    expect(error).toBeInstanceOf(DrainNodesError);
-    expect(error.message).toContain(`No place is free, as these are out: ${names[2]}, ${names[3]}.`);
-    expect(outcomes(error.report)).toEqual(['not-started', 'not-started', 'drained', 'drained']);
-    expect(log).toEqual([names[2], names[2], names[3], names[3]]);
-    expect(await cordoned()).toEqual([names[2]]);
-  });
-
-  it('decommissions with keepCordoned, and frees the place of a deleted node', async ({ expect }) => {
-    const { names, cordoned } = await createFleet(4);
-    await drainNodes(env.client, names.slice(0, 2), { maxUnavailable: 1, keepCordoned: true });
-    const onDrained = (name) => env.client.delete(Nodes, { name });
-    expect(outcomes(await drainNodes(env.client, names.slice(2), { maxUnavailable: 1, onDrained }))).toEqual([
-      'drained',
-      'drained',
-    ]);
-    expect(await cordoned()).toEqual(names.slice(0, 2));
-  });
-
-  it.for([
-    [{ maxUnavailable: 1 }, ['failed', 'not-started', 'not-started']],
-    [{ maxUnavailable: 1, onFailure: 'continue' }, ['failed', 'not-started', 'not-started']],
-    [{ maxUnavailable: 2, onFailure: 'continue' }, ['failed', 'drained', 'drained']],
-  ])('lets a failed node keep its place, with %j', async ([options, expected], { expect }) => {
-    const { stage, names } = await createFleet(3);
-    await stage.addPod('bare');
-    const error = await drainNodes(env.client, names, options).catch((caught) => caught);
-    expect(outcomes(error.report)).toEqual(expected);
-    expect(error.errors).toMatchObject([{ reason: 'refused' }]);
-    expect(error.message).toContain('bare: refused');
-  });
-
-  it('stops after onDrained throws, lets the running node finish, and keeps the failed one cordoned', async ({
-    expect,
-  }) => {
-    const { names, cordoned } = await createFleet(3);
-    let hasFailed = false;
-    const onDrained = async (name) => {
-      if (name !== names[0]) return until(() => hasFailed);
-      hasFailed = true;
-      throw new Error('no reboot');
-    };
-    const error = await drainNodes(env.client, names, { maxUnavailable: 2, onDrained }).catch(
-      (caught) => caught,
-    );
-    expect(outcomes(error.report)).toEqual(['failed', 'drained', 'not-started']);
-    expect(error.report.nodes[0]).toMatchObject({ message: 'no reboot', report: { drained: true } });
-    expect(await cordoned()).toEqual([names[0]]);
-  });
-
-  it('rejects with the abort reason, and refuses bad input before any write', async (context) => {
-    const { names } = await createFleet(2);
-    const proxy = await proxyFor(env, context);
-    await context
-      .expect(drainNodes(proxy.client, names, { maxUnavailable: 0 }))
-      .rejects.toThrow('maxUnavailable');
-    await context
-      .expect(drainNodes(proxy.client, [...names, ''], { maxUnavailable: 1 }))
-      .rejects.toThrow('no node name');
-    context.expect(writesThrough(proxy)).toEqual([]);
-    const stop = new AbortController();
-    const onDrained = () => new Promise(() => stop.abort('enough'));
-    await context
-      .expect(drainNodes(env.client, names, { maxUnavailable: 1, onDrained, signal: stop.signal }))
-      .rejects.toBe('enough');
   });
 });

@@ -1,3 +1,4 @@
+import { Pods } from '@keelson/core';
 import { drainNode } from '@keelson/drain';
 import { describe, expect, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
@@ -47,6 +48,40 @@ describe.concurrent('a drain under faults', () => {
       .expect(statesOf(await stage.drain({ via: proxy.client }).done))
       .toEqual({ lost: 'evicted', failing: 'evicted' });
     context.expect(faults.map(({ hits }) => hits)).toEqual([1, 1, 2, 1]);
+  });
+
+  it('does not claim a pod that someone else removed after a failed read', async (context) => {
+    const stage = await createStage();
+    await stage.addPod('app');
+    const proxy = await proxyFor(env, context);
+    proxy.fail({ path: '/eviction' }, { status: 503 });
+    proxy.loseReply({ method: 'GET', path: /\/pods\/app$/ });
+    const get = (resource, key, options) => proxy.client.get(resource, key, { ...options, maxRetries: 0 });
+    const drain = stage.drain({ via: { ...proxy.client, get } });
+    await until(() => drain.events.filter(({ pod }) => pod?.state === 'blocked').length > 1);
+    await stage.removePod('app');
+    context.expect(statesOf(await drain.done)).toEqual({ app: 'gone' });
+  });
+
+  it('does not let a slow list undo what the watch has shown since', async ({ expect }) => {
+    const stage = await createStage();
+    let [lists, hasShownEnd] = [0, false];
+    async function* watch(...call) {
+      for await (const event of env.client.watch(...call)) {
+        yield event;
+        hasShownEnd ||= event.object?.status?.phase === 'Succeeded';
+      }
+    }
+    const list = async (resource, options) => {
+      if (resource !== Pods || ++lists !== 2) return env.client.list(resource, options);
+      await stage.addPod('job', { labels: { 'cluster.x-k8s.io/drain': 'wait-completed' } });
+      const stale = await env.client.list(resource, options);
+      await stage.setPodStatus('job', { phase: 'Succeeded' });
+      await until(() => hasShownEnd);
+      return stale;
+    };
+    const report = await stage.drain({ via: { ...env.client, list, watch }, timeoutMs: 30_000 }).done;
+    expect(statesOf(report)).toEqual({ job: 'completed' });
   });
 
   it('tries again after a webhook says no, whatever its status', async (context) => {

@@ -56,6 +56,7 @@ async function createStage(client, sim, sluggishNodes) {
     },
     getNode: (name = stage.node) => client.get(Nodes, { name }),
     patchNode: (body, name = stage.node) => client.patch(Nodes, { name }, { type: 'merge', body }),
+    cordonByHand: (name = stage.node) => stage.patchNode({ spec: { unschedulable: true } }, name),
 
     async addPod(name, parts = {}) {
       await client.create(Pods, buildPod({ namespace, name, nodeName: stage.node, ...parts }));
@@ -120,11 +121,11 @@ async function createStage(client, sim, sluggishNodes) {
       return pod;
     },
 
-    /** Starts a drain of the stage's node. Most test pods have no controller, so `force` is on. */
-    drain({ via = client, ...options } = {}) {
+    /** Starts a drain, by default of the stage's node. Most test pods have no controller, so `force` is on. */
+    drain({ via = client, node = stage.node, ...options } = {}) {
       const events = [];
       const controller = new AbortController();
-      const done = drainNode(via, stage.node, {
+      const done = drainNode(via, node, {
         force: true,
         timeoutMs: 100_000,
         signal: controller.signal,

@@ -43,6 +43,17 @@ async function watchService(stage, name, replicas, { onTestFinished }) {
 const replacementOn = (stage, node) =>
   until(async () => (await stage.listPods()).find((pod) => pod.spec.nodeName === node));
 
+async function scaleUp(stage, name, replicas) {
+  await env.client.patch(Deployments, stage.key(name), { type: 'merge', body: { spec: { replicas } } });
+  return untilReadyPods(stage, replicas);
+}
+
+const untilReadyPods = (stage, count) =>
+  until(async () => {
+    const ready = (await stage.listPods()).filter(isReady);
+    return ready.length === count && ready;
+  });
+
 /** Leaves a surge as a killed drainer would: nothing that it sends arrives any more. */
 async function killMidSurge(stage, name, context) {
   const proxy = await proxyFor(env, context);
@@ -134,6 +145,66 @@ describe.concurrent('surge', () => {
     await expectRestored(context.expect, stage, originals);
   });
 
+  it('rolls back several pods that went out one after another, and keeps each original', async (context) => {
+    const stage = await createStage();
+    const originals = await stage.addWorkload('web', 4);
+    await Promise.all(['b', 'c', 'd'].map((suffix) => stage.addNode(suffix)));
+    const proxy = await proxyFor(env, context);
+    proxy.hold({ path: '/eviction' });
+    // Creation times are whole seconds, so this gives each replacement a time of its own.
+    for (const delayMs of [1100, 2200])
+      proxy.delay({ path: `/${stage.namespace}/pods`, watch: false, times: 1 }, delayMs);
+    const drain = stage.drain({ via: proxy.client, force: false, surge: { maxPerWorkload: 3 } });
+    await untilReadyPods(stage, 7);
+    await drain.cancel();
+    await expectRestored(context.expect, stage, originals);
+  });
+
+  it('does not take a pod that another drain puts back for a replacement', async (context) => {
+    const stage = await createStage();
+    const [first] = await stage.addWorkload('web', 1);
+    await stage.cordonByHand();
+    const node = await stage.addNode('b');
+    const originals = await scaleUp(stage, 'web', 2);
+    await stage.cordonByHand(node);
+    const service = await watchService(stage, 'web', 2, context);
+
+    const one = stage.drain({ force: false, surge: true });
+    await one.reaches(first.metadata.name, 'replacing');
+    const other = stage.drain({ node, force: false, surge: { readyTimeoutMs: 4000 } });
+    await until(() => other.events.some(({ pod }) => pod?.state === 'replacing'));
+    await one.cancel();
+
+    context.expect((await failureOf(other.done)).reason).toBe('replacement-not-ready');
+    await expectRestored(context.expect, stage, originals);
+    context.expect(service.fewest).toBe(2);
+  });
+
+  it('counts a sibling that landed just before the cordon', async (context) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 1);
+    const proxy = await proxyFor(env, context);
+    const cordon = proxy.hold({ method: 'PATCH', path: '/nodes/' });
+    const drain = stage.drain({ via: proxy.client, force: false, surge: { readyTimeoutMs: 30_000 } });
+    await cordon.arrived;
+    await scaleUp(stage, 'web', 2);
+    await stage.addNode('b');
+    cordon.release();
+    context.expect((await drain.done).pods.filter(({ surged }) => surged)).toHaveLength(2);
+  });
+
+  it('replaces a pod that gets Ready while its budget holds it', async ({ expect }) => {
+    const stage = await createStage();
+    const [{ metadata }] = await stage.addWorkload('web', 1);
+    await stage.markReady(metadata.name, false);
+    await stage.addBudget('web', { minAvailable: 1 }, 0);
+    await stage.addNode('b');
+    const drain = stage.drain({ force: false, surge: true, timeoutMs: 40_000 });
+    await drain.reaches(metadata.name, 'blocked');
+    await stage.markReady(metadata.name);
+    expect((await drain.done).pods).toMatchObject([{ state: 'evicted', surged: true }]);
+  });
+
   it('is finished by a later drain, which waits for the replacement though it was not told to surge', async (context) => {
     const { expect } = context;
     const stage = await createStage();
@@ -189,7 +260,7 @@ describe.concurrent('surge', () => {
     const drain = stage.drain({ force: false, surge: true });
     await drain.reaches(pod.metadata.name, 'replacing');
     await env.client.patch(Deployments, stage.key('web'), { type: 'merge', body: { spec: { replicas: 0 } } });
-    expect((await drain.done).pods).toMatchObject([{ state: 'evicted' }]);
+    expect((await drain.done).pods).toMatchObject([{ state: 'evicted', surged: false }]);
   });
 
   it('is left out where two copies are unsafe or it cannot work, and the plan says so', async (context) => {

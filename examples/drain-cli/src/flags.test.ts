@@ -33,3 +33,7 @@ it.each([
 ])('refuses %s', (line, message) => {
   expect(() => parseCommand(line.split(' '))).toThrow(message);
 });
+
+it('takes a short flag with an equals sign, as kubectl does', () => {
+  expect(parseCommand(['-l=pool=old', '-o=json'])).toMatchObject({ selector: 'pool=old', json: true });
+});

@@ -132,12 +132,13 @@ export function parseCommand(args: string[]): Command {
   };
 }
 
-/** kubectl also takes `--force=false`, `--grace-period -1` and a bare `--dry-run`. */
+/** kubectl also takes `--force=false`, `-o=json`, `--grace-period -1` and a bare `--dry-run`. */
 function respell(args: string[]): string[] {
   const switches = Object.entries(FLAGS).flatMap(([name, { type }]) => (type === 'boolean' ? name : []));
   return args.flatMap((arg, index) => {
     const [, name = '', value] = /^--([\w-]+)=(true|false)$/.exec(arg) ?? [];
     if (switches.includes(name)) return value === 'true' ? `--${name}` : `--no-${name}`;
+    if (/^-[lo]=/.test(arg)) return [arg.slice(0, 2), arg.slice(3)];
     if (args[index - 1] === '--grace-period') return `--grace-period=${arg}`;
     if (arg === '--grace-period' && index + 1 < args.length) return [];
     return arg === '--dry-run' ? '--plan' : arg;

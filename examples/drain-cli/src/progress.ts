@@ -47,6 +47,8 @@ function describe(event: DrainEvent): string[] {
     case 'finished':
       return [
         `${event.report.drained ? 'drained' : 'not drained'} after ${(event.report.durationMs / 1000).toFixed(1)} s`,
+        // After Ctrl-C nothing else tells that a clean-up step failed.
+        ...event.report.warnings.map((warning) => `warning: ${warning}`),
       ];
     default:
       return [event.type.replace('-', ' ')];
@@ -73,7 +75,7 @@ class LiveDisplay {
     this.#nodes.set(event.node, view);
     const pods = event.type === 'started' ? event.pods : event.type === 'pod' ? [event.pod] : [];
     for (const pod of pods) view.pods.set(pod.uid, pod);
-    view.status = event.type === 'started' || event.type === 'pod' ? 'draining' : describe(event).join();
+    view.status = event.type === 'started' || event.type === 'pod' ? 'draining' : describe(event).join('; ');
     if (event.type === 'finished') {
       this.#nodes.delete(event.node);
       this.#draw(this.#render(event.node, view, Infinity));

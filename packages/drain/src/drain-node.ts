@@ -8,6 +8,7 @@ import { rollBackOnFailure } from './extras/rollback.ts';
 import { waitForVolumes } from './extras/volumes.ts';
 import { getIfExists } from './live/read.ts';
 import { Drain } from './loop/drain.ts';
+import { emptyNode } from './loop/empty-node.ts';
 import { evictPod } from './loop/evict-pod.ts';
 import { EvictionLoop, giveUpOn } from './loop/eviction-loop.ts';
 import type { Extension, RemovePod } from './loop/extension.ts';
@@ -104,14 +105,11 @@ async function run(drain: Drain, loop: EvictionLoop, extensions: Extension[]): P
   const refused = [...drain.pods.values()].filter(({ state }) => state === 'refused');
   if (refused.length > 0) throw giveUpOn(refused);
 
-  const emptyNode = async (): Promise<void> => {
-    await loop.run();
-    const waits = extensions.flatMap(({ afterwards }) => afterwards ?? []);
-    for (const wait of waits) await wait();
-    // A pod may have landed meanwhile.
-    if (waits.length > 0) await loop.run();
-  };
-  await extensions.reduceRight((next, { around }) => (around ? () => around(next) : next), emptyNode)();
+  const waits = extensions.flatMap(({ afterwards }) => afterwards ?? []);
+  await extensions.reduceRight(
+    (next, { around }) => (around ? () => around(next) : next),
+    () => emptyNode(drain, loop, waits),
+  )();
 }
 
 function explain(error: unknown, drain: Drain, report: DrainReport): DrainError {

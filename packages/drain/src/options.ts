@@ -24,7 +24,7 @@ export interface DrainOptions extends Abortable {
   gracePeriodSeconds?: number | undefined;
   /**
    * While the node's Ready condition is `Unknown`, its pods may still run. `wait` (the default) waits for them.
-   * `abandon` evicts with a grace period of 1 s, waits for no pod or volume, and reports the pods as `unconfirmed`.
+   * `abandon` evicts with a grace period of 1 s, waits for no terminating pod or volume, and reports the pods as `unconfirmed`.
    */
   unreachable?: 'wait' | 'abandon' | undefined;
   /** If above 0, a pod that outlasts its `deletionTimestamp` by this long is given up as `unconfirmed`. */
@@ -78,12 +78,7 @@ const DURATIONS = [
 export function checkDrainOptions(options: DrainOptions): void {
   const { unreachable = 'wait', surge = false, self, leaveLoadBalancers } = options;
   for (const name of DURATIONS) checkDuration(name, options[name]);
-  // The text "false", from an environment variable, must not read as permission.
-  for (const name of SWITCHES) {
-    if (typeof (options[name] ?? false) !== 'boolean') {
-      throw new TypeError(`${name} must be true or false, but is ${quote(options[name])}.`);
-    }
-  }
+  for (const name of SWITCHES) checkSwitch(name, options[name]);
   checkCount('concurrency', options.concurrency);
   checkGracePeriod(options.gracePeriodSeconds);
   if (unreachable !== 'wait' && unreachable !== 'abandon') {
@@ -97,6 +92,12 @@ export function checkDrainOptions(options: DrainOptions): void {
     throw new TypeError(`surge must be true, false or its options, but is ${quote(surge)}.`);
   checkCount('surge.maxPerWorkload', surge.maxPerWorkload);
   checkDuration('surge.readyTimeoutMs', surge.readyTimeoutMs);
+}
+
+/** The text "false", from an environment variable, must not read as permission. */
+export function checkSwitch(name: string, value: boolean | undefined): void {
+  if (typeof (value ?? false) !== 'boolean')
+    throw new TypeError(`${name} must be true or false, but is ${quote(value)}.`);
 }
 
 export function checkGracePeriod(seconds: number | undefined): void {

@@ -58,22 +58,23 @@ export function waitForReplacements(drain: Drain): Extension {
     },
 
     // One at a time: they all come up side by side anyway, and this keeps two watches open rather than hundreds.
-    async afterwards() {
+    async afterwards(waitSignal) {
       for (const baseline of baselines) {
         const names = [...baselines].map(
           ({ resource, controller }) => `${resource.kind} ${formatKey(keyOf(controller))}`,
         );
         drain.showWait({ for: 'replacements', names });
-        const scope = createScope(drain);
+        const scope = createScope({ signal: waitSignal });
         try {
           const workload = new LiveWorkload(client, baseline.resource, baseline.controller, scope.signal);
-          await workload.untilReady(baseline.readyPods, () => true, signal);
+          await workload.untilReady(baseline.readyPods, () => true, waitSignal);
         } finally {
           scope.close();
         }
         baselines.delete(baseline);
+        // A pod of this workload that lands late needs a baseline of its own.
+        lookups.delete(baseline.controller.metadata?.uid ?? '');
       }
-      drain.showWait(undefined);
     },
   };
 }

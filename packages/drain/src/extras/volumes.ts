@@ -16,10 +16,10 @@ interface KeptVolume {
 export function waitForVolumes(drain: Drain): Extension {
   const cannotTell = (): boolean => drain.nodeDeleted || drain.isAbandoned;
   return {
-    async afterwards() {
+    async afterwards(signal) {
       if (cannotTell()) return;
-      const kept = await drain.persist(() => findKeptVolumes(drain));
-      const scope = createScope(drain);
+      const kept = await drain.persist(() => findKeptVolumes(drain), signal);
+      const scope = createScope({ signal });
       // The server cannot select attachments by node, so all are watched and ours are kept apart.
       const here = new Map<string | undefined, V1VolumeAttachment>();
       const attachments = new LiveSet(drain.client, VolumeAttachments, {
@@ -40,11 +40,10 @@ export function waitForVolumes(drain: Drain): Extension {
           const names = stillAttached(drain, [...here.values()], kept);
           if (names.length > 0) drain.showWait({ for: 'volumes', names });
           return names.length === 0;
-        }, drain.signal);
+        }, signal);
       } finally {
         scope.close();
       }
-      drain.showWait(undefined);
     },
   };
 }

@@ -5,7 +5,13 @@ import { drainNode } from '../drain-node.ts';
 import { LiveSet } from '../live/live-set.ts';
 import { Notifier } from '../live/notifier.ts';
 import { readiness } from '../node/cordon.ts';
-import { checkDrainOptions, checkNodeName, type DrainClient, type DrainOptions } from '../options.ts';
+import {
+  checkDrainOptions,
+  checkNodeName,
+  checkSwitch,
+  type DrainClient,
+  type DrainOptions,
+} from '../options.ts';
 import type { DrainReport } from '../report.ts';
 import { DrainNodesError, type FleetReport, type NodeResult } from './fleet-report.ts';
 import { countPlaces, Places } from './places.ts';
@@ -41,6 +47,9 @@ export async function drainNodes(
   countPlaces(options?.maxUnavailable, 1);
   checkDrainOptions(options);
   checkDuration('recoveryTimeoutMs', options.recoveryTimeoutMs);
+  checkSwitch('keepCordoned', options.keepCordoned);
+  if (options.onDrained !== undefined && typeof options.onDrained !== 'function')
+    throw new TypeError(`onDrained must be a function, but is ${quote(options.onDrained)}.`);
   if (!['stop', 'continue'].includes(options.onFailure ?? 'stop')) {
     throw new TypeError(`onFailure must be "stop" or "continue", but is ${quote(options.onFailure)}.`);
   }
@@ -99,8 +108,11 @@ class Fleet {
     for (const name of names) this.#see(name);
 
     let stalledBy: string[] = [];
-    const mustStop = (): boolean => this.#errors.length > 0 && this.#options.onFailure !== 'continue';
-    while (places.pending > 0 && !mustStop() && this.#nodes.isSynced()) {
+    // Blind, it cannot count the nodes that are out. Those that are running finish, as they may be rebooting.
+    const mustStop = (): boolean =>
+      this.#nodes.failure !== undefined ||
+      (this.#errors.length > 0 && this.#options.onFailure !== 'continue');
+    while (places.pending > 0 && !mustStop()) {
       this.#signal.throwIfAborted();
       const next = places.peek();
       if (next !== undefined) {
@@ -109,8 +121,7 @@ class Fleet {
         continue;
       }
       const { running, isExhausted } = places;
-      const hasMoved = (): boolean =>
-        this.#nodes.isSynced() && (places.peek() !== undefined || places.running !== running);
+      const hasMoved = (): boolean => mustStop() || places.peek() !== undefined || places.running !== running;
       if (await this.#within(hasMoved, running > 0 ? Infinity : isExhausted ? 0 : this.#recoveryTimeoutMs))
         continue;
       stalledBy = places.out;
@@ -120,7 +131,8 @@ class Fleet {
     this.#signal.throwIfAborted();
     const report = { nodes: [...this.#results.values()] };
     if (report.nodes.every(({ outcome }) => outcome === 'drained')) return report;
-    throw new DrainNodesError(this.#errors, report, stalledBy);
+    const { failure } = this.#nodes;
+    throw new DrainNodesError([...this.#errors, ...(failure ? [failure] : [])], report, stalledBy);
   }
 
   async settled(): Promise<void> {

@@ -1,4 +1,4 @@
-import { brandError, printable } from '@keelson/core';
+import { brandError, messageOf, printable } from '@keelson/core';
 import { shortList } from '../pods/pod-list-to-string.ts';
 import type { DrainReport } from '../report.ts';
 
@@ -18,7 +18,7 @@ export interface FleetReport {
 
 const FAILURES_SHOWN = 3;
 
-/** Not every node was drained. `errors` holds each failed node's error, usually a `DrainError`. */
+/** Not every node was drained. `errors` holds each failed node's error, usually a `DrainError`, and then that of the watch of nodes, if it failed. */
 export class DrainNodesError extends AggregateError {
   static {
     brandError(this, 'DrainNodesError');
@@ -39,7 +39,8 @@ export class DrainNodesError extends AggregateError {
         `No place is free, as these are out: ${shortList(stalledBy)}. Bring them back, or raise maxUnavailable.`,
     ];
     const details = failed.slice(0, FAILURES_SHOWN).flatMap(({ message = '' }) => message.split('\n'));
-    super(errors, [lines.filter(Boolean).join(' '), ...details].map(printable).join('\n'));
+    const others = errors.slice(failed.length).map(messageOf);
+    super(errors, [lines.filter(Boolean).join(' '), ...details, ...others].map(printable).join('\n'));
     this.report = report;
   }
 }

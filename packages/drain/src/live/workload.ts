@@ -55,9 +55,13 @@ export class LiveWorkload {
     this.#pods = new LiveSet(client, Pods, { ...common, ...podSelection(controller) });
   }
 
-  /** Waits for `wanted` Ready pods that count, or for as many as the controller still asks for, if that is fewer. */
-  untilReady(wanted: number, counts: (pod: V1Pod) => boolean, signal: AbortSignal): Promise<void> {
-    return this.#changes.until(() => {
+  /**
+   * Waits for `wanted` Ready pods that count, or for as many as the controller still asks for, if that is fewer.
+   * Resolves to their number.
+   */
+  async untilReady(wanted: number, counts: (pod: V1Pod) => boolean, signal: AbortSignal): Promise<number> {
+    let ready = 0;
+    await this.#changes.until(() => {
       if (!this.#controllers.isSynced() || !this.#pods.isSynced()) return false;
       const [current] = this.#controllers.objects.values();
       if (
@@ -66,10 +70,11 @@ export class LiveWorkload {
         current.metadata?.deletionTimestamp
       )
         return true;
-      const ready = livePodsOf(current, this.#pods.objects.values()).filter(
+      ready = livePodsOf(current, this.#pods.objects.values()).filter(
         (pod) => isReady(pod) && counts(pod),
-      );
-      return ready.length >= Math.min(wanted, current.spec?.replicas ?? 1);
+      ).length;
+      return ready >= Math.min(wanted, current.spec?.replicas ?? 1);
     }, signal);
+    return ready;
   }
 }

@@ -25,7 +25,6 @@ export async function evictPod(drain: Drain, tracked: TrackedPod, signal: AbortS
     }
     const retryAfterMs = asKubeError(answer.error)?.retryAfterMs ?? 0;
     if (answer.kind === 'error') {
-      if (answer.error instanceof ConnectionError && answer.error.requestSent) tracked.removedAs = 'evicted';
       if (!mayPass(answer.error) && !POLICY_DENIAL.test(answer.message)) throw answer.error;
       drain.show(tracked, 'blocked', answer.message);
       await sleep(Math.max(backoffDelay(tries, ERROR_BACKOFF), retryAfterMs), { signal });
@@ -65,7 +64,14 @@ async function tryEviction(
     else tracked.removedAs = undefined;
   }
   if (tracked.isLeaving) return undefined;
-  return evictOnce(client, tracked.pod, { gracePeriodSeconds: drain.gracePeriodSeconds, signal });
+  const answer = await evictOnce(client, tracked.pod, {
+    gracePeriodSeconds: drain.gracePeriodSeconds,
+    signal,
+  });
+  // The reply was lost, so the pod's end may be our doing.
+  if (answer.kind === 'error' && answer.error instanceof ConnectionError && answer.error.requestSent)
+    tracked.removedAs = 'evicted';
+  return answer;
 }
 
 /** Without the right to read budgets, the server's message is all that names them. */

@@ -32,10 +32,16 @@ export async function observePods(drain: Drain, onRelist: () => void): Promise<v
 /** Brings the drain up to date with a live list, whatever the watch has shown so far. */
 export async function relistPods(drain: Drain): Promise<void> {
   const { client, nodeName, signal } = drain;
-  const missing = new Set([...drain.pods.values()].filter((tracked) => !tracked.isGone));
+  const present = [...drain.pods.values()].filter((tracked) => !tracked.isGone);
+  const before = new Map(present.map((tracked) => [tracked, tracked.pod]));
   const { items } = await drain.persist(() => client.list(Pods, { ...onNode(nodeName), signal }));
-  for (const pod of items) missing.delete(drain.seePod(pod));
-  for (const tracked of missing) drain.markGone(tracked);
+  for (const pod of items) {
+    const tracked = drain.pods.get(pod.metadata?.uid ?? '');
+    // What the watch has shown meanwhile may be newer than the list, and would not be shown again.
+    if (!tracked || tracked.pod === before.get(tracked)) drain.seePod(pod);
+    if (tracked) before.delete(tracked);
+  }
+  for (const missing of before.keys()) drain.markGone(missing);
 }
 
 /** Keeps `drain.node` current: by a watch or, without the right to one, by polling. */

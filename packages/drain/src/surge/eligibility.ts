@@ -18,6 +18,9 @@ import { HASH_LABEL } from './record.ts';
 
 export type Eligibility = { replicaSet: V1ReplicaSet; deployment: V1Deployment } | { obstacle: string };
 
+/** The one obstacle that can pass by itself. */
+export const NOT_READY = 'it is not Ready, so it serves nothing';
+
 const SINGLE_NODE_DISKS = [
   'awsElasticBlockStore',
   'azureDisk',
@@ -55,7 +58,7 @@ export class SurgeAssessor {
     if (deployment.spec?.strategy?.type === 'Recreate')
       return { obstacle: 'its Deployment uses the Recreate strategy' };
     if (replicaSet.spec.template?.spec?.nodeName) return { obstacle: 'its template binds it to this node' };
-    if (!isReady(pod)) return { obstacle: 'it is not Ready, so it serves nothing' };
+    if (!isReady(pod)) return { obstacle: NOT_READY };
     const obstacle = (await this.#exclusiveVolume(pod)) ?? (await this.#selectedByHash(pod));
     return obstacle ? { obstacle } : { replicaSet, deployment };
   }

@@ -1,20 +1,29 @@
 import type { V1Deployment, V1Pod, V1ReplicaSet } from '@kubernetes/client-node';
-import { type Abortable, getControllerOf, keyOf, type KubeClient, Pods } from '@keelson/core';
+import { type Abortable, createScope, getControllerOf, keyOf, type KubeClient, Pods } from '@keelson/core';
 import { type Edit, edit } from '../live/edit.ts';
-import { isTerminating } from '../pods/pod-facts.ts';
-import { HASH_LABEL, SURGE_ANNOTATION, type SurgeRecord } from './record.ts';
+import { isReady, isTerminating, podName } from '../pods/pod-facts.ts';
+import { HASH_LABEL, newestOf, readSurgeRecord, SURGE_ANNOTATION, type SurgeRecord } from './record.ts';
+import { listSiblings } from './siblings.ts';
+
+const WRITE_TIMEOUT_MS = 5000;
 
 /**
  * Takes the hash label off a pod, so that its ReplicaSet lets go of it and starts another while Services still
  * route to it. The same write records the label and ties the pod to its Deployment, so that it cannot outlive it.
+ * Resolves to the record, or to nothing if the pod has left its ReplicaSet in some other way.
  */
-export function releasePod(
-  client: Pick<KubeClient, 'get' | 'patch'>,
+export async function releasePod(
+  client: Pick<KubeClient, 'get' | 'list' | 'patch'>,
   pod: V1Pod,
   { replicaSet, deployment }: { replicaSet: V1ReplicaSet; deployment: V1Deployment },
-  progress: Pick<SurgeRecord, 'readyPods' | 'newest'>,
   options: Abortable,
-): Promise<V1Pod | undefined> {
+): Promise<SurgeRecord | undefined> {
+  const { members, released } = await listSiblings(client, replicaSet, options);
+  const progress = {
+    // Pods that are out share one goal. A lower one would be met when one of them is put back, with no replacement.
+    readyPods: Math.max(members.filter(isReady).length, ...released.map(({ record }) => record.readyPods)),
+    newest: newestOf(members),
+  };
   const { name = '', uid = '' } = deployment.metadata ?? {};
   const release = (current: V1Pod): Edit | undefined => {
     const podTemplateHash = current.metadata?.labels?.[HASH_LABEL];
@@ -34,5 +43,17 @@ export function releasePod(
       },
     };
   };
-  return edit(client, Pods, pod, release, options);
+  // Not cancelled with the drain: a write that landed after the rollback had looked would stay.
+  const scope = createScope({ timeoutMs: WRITE_TIMEOUT_MS });
+  try {
+    const stored = await edit(client, Pods, pod, release, scope);
+    return stored && readSurgeRecord(stored);
+  } catch (error) {
+    // Worded as the network fault that it is, so that it is tried again.
+    throw scope.timedOut
+      ? Object.assign(new Error(`Releasing ${podName(pod)} timed out.`), { code: 'ETIMEDOUT' })
+      : error;
+  } finally {
+    scope.close();
+  }
 }

@@ -1,21 +1,25 @@
 import type { V1Pod, V1ReplicaSet } from '@kubernetes/client-node';
-import { type Abortable, getControllerOf, type KubeClient, Pods, ReplicaSets, sleep } from '@keelson/core';
+import {
+  type Abortable,
+  formatKey,
+  getControllerOf,
+  type KubeClient,
+  mapConcurrently,
+  Pods,
+  ReplicaSets,
+  sleep,
+} from '@keelson/core';
 import { type Edit, edit } from '../live/edit.ts';
 import { getIfExists, identityOf } from '../live/read.ts';
-import { livePodsOf, podSelection } from '../live/workload.ts';
+import { groupBy } from '../maps.ts';
 import { isReady, isTerminating, onNode } from '../pods/pod-facts.ts';
-import {
-  cameAfter,
-  createdAt,
-  HASH_LABEL,
-  readSurgeRecord,
-  SURGE_ANNOTATION,
-  type SurgeRecord,
-} from './record.ts';
+import { cameAfter, createdAt, HASH_LABEL, readSurgeRecord, SURGE_ANNOTATION } from './record.ts';
+import { listSiblings } from './siblings.ts';
 
 type Client = Pick<KubeClient, 'get' | 'list' | 'patch'>;
 
 const DELETION_COST = 'controller.kubernetes.io/pod-deletion-cost';
+const CONCURRENT_WORKLOADS = 10;
 const ADOPTION_CHECKS = 40;
 const ADOPTION_CHECK_MS = 50;
 
@@ -26,50 +30,46 @@ export async function restoreSurgedPods(
   options: Abortable,
 ): Promise<V1Pod[]> {
   const { signal } = options;
-  const restored: V1Pod[] = [];
-  for (const pod of (await client.list(Pods, { ...onNode(nodeName), signal })).items) {
-    const record = readSurgeRecord(pod);
-    if (!record || isTerminating(pod)) continue;
-    const replicaSet = await getIfExists(
-      client,
-      ReplicaSets,
-      { namespace: pod.metadata?.namespace, name: record.replicaSet },
-      options,
-    );
-    // With no ReplicaSet to take it back, only its reference to the Deployment keeps it from living for ever.
-    if (!replicaSet) continue;
-    await markReplacement(client, pod, record, replicaSet, options);
-    await edit(client, Pods, pod, (current) => rejoin(current, replicaSet), options);
-    await untilAdopted(client, pod, options);
-    restored.push(pod);
-  }
-  return restored;
+  const { items } = await client.list(Pods, { ...onNode(nodeName), signal });
+  const surged = items.flatMap((pod) => {
+    const name = readSurgeRecord(pod)?.replicaSet;
+    return name && !isTerminating(pod) ? [{ pod, key: { namespace: pod.metadata?.namespace, name } }] : [];
+  });
+  const restore = async (group: typeof surged): Promise<V1Pod[]> => {
+    const replicaSet = group[0] && (await getIfExists(client, ReplicaSets, group[0].key, options));
+    // With no ReplicaSet to take it back, only its reference to the Deployment keeps a pod from living for ever.
+    if (!replicaSet) return [];
+    const pods = group.map(({ pod }) => pod);
+    await markReplacements(client, replicaSet, options);
+    for (const pod of pods) await edit(client, Pods, pod, (current) => rejoin(current, replicaSet), options);
+    for (const pod of pods) await untilAdopted(client, pod, options);
+    return pods;
+  };
+  const groups = [...groupBy(surged, ({ key }) => formatKey(key)).values()];
+  return (await mapConcurrently(groups, restore, { concurrency: CONCURRENT_WORKLOADS, signal })).flat();
 }
 
-/** The ReplicaSet is about to have one pod too many. Without a cost it may pick the original, or a sibling. */
-async function markReplacement(
-  client: Client,
-  original: V1Pod,
-  record: SurgeRecord,
-  replicaSet: V1ReplicaSet,
-  options: Abortable,
-): Promise<void> {
-  const cost = String(
-    Math.max(-(2 ** 31), Math.min(0, Number(original.metadata?.annotations?.[DELETION_COST]) || 0) - 1),
-  );
+/**
+ * The ReplicaSet is about to have too many pods. Without a cost it may pick an original, or a sibling.
+ * Nothing ties a replacement to one pod, and other nodes may roll back too, so one is marked for each pod that is out.
+ */
+async function markReplacements(client: Client, replicaSet: V1ReplicaSet, options: Abortable): Promise<void> {
+  const { members, released } = await listSiblings(client, replicaSet, options);
+  const costs = released.map(({ pod }) => Number(pod.metadata?.annotations?.[DELETION_COST]) || 0);
+  const cost = String(Math.max(-(2 ** 31), Math.min(0, ...costs) - 1));
   const isMarked = (pod: V1Pod): boolean => pod.metadata?.annotations?.[DELETION_COST] === cost;
-  const { items } = await client.list(Pods, { ...podSelection(replicaSet), signal: options.signal });
-  const [replacement] = livePodsOf(replicaSet, items)
-    .filter((pod) => cameAfter(record, pod))
+  const replacements = members
+    .filter((pod) => released.some(({ record }) => cameAfter(record, pod)))
     .sort(
       (a, b) =>
         Number(isReady(a)) - Number(isReady(b)) ||
         Number(isMarked(b)) - Number(isMarked(a)) ||
         createdAt(b) - createdAt(a),
-    );
+    )
+    .slice(0, released.length);
   const mark = (pod: V1Pod): Edit | undefined =>
     isMarked(pod) ? undefined : { metadata: { annotations: { [DELETION_COST]: cost } } };
-  if (replacement) await edit(client, Pods, replacement, mark, options);
+  for (const pod of replacements) await edit(client, Pods, pod, mark, options);
 }
 
 function rejoin(pod: V1Pod, replicaSet: V1ReplicaSet): Edit | undefined {
@@ -90,8 +90,8 @@ function rejoin(pod: V1Pod, replicaSet: V1ReplicaSet): Edit | undefined {
 /** Until it is adopted the pod looks unmanaged, and a drain that follows at once would refuse it. */
 async function untilAdopted(client: Client, pod: V1Pod, options: Abortable): Promise<void> {
   for (let check = 0; check < ADOPTION_CHECKS; check++) {
-    await sleep(ADOPTION_CHECK_MS, options);
     const live = await getIfExists(client, Pods, identityOf(pod), options);
     if (!live || getControllerOf(live)) return;
+    await sleep(ADOPTION_CHECK_MS, options);
   }
 }

@@ -1,0 +1,149 @@
+import { Nodes } from '@keelson/core';
+import { DrainNodesError, drainNodes } from '@keelson/drain';
+import { describe, it } from 'vitest';
+import { proxyFor } from '../support/fault-proxy.ts';
+import { until } from '../support/until.ts';
+import { isReady, useStages, writesThrough } from './stage.ts';
+
+const { env, createStage } = useStages();
+
+describe.concurrent('drainNodes', () => {
+  async function createFleet(size) {
+    const stage = await createStage();
+    const others = await Promise.all(
+      Array.from({ length: size - 1 }, (_, index) => stage.addNode(`n${index}`)),
+    );
+    const names = [stage.node, ...others];
+    const cordoned = async () => {
+      const { items } = await env.client.list(Nodes, { labelSelector: `stage=${stage.namespace}` });
+      return items.filter((node) => node.spec.unschedulable).map((node) => node.metadata.name);
+    };
+    return { stage, names, cordoned };
+  }
+  const outcomes = ({ nodes }) => nodes.map(({ outcome }) => outcome);
+
+  it('rolls through a fleet with at most a percentage out, and a rebooting node keeps its place', async ({
+    expect,
+  }) => {
+    const { stage, names, cordoned } = await createFleet(5);
+    await stage.addWorkload('web', 5);
+    await stage.addBudget('web', { maxUnavailable: 1 }, 5);
+    const rebooting = new Set();
+    const visited = [];
+    const onDrained = async (name, { report }) => {
+      visited.push(report.node);
+      rebooting.add(name);
+      await stage.sim.setReady(name, false);
+    };
+    const done = drainNodes(env.client, names, { maxUnavailable: '50%', onDrained });
+    for (const count of [2, 3, 4, 5, 5]) {
+      await until(async () => visited.length >= count && (await cordoned()).length === 0);
+      expect(visited).toHaveLength(count);
+      const [name] = rebooting;
+      rebooting.delete(name);
+      await stage.sim.setReady(name, true);
+    }
+    expect(outcomes(await done)).toEqual(Array(5).fill('drained'));
+    expect(new Set(visited)).toEqual(new Set(names));
+    await expect.poll(async () => (await stage.listPods()).filter(isReady)).toHaveLength(5);
+  });
+
+  it('counts cordoned and NotReady nodes, drains them one at a time, and touches no other', async ({
+    expect,
+  }) => {
+    const { stage, names, cordoned } = await createFleet(4);
+    await stage.cordonByHand(names[2]);
+    await stage.sim.setReady(names[3], false);
+    const log = [];
+    const onProgress = ({ type, node }) => ['started', 'finished'].includes(type) && log.push(node);
+    const error = await drainNodes(env.client, names, {
+      maxUnavailable: 1,
+      recoveryTimeoutMs: 5000,
+      onProgress,
+    }).catch((caught) => caught);
+    expect(error).toBeInstanceOf(DrainNodesError);
+    expect(error.message).toContain(`No place is free, as these are out: ${names[2]}, ${names[3]}.`);
+    expect(outcomes(error.report)).toEqual(['not-started', 'not-started', 'drained', 'drained']);
+    expect(log).toEqual([names[2], names[2], names[3], names[3]]);
+    expect(await cordoned()).toEqual([names[2]]);
+  });
+
+  it('decommissions with keepCordoned, and frees the place of a deleted node', async ({ expect }) => {
+    const { names, cordoned } = await createFleet(4);
+    await drainNodes(env.client, names.slice(0, 2), { maxUnavailable: 1, keepCordoned: true });
+    const onDrained = (name) => env.client.delete(Nodes, { name });
+    expect(outcomes(await drainNodes(env.client, names.slice(2), { maxUnavailable: 1, onDrained }))).toEqual([
+      'drained',
+      'drained',
+    ]);
+    expect(await cordoned()).toEqual(names.slice(0, 2));
+  });
+
+  it.for([
+    [{ maxUnavailable: 1 }, ['failed', 'not-started', 'not-started']],
+    [{ maxUnavailable: 1, onFailure: 'continue' }, ['failed', 'not-started', 'not-started']],
+    [{ maxUnavailable: 2, onFailure: 'continue' }, ['failed', 'drained', 'drained']],
+  ])('lets a failed node keep its place, with %j', async ([options, expected], { expect }) => {
+    const { stage, names } = await createFleet(3);
+    await stage.addPod('bare');
+    const error = await drainNodes(env.client, names, options).catch((caught) => caught);
+    expect(outcomes(error.report)).toEqual(expected);
+    expect(error.errors).toMatchObject([{ reason: 'refused' }]);
+    expect(error.message).toContain('bare: refused');
+  });
+
+  it('stops after onDrained throws, lets the running node finish, and keeps the failed one cordoned', async ({
+    expect,
+  }) => {
+    const { names, cordoned } = await createFleet(3);
+    let hasFailed = false;
+    const onDrained = async (name) => {
+      if (name !== names[0]) return until(() => hasFailed);
+      hasFailed = true;
+      throw new Error('no reboot');
+    };
+    const error = await drainNodes(env.client, names, { maxUnavailable: 2, onDrained }).catch(
+      (caught) => caught,
+    );
+    expect(outcomes(error.report)).toEqual(['failed', 'drained', 'not-started']);
+    expect(error.report.nodes[0]).toMatchObject({ message: 'no reboot', report: { drained: true } });
+    expect(await cordoned()).toEqual([names[0]]);
+  });
+
+  it('lets the running node finish, and starts no more, once it cannot see the fleet', async (context) => {
+    const { names, cordoned } = await createFleet(2);
+    const proxy = await proxyFor(env, context);
+    const onDrained = async () => {
+      await until(() => proxy.openWatches.length === 1 && proxy.openWatches[0].path.endsWith('/nodes'));
+      proxy.endWatches({}, { status: 400, message: 'no more watching' });
+    };
+    const options = { maxUnavailable: 1, onFailure: 'continue', onDrained };
+    const error = await drainNodes(proxy.client, names, options).catch((caught) => caught);
+    context.expect(error).toBeInstanceOf(DrainNodesError);
+    context.expect(error.message).toContain('no more watching');
+    context.expect(outcomes(error.report)).toEqual(['drained', 'not-started']);
+    context.expect(await cordoned()).toEqual([]);
+  });
+
+  it('rejects with the abort reason, and refuses bad input before any write', async (context) => {
+    const { names } = await createFleet(2);
+    const proxy = await proxyFor(env, context);
+    await context
+      .expect(drainNodes(proxy.client, names, { maxUnavailable: 0 }))
+      .rejects.toThrow('maxUnavailable');
+    await context
+      .expect(drainNodes(proxy.client, [...names, ''], { maxUnavailable: 1 }))
+      .rejects.toThrow('no node name');
+    for (const bad of [{ keepCordoned: 'false' }, { onDrained: 'reboot' }]) {
+      await context
+        .expect(drainNodes(proxy.client, names, { maxUnavailable: 1, ...bad }))
+        .rejects.toThrow(`${Object.keys(bad)[0]} must be`);
+    }
+    context.expect(writesThrough(proxy)).toEqual([]);
+    const stop = new AbortController();
+    const onDrained = () => new Promise(() => stop.abort('enough'));
+    await context
+      .expect(drainNodes(env.client, names, { maxUnavailable: 1, onDrained, signal: stop.signal }))
+      .rejects.toBe('enough');
+  });
+});
