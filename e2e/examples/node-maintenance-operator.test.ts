@@ -49,7 +49,7 @@ beforeAll(async () => {
   proxy = await startFaultProxy(await env.createUser({ serviceAccount: ACCOUNT }));
   startOperator();
   nodes = await simulateNodes(env.client, { nodes: ['worker-1', 'worker-2'] });
-  await vi.waitFor(() => expect(log).toContain('Starting workers'), { timeout: 120_000 });
+  await vi.waitUntil(() => log.includes('Starting workers'), { timeout: 120_000 });
 });
 
 afterEach(({ task }) => {
