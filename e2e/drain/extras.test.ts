@@ -41,6 +41,19 @@ describe.concurrent('deleteAfterMs', () => {
     expect((await stage.getPod('db')).metadata.deletionTimestamp).toBeInstanceOf(Date);
   });
 
+  it('says so when it cannot tell which budgets it bypassed', async (context) => {
+    const stage = await createStage();
+    await stage.addBlockedPod('db');
+    const proxy = await proxyFor(env, context);
+    proxy.fail({ path: '/poddisruptionbudgets' }, { status: 403 });
+    context.expect(await stage.drain({ via: proxy.client, deleteAfterMs: 0 }).done).toMatchObject({
+      pods: [{ state: 'deleted' }],
+      warnings: [
+        context.expect.stringContaining(`could not list the budgets of namespace ${stage.namespace}`),
+      ],
+    });
+  });
+
   it('counts from the first start, across a restart', async (context) => {
     const { expect } = context;
     const stage = await createStage();

@@ -7,7 +7,7 @@ import {
   Services,
   StatefulSets,
 } from '@keelson/core';
-import { planDrain, uncordonNode } from '@keelson/drain';
+import { drainNodes, planDrain, uncordonNode } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
@@ -178,6 +178,34 @@ describe.concurrent('surge', () => {
     context.expect((await failureOf(other.done)).reason).toBe('replacement-not-ready');
     await expectRestored(context.expect, stage, originals);
     context.expect(service.fewest).toBe(2);
+  });
+
+  it('keeps every replica serving while two nodes of one workload drain at once', async (context) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 2);
+    await stage.cordonByHand();
+    const names = [stage.node, await stage.addNode('b')];
+    await scaleUp(stage, 'web', 4);
+    const service = await watchService(stage, 'web', 4, context);
+    const elsewhere = await stage.addNode('c');
+    await drainNodes(env.client, names, { maxUnavailable: 2, keepCordoned: true, surge: true });
+    const pods = await untilReadyPods(stage, 4);
+    context.expect(pods.map((pod) => pod.spec.nodeName)).toEqual(Array(4).fill(elsewhere));
+    context.expect(service.fewest).toBe(4);
+  });
+
+  it('does not report a rollback that left a pod out', async (context) => {
+    const stage = await createStage();
+    const [pod] = await stage.addWorkload('web', 1);
+    const proxy = await proxyFor(env, context);
+    const drain = stage.drain({ via: proxy.client, force: false, surge: true, rollback: true });
+    await drain.reaches(pod.metadata.name, 'replacing');
+    proxy.fail({ method: 'PATCH', path: '/pods/' }, { status: 400 });
+    context.expect(await drain.cancel()).toMatchObject({
+      rolledBack: false,
+      warnings: [context.expect.stringContaining('could not put surged pods back')],
+    });
+    context.expect((await stage.getNode()).spec.unschedulable).toBeUndefined();
   });
 
   it('counts a sibling that landed just before the cordon', async (context) => {

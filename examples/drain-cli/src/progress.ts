@@ -1,5 +1,5 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
-import { formatKey } from '@keelson/core';
+import { formatKey, printable } from '@keelson/core';
 import type { DrainEvent, PodReport, PodState } from '@keelson/drain';
 import { formatTable, noteOn } from './wording.ts';
 
@@ -41,7 +41,7 @@ function describe(event: DrainEvent): string[] {
     case 'pod':
       return [podLine(event.pod)];
     case 'waiting':
-      return [`waiting for ${event.for}: ${event.names.join(', ')}`];
+      return [`waiting for ${event.for}: ${printable(event.names.join(', '))}`];
     case 'retrying':
       return [`retrying: ${event.message}`];
     case 'finished':

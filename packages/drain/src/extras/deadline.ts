@@ -59,7 +59,12 @@ function hasCurrentStart(node: V1Node): boolean {
 
 async function deletePod(drain: Drain, tracked: TrackedPod, signal: AbortSignal): Promise<void> {
   const { pod } = tracked;
-  const covering = ignoresBudgets(pod) ? [] : await drain.gateFor(pod).namesFor(pod, signal);
+  const gate = ignoresBudgets(pod) ? undefined : drain.gateFor(pod);
+  const covering = (await gate?.namesFor(pod, signal)) ?? [];
+  if (gate && !gate.hasListed)
+    drain.warn(
+      `could not list the budgets of namespace ${pod.metadata?.namespace}, so bypassedBudgets may miss some.`,
+    );
   const bypassedBudgets = covering.length > 0 ? covering : tracked.budgets;
   const send = async (): Promise<void> => {
     const { gracePeriodSeconds } = drain;

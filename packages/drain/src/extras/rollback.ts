@@ -11,6 +11,8 @@ export function rollBackOnFailure(drain: Drain): Extension {
       } catch (error) {
         await drain.cleanUp('roll back', async (signal) => {
           await drain.persist(() => restoreNode(drain.client, drain.nodeName, { signal }), signal);
+          // Surged pods were put back in an earlier step.
+          if (drain.cleanUpFailed) return;
           drain.rolledBack = true;
           drain.emit({ type: 'rolled-back' });
         });

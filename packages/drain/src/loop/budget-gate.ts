@@ -25,6 +25,8 @@ const BACKOFF_BLIND = { initialMs: 250, maxMs: 5000, jitter: 0.2 };
 
 /** Watches the budgets of one namespace, and lets as many blocked pods try again as their budget has room for. */
 export class BudgetGate {
+  /** Until a list has worked, `namesFor` knows of no budget. */
+  hasListed = false;
   readonly #budgets: LiveSet<V1PodDisruptionBudget>;
   readonly #changes = new Notifier();
   /** Per version of a budget: how many pods it has let through. */
@@ -38,6 +40,7 @@ export class BudgetGate {
     const onChange = (event?: ListWatchEvent<V1PodDisruptionBudget>): void => {
       if (!event || event.type === 'error') this.#health = 'blind';
       else if (event.type === 'synced' || this.#health === 'blind') this.#health = 'watching';
+      this.hasListed ||= event?.type === 'synced';
       const onlyStatus =
         event?.type === 'modified' &&
         event.object.metadata?.generation === event.previous.metadata?.generation;

@@ -31,6 +31,7 @@ export class Drain {
   nodeDeleted = false;
   hasStarted = false;
   rolledBack = false;
+  cleanUpFailed = false;
   waiting: DrainWait | undefined;
   /** The latest fault that was waited out. It explains a timeout. */
   lastFault: unknown;
@@ -115,6 +116,7 @@ export class Drain {
     try {
       await step(scope.signal);
     } catch (error) {
+      this.cleanUpFailed = true;
       this.warn(`could not ${what}: ${messageOf(error)}. Call uncordonNode to finish.`);
     } finally {
       scope.close();
