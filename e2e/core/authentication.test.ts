@@ -6,6 +6,7 @@ import { createClient, isTransient, Namespaces, ServiceAccounts } from '@keelson
 import { KubeConfig } from '@kubernetes/client-node';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
+import { createNamespace } from '../support/namespace.ts';
 import { useTestEnv } from '../support/test-env.ts';
 import { startTunnelProxy } from '../support/tunnel-proxy.ts';
 
@@ -173,7 +174,9 @@ describe('a CONNECT proxy', () => {
     const client = createClient(configWith(user.kubeConfig.getCurrentUser(), { proxyUrl }));
     for (let round = 0; round < 5; round++) expect(await whoIs(client)).toBe('remote');
     expect(tunnels).toEqual([new URL(env.url).host]);
-    expect((await client.watch(Namespaces, { resourceVersion: '0' }).next()).value.type).toBe('ADDED');
+    const { resourceVersion } = await client.list(Namespaces);
+    await createNamespace(env.client);
+    expect((await client.watch(Namespaces, { resourceVersion }).next()).value.type).toBe('ADDED');
     expect(tunnels).toHaveLength(2);
     client.close();
   });

@@ -97,6 +97,13 @@ it.each(['<html>hunter2', '"hunter2"', 'null', '{"data":"hunter2"}'])(
   },
 );
 
+it('copies the options of a raw DELETE into its body, since the server then ignores the query', async () => {
+  const { client, sent } = answering('{}');
+  const query = { gracePeriodSeconds: 5, propagationPolicy: 'Orphan', orphanDependents: true };
+  await client.request({ method: 'DELETE', path: '/a', query, body: { preconditions: { uid: 'u' } } });
+  expect(JSON.parse(sent[0].body)).toEqual({ ...query, preconditions: { uid: 'u' } });
+});
+
 it('reads the same events wherever the stream is cut into pieces', async () => {
   const text =
     '{"type":"ADDED","object":{"a":1}}\n\n{"type":"BOOKMARK","object":{"metadata":{"resourceVersion":"7"}}}\n';

@@ -1,21 +1,21 @@
-import http from 'node:http';
-import https from 'node:https';
-import { TLSSocket } from 'node:tls';
+import type { ClientRequest, IncomingMessage } from 'node:http';
+import type { RequestOptions } from 'node:https';
 import { ConnectionError } from '../errors/connection-error.ts';
 import { messageOf, printable } from '../errors/text.ts';
+import { http, https, tls } from './network-modules.ts';
 
 const LARGEST_REPLY_BYTES = 256 * 1024 * 1024;
 
 /** One HTTP request. It knows whether any of it can have reached the server. */
 export class Exchange {
-  readonly response: Promise<http.IncomingMessage>;
-  readonly #request: http.ClientRequest;
+  readonly response: Promise<IncomingMessage>;
+  readonly #request: ClientRequest;
   readonly #description: string;
   #sent = false;
 
-  constructor(options: https.RequestOptions, body: string | undefined, description: string) {
+  constructor(options: RequestOptions, body: string | undefined, description: string) {
     this.#description = description;
-    const request = (options.protocol === 'https:' ? https : http).request(options);
+    const request = (options.protocol === 'https:' ? https() : http()).request(options);
     this.#request = request;
     this.response = new Promise((resolve, reject) => {
       request.on('response', resolve);
@@ -23,7 +23,8 @@ export class Exchange {
     });
     request.on('socket', (socket) => {
       const markSent = (): void => void (this.#sent = true);
-      if (socket instanceof TLSSocket && socket.alpnProtocol === null) socket.once('secureConnect', markSent);
+      if (socket instanceof tls().TLSSocket && socket.alpnProtocol === null)
+        socket.once('secureConnect', markSent);
       else if (socket.connecting) socket.once('connect', markSent);
       else if (socket.writable && !socket.readableEnded) markSent();
       else request.destroy(Object.assign(new Error('the connection was already closed'), { code: 'EPIPE' }));
@@ -39,7 +40,7 @@ export class Exchange {
     this.#request.destroy();
   }
 
-  readAll(response: http.IncomingMessage): Promise<string> {
+  readAll(response: IncomingMessage): Promise<string> {
     return new Promise((resolve, reject) => {
       const chunks: Buffer[] = [];
       let bytes = 0;
@@ -55,7 +56,7 @@ export class Exchange {
     });
   }
 
-  async *readPieces(response: http.IncomingMessage): AsyncGenerator<string> {
+  async *readPieces(response: IncomingMessage): AsyncGenerator<string> {
     try {
       yield* response.setEncoding('utf8');
     } catch (error) {

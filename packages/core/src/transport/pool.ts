@@ -1,7 +1,7 @@
-import http from 'node:http';
-import https from 'node:https';
-import tls from 'node:tls';
+import type { Agent } from 'node:http';
+import type { ConnectionOptions } from 'node:tls';
 import type { Credentials } from './credentials.ts';
+import { http, https, tls } from './network-modules.ts';
 import { openTunnel } from './tunnel.ts';
 
 export interface Route {
@@ -16,10 +16,10 @@ const IDLE_SOCKET_MS = 30_000;
 /** The connections for one set of TLS material. Idle ones never keep the process alive. */
 export class Pool {
   readonly tlsIdentity: string;
-  readonly requests: http.Agent;
+  readonly requests: Agent;
   /** Apart and unlimited, so that open watches never starve requests. */
-  readonly watches: http.Agent;
-  readonly #owned: http.Agent[];
+  readonly watches: Agent;
+  readonly #owned: Agent[];
 
   constructor(route: Route, credentials: Credentials) {
     this.tlsIdentity = credentials.tlsIdentity;
@@ -43,23 +43,23 @@ export class Pool {
   }
 }
 
-function createAgent({ server, proxy }: Route, credentials: Credentials, maxSockets: number): http.Agent {
+function createAgent({ server, proxy }: Route, credentials: Credentials, maxSockets: number): Agent {
   const pooling = { keepAlive: true, maxSockets, timeout: IDLE_SOCKET_MS };
   const { servername, rejectUnauthorized, ...material } = credentials.tls;
   const secure = server.protocol === 'https:';
   const agent = secure
-    ? new https.Agent({
+    ? new (https().Agent)({
         ...pooling,
         // Parsed once, not per connection.
-        secureContext: tls.createSecureContext(material),
+        secureContext: tls().createSecureContext(material),
         ...(servername !== undefined && { servername }),
         ...(rejectUnauthorized !== undefined && { rejectUnauthorized }),
       })
-    : new http.Agent(pooling);
+    : new (http().Agent)(pooling);
   if (proxy) {
     agent.createConnection = (options, done) => {
       openTunnel(proxy, server)
-        .then((socket) => (secure ? tls.connect({ ...(options as tls.ConnectionOptions), socket }) : socket))
+        .then((socket) => (secure ? tls().connect({ ...(options as ConnectionOptions), socket }) : socket))
         .then(
           (socket) => done?.(null, socket),
           (error: Error) => done?.(error, undefined as never),

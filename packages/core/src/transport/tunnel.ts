@@ -1,7 +1,6 @@
-import http from 'node:http';
-import https from 'node:https';
 import type { Duplex } from 'node:stream';
 import { urlToHttpOptions } from 'node:url';
+import { http, https } from './network-modules.ts';
 
 const TUNNEL_TIMEOUT_MS = 30_000;
 
@@ -10,7 +9,7 @@ export function openTunnel(proxy: URL, server: URL): Promise<Duplex> {
   const target = `${server.hostname}:${server.port || (server.protocol === 'https:' ? 443 : 80)}`;
   const { hostname, port, auth } = urlToHttpOptions(proxy);
   return new Promise((resolve, reject) => {
-    const request = (proxy.protocol === 'https:' ? https : http).request({
+    const request = (proxy.protocol === 'https:' ? https() : http()).request({
       hostname,
       port,
       method: 'CONNECT',
