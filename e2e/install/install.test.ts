@@ -70,7 +70,7 @@ function drainProgram(prefix, loading) {
       .then(({ drained }) => console.log(JSON.stringify({ drained, node: process.version })));`;
 }
 
-/** The first eviction fails, so the drain ends well only if it recognises the errors of the program's client. */
+/** The first eviction fails, so that an error crosses from the client into the drain. */
 async function expectDrain(consumer, file, context) {
   const namespace = await createNamespace(env.client);
   await sim.addNode(namespace);
@@ -167,8 +167,17 @@ it.for(Object.keys(RUNTIMES))(
     await cp(join(installed, 'core'), join(installed, 'drain/node_modules/@keelson/core'), {
       recursive: true,
     });
-    const resolveFromDrain = `require.resolve('@keelson/core', { paths: ['node_modules/@keelson/drain/dist'] })`;
-    expect(await consumer.run('node', ['-p', resolveFromDrain])).toContain('drain/node_modules');
+    const program = `
+      const ours = require('@keelson/core');
+      const theirs = require(require.resolve('@keelson/core', { paths: ['node_modules/@keelson/drain/dist'] }));
+      JSON.stringify({
+        apart: ours.KubeError !== theirs.KubeError,
+        understood: theirs.isNotFound(new ours.KubeError({ code: 404 })),
+      });`;
+    expect(JSON.parse(await consumer.run('node', ['-p', program]))).toEqual({
+      apart: true,
+      understood: true,
+    });
     await expectDrain(consumer, 'import.mjs', context);
   },
 );
