@@ -282,6 +282,23 @@ describe.concurrent('surge', () => {
     await context.expect.poll(() => stage.listPods(), { timeout: 90_000 }).toEqual([]);
   });
 
+  it('ties the pod to its Deployment for as long as its ReplicaSet does not own it', async ({ expect }) => {
+    const stage = await createStage();
+    const [pod] = await stage.addWorkload('web', 1);
+    const owners = [];
+    const patch = async (...call) => {
+      const stored = await env.client.patch(...call);
+      if (stored.metadata.uid === pod.metadata.uid)
+        owners.push(stored.metadata.ownerReferences?.map(({ kind }) => kind));
+      return stored;
+    };
+    const drain = stage.drain({ via: { ...env.client, patch }, force: false, surge: true });
+    await drain.reaches(pod.metadata.name, 'replacing');
+    await drain.cancel();
+    // With both owners, or none, a Deployment that is deleted just then would leave the pod behind.
+    expect(owners).toEqual([['Deployment'], ['Deployment'], ['ReplicaSet']]);
+  });
+
   it('evicts the pod when its Deployment is scaled to zero meanwhile', async ({ expect }) => {
     const stage = await createStage();
     const [pod] = await stage.addWorkload('web', 1);

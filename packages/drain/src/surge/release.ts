@@ -8,8 +8,8 @@ import { listSiblings } from './siblings.ts';
 const WRITE_TIMEOUT_MS = 5000;
 
 /**
- * Takes the hash label off a pod, so that its ReplicaSet lets go of it and starts another while Services still
- * route to it. The same write records the label and ties the pod to its Deployment, so that it cannot outlive it.
+ * Takes the hash label off a pod, so that its ReplicaSet starts another while Services still route to it.
+ * The same write records the label and makes the Deployment the pod's owner, so that it cannot outlive it.
  * Resolves to the record, or to nothing if the pod has left its ReplicaSet in some other way.
  */
 export async function releasePod(
@@ -34,7 +34,11 @@ export async function releasePod(
     )
       return undefined;
     const record: SurgeRecord = { podTemplateHash, replicaSet: keyOf(replicaSet).name, ...progress };
-    const others = (current.metadata?.ownerReferences ?? []).filter((owner) => owner.uid !== uid);
+    // Left to the ReplicaSet, its own reference could outlast a deleted Deployment's. The garbage collector would
+    // then drop that one, the ReplicaSet the other, and the pod would have no owner.
+    const others = (current.metadata?.ownerReferences ?? []).filter(
+      (owner) => !owner.controller && owner.uid !== uid,
+    );
     return {
       metadata: {
         labels: { [HASH_LABEL]: null },

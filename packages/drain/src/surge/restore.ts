@@ -20,8 +20,8 @@ type Client = Pick<KubeClient, 'get' | 'list' | 'patch'>;
 
 const DELETION_COST = 'controller.kubernetes.io/pod-deletion-cost';
 const CONCURRENT_WORKLOADS = 10;
-const ADOPTION_CHECKS = 40;
-const ADOPTION_CHECK_MS = 50;
+const ADOPTION_CHECKS = 50;
+const ADOPTION_CHECK_MS = 100;
 
 /** Gives every surged pod of a node back to its ReplicaSet, with no gap in service. Resolves to those pods. */
 export async function restoreSurgedPods(
@@ -41,8 +41,8 @@ export async function restoreSurgedPods(
     if (!replicaSet) return [];
     const pods = group.map(({ pod }) => pod);
     await markReplacements(client, replicaSet, options);
-    for (const pod of pods) await edit(client, Pods, pod, (current) => rejoin(current, replicaSet), options);
-    for (const pod of pods) await untilAdopted(client, pod, options);
+    for (const pod of pods) await edit(client, Pods, pod, rejoin, options);
+    await Promise.all(pods.map((pod) => untieOnceAdopted(client, pod, replicaSet, options)));
     return pods;
   };
   const groups = [...groupBy(surged, ({ key }) => formatKey(key)).values()];
@@ -72,26 +72,34 @@ async function markReplacements(client: Client, replicaSet: V1ReplicaSet, option
   for (const pod of replacements) await edit(client, Pods, pod, mark, options);
 }
 
-function rejoin(pod: V1Pod, replicaSet: V1ReplicaSet): Edit | undefined {
+function rejoin(pod: V1Pod): Edit | undefined {
   const record = readSurgeRecord(pod);
   if (!record) return undefined;
-  const deploymentUid = getControllerOf(replicaSet)?.uid;
   return {
-    metadata: {
-      labels: { [HASH_LABEL]: record.podTemplateHash },
-      annotations: { [SURGE_ANNOTATION]: null },
-      ownerReferences: (pod.metadata?.ownerReferences ?? []).filter(
-        ({ uid, controller }) => controller || uid !== deploymentUid,
-      ),
-    },
+    metadata: { labels: { [HASH_LABEL]: record.podTemplateHash }, annotations: { [SURGE_ANNOTATION]: null } },
   };
 }
 
-/** Until it is adopted the pod looks unmanaged, and a drain that follows at once would refuse it. */
-async function untilAdopted(client: Client, pod: V1Pod, options: Abortable): Promise<void> {
+/** Until it is adopted the pod looks unmanaged, and only its reference to the Deployment ties it to anything. */
+async function untieOnceAdopted(
+  client: Client,
+  pod: V1Pod,
+  replicaSet: V1ReplicaSet,
+  options: Abortable,
+): Promise<void> {
+  const deploymentUid = getControllerOf(replicaSet)?.uid;
+  const untie = ({ metadata }: V1Pod): Edit => ({
+    metadata: {
+      ownerReferences: (metadata?.ownerReferences ?? []).filter(({ uid }) => uid !== deploymentUid),
+    },
+  });
   for (let check = 0; check < ADOPTION_CHECKS; check++) {
     const live = await getIfExists(client, Pods, identityOf(pod), options);
-    if (!live || getControllerOf(live)) return;
+    if (!live) return;
+    if (getControllerOf(live)) {
+      await edit(client, Pods, live, untie, options);
+      return;
+    }
     await sleep(ADOPTION_CHECK_MS, options);
   }
 }
