@@ -99,9 +99,6 @@ importers:
       '@keelson/cloneset-utils':
         specifier: workspace:*
         version: link:../packages/cloneset-utils
-      '@keelson/controller-ref':
-        specifier: workspace:*
-        version: link:../packages/controller-ref
       '@keelson/core':
         specifier: workspace:*
         version: link:../packages/core
@@ -111,9 +108,6 @@ importers:
       '@keelson/hvpa':
         specifier: workspace:*
         version: link:../packages/hvpa
-      '@keelson/nodeops':
-        specifier: workspace:*
-        version: link:../packages/nodeops
       '@keelson/runtime':
         specifier: workspace:*
         version: link:../packages/runtime

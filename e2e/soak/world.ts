@@ -17,7 +17,7 @@ import type { Random } from './random.ts';
 
 export const NAMESPACE = 'default';
 export const NODES: string[] = ['n1', 'n2', 'n3', 'n4', 'n5', 'n6'];
-export const CLONE_SETS: string[] = ['red', 'blue'];
+const CLONE_SETS: string[] = ['red', 'blue'];
 /** Each has a budget of `maxUnavailable: 1`. */
 export const GUARDED: Record<string, number> = { web: 8, api: 3 };
 // With the rest schedulable, every drain can finish.

@@ -15,7 +15,7 @@ import { vi } from 'vitest';
 import { createNamespace } from '../../support/namespace.ts';
 import { buildPod } from '../../support/pod.ts';
 
-export const LABELS = { app: 'shop' };
+const LABELS = { app: 'shop' };
 const ONE_GIGABYTE = { requests: { memory: '1G' } };
 
 interface HvpaParts {

@@ -18,7 +18,11 @@ export {
   isDeletedOrReplaced,
   isDeploymentRolledOut,
 } from './wait/checks.ts';
-export type { ClusterConfiguration, KubeletEndpoint } from './wait/health-endpoints.ts';
+export type {
+  ClusterConfiguration,
+  ControlPlaneComponent,
+  KubeletEndpoint,
+} from './wait/health-endpoints.ts';
 export { KubeWaiter, type KubeWaiterOptions } from './wait/kube-waiter.ts';
 export { type Check, waitFor } from './wait/wait-for.ts';
 export type { Waiter } from './wait/waiter.ts';
@@ -47,4 +51,5 @@ export {
   createOrUpdateRoleBinding,
   createOrUpdateSecret,
   createOrUpdateServiceAccount,
+  type KindWrite,
 } from './writes/per-kind.ts';

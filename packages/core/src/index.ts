@@ -24,6 +24,7 @@ export type {
   WatchOptions,
   WriteOptions,
 } from './client/kube-client.ts';
+export { getIfExists } from './client/get-if-exists.ts';
 export { makeApiClient } from './client/make-api-client.ts';
 export type { ClientOptions } from './client/requester.ts';
 export { fromWire } from './codec/decode.ts';

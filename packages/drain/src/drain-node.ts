@@ -1,4 +1,4 @@
-import { messageOf, Nodes } from '@keelson/core';
+import { getIfExists, messageOf, Nodes } from '@keelson/core';
 import { DrainError, GiveUp } from './drain-error.ts';
 import { keepConditions } from './extras/conditions.ts';
 import { deleteAfterDeadline } from './extras/deadline.ts';
@@ -6,7 +6,6 @@ import { leaveLoadBalancers } from './extras/load-balancers.ts';
 import { waitForReplacements } from './extras/replacements.ts';
 import { rollBackOnFailure } from './extras/rollback.ts';
 import { waitForVolumes } from './extras/volumes.ts';
-import { getIfExists } from './live/read.ts';
 import { Drain } from './loop/drain.ts';
 import { emptyNode } from './loop/empty-node.ts';
 import { evictPod } from './loop/evict-pod.ts';

@@ -35,4 +35,4 @@ export type { DrainClient, DrainOptions, SurgeOptions } from './options.ts';
 export { planDrain } from './plan/plan-drain.ts';
 export type { DrainBlocker, DrainPlan, PlannedPod } from './plan/plan.ts';
 export { podListToString } from './pods/pod-list-to-string.ts';
-export type { DrainEvent, DrainReport, DrainWait, PodReport, PodState } from './report.ts';
+export type { DrainEvent, DrainReport, DrainStep, DrainWait, PodReport, PodState } from './report.ts';

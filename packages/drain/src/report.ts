@@ -70,6 +70,7 @@ export interface DrainReport {
 /** More types may be added. */
 export type DrainEvent = { node: string } & DrainStep;
 
+/** An event without the node's name. */
 export type DrainStep =
   /** The pods are classified. Nothing has been written yet. */
   | { type: 'started'; pods: PodReport[] }

@@ -1,6 +1,7 @@
 export {
   HorizontalPodAutoscalersV2beta1,
   type V2beta1HorizontalPodAutoscaler,
+  type V2beta1Metric,
   type V2beta1MetricSpec,
   type V2beta1MetricStatus,
 } from './api/hpa-v2beta1.ts';

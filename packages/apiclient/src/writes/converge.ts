@@ -3,6 +3,7 @@ import {
   type Abortable,
   type Backoff,
   fromWire,
+  getIfExists,
   isAlreadyExists,
   isConflict,
   isNotFound,
@@ -69,7 +70,7 @@ export async function converge<T extends KubeObject>(
   async function attempt(signal: AbortSignal): Promise<WriteResult<T>> {
     const call = { signal, fieldManager, fieldValidation, maxRetries: 0 };
     canPass = isTransient;
-    const live = await client.get(resource, key, { signal, maxRetries: 0 }).catch(absentIfNotFound);
+    const live = await getIfExists(client, resource, key, { signal, maxRetries: 0 });
     if (!live) {
       // A 404 here is about the namespace or the kind, and does not pass.
       canPass = (error) => isTransient(error) || isAlreadyExists(error) || isConflict(error);
@@ -130,11 +131,6 @@ function isSame(live: KubeObject, stored: KubeObject): boolean {
     live,
     withMetadata({ ...stored }, { resourceVersion: live.metadata?.resourceVersion }),
   );
-}
-
-function absentIfNotFound(error: unknown): undefined {
-  if (!isNotFound(error)) throw error;
-  return undefined;
 }
 
 function stillTerminating(resource: Resource, key: ObjectKey, { metadata }: KubeObject): Error {

@@ -1,7 +1,7 @@
 import {
   type Abortable,
+  getIfExists,
   isLabelKey,
-  isNotFound,
   mapConcurrently,
   Nodes,
   quote,
@@ -103,10 +103,7 @@ async function readNodes(
 ): Promise<V1Node[]> {
   const names = new Set(pods.flatMap((pod) => pod.spec?.nodeName || []));
   const read = (name: string): Promise<V1Node | undefined> =>
-    reader.get(Nodes, { name }, { signal }).catch((error: unknown) => {
-      if (isNotFound(error)) return undefined;
-      throw error;
-    });
+    getIfExists(reader, Nodes, { name }, { signal });
   const nodes = await mapConcurrently([...names], read, { concurrency: CONCURRENT_NODE_READS, signal });
   return nodes.filter((node) => node !== undefined);
 }

@@ -3,6 +3,7 @@ import {
   createScope,
   formatKey,
   getControllerOf,
+  getIfExists,
   keyOf,
   Pods,
   ReplicaSets,
@@ -10,7 +11,6 @@ import {
   type Resource,
   StatefulSets,
 } from '@keelson/core';
-import { getIfExists } from '../live/read.ts';
 import { type Controller, livePodsOf, LiveWorkload, podSelection } from '../live/workload.ts';
 import type { Drain } from '../loop/drain.ts';
 import type { Extension } from '../loop/extension.ts';

@@ -1,7 +1,12 @@
 import type { V1PersistentVolumeSpec, V1Pod, V1Volume, V1VolumeAttachment } from '@kubernetes/client-node';
-import { createScope, PersistentVolumeClaims, PersistentVolumes, VolumeAttachments } from '@keelson/core';
+import {
+  createScope,
+  getIfExists,
+  PersistentVolumeClaims,
+  PersistentVolumes,
+  VolumeAttachments,
+} from '@keelson/core';
 import { LiveSet } from '../live/live-set.ts';
-import { getIfExists } from '../live/read.ts';
 import type { Drain } from '../loop/drain.ts';
 import type { Extension } from '../loop/extension.ts';
 import { isFinished } from '../pods/pod-facts.ts';

@@ -1,5 +1,6 @@
 import {
   type Abortable,
+  getIfExists,
   isConflict,
   isNotFound,
   isTransient,
@@ -9,7 +10,7 @@ import {
   type Resource,
   retry,
 } from '@keelson/core';
-import { getIfExists, identityOf } from './read.ts';
+import { identityOf } from './identity.ts';
 
 export const FIELD_MANAGER = 'keelson-drain';
 

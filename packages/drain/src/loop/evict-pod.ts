@@ -1,7 +1,15 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { asKubeError, backoffDelay, ConnectionError, messageOf, Pods, sleep } from '@keelson/core';
+import {
+  asKubeError,
+  backoffDelay,
+  ConnectionError,
+  getIfExists,
+  messageOf,
+  Pods,
+  sleep,
+} from '@keelson/core';
 import { createPatience } from '../live/patience.ts';
-import { getIfExists, identityOf } from '../live/read.ts';
+import { identityOf } from '../live/identity.ts';
 import { type EvictionAnswer, evictOnce } from '../pods/evict-once.ts';
 import { isTerminating } from '../pods/pod-facts.ts';
 import type { Drain } from './drain.ts';

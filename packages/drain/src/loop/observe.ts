@@ -1,6 +1,5 @@
-import { Nodes, Pods, sleep } from '@keelson/core';
+import { getIfExists, Nodes, Pods, sleep } from '@keelson/core';
 import { LiveSet } from '../live/live-set.ts';
-import { getIfExists } from '../live/read.ts';
 import { onNode } from '../pods/pod-facts.ts';
 import type { Drain } from './drain.ts';
 

@@ -1,8 +1,7 @@
 import type { V1Node } from '@kubernetes/client-node';
-import { type Abortable, findCondition, type KubeClient, Nodes } from '@keelson/core';
+import { type Abortable, findCondition, getIfExists, type KubeClient, Nodes } from '@keelson/core';
 import { removeConditionFromNode } from '@keelson/nodeops';
 import { type Edit, edit } from '../live/edit.ts';
-import { getIfExists } from '../live/read.ts';
 import { checkNodeName } from '../options.ts';
 import { restoreSurgedPods } from '../surge/restore.ts';
 import { isOurCordon } from './cordon.ts';

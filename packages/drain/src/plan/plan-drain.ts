@@ -3,6 +3,7 @@ import {
   createScope,
   formatKey,
   getControllerOf,
+  getIfExists,
   mapConcurrently,
   Nodes,
   PodDisruptionBudgets,
@@ -12,7 +13,6 @@ import {
 } from '@keelson/core';
 import { createCarefulClassifier, type PodDelete } from '../filters/classifier.ts';
 import { orderOf } from '../filters/status.ts';
-import { getIfExists } from '../live/read.ts';
 import { groupBy } from '../maps.ts';
 import { readiness } from '../node/cordon.ts';
 import { checkDrainOptions, checkNodeName, type DrainOptions } from '../options.ts';

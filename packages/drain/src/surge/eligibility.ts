@@ -2,6 +2,7 @@ import type { V1Deployment, V1Pod, V1ReplicaSet, V1Volume } from '@kubernetes/cl
 import {
   Deployments,
   getControllerOf,
+  getIfExists,
   type KubeClient,
   type KubeObject,
   PersistentVolumeClaims,
@@ -10,7 +11,6 @@ import {
   type Resource,
   Services,
 } from '@keelson/core';
-import { getIfExists } from '../live/read.ts';
 import { remember } from '../maps.ts';
 import { budgetName, selects } from '../pods/budgets.ts';
 import { isReady } from '../pods/pod-facts.ts';

@@ -3,6 +3,7 @@ import {
   type Abortable,
   formatKey,
   getControllerOf,
+  getIfExists,
   type KubeClient,
   mapConcurrently,
   Pods,
@@ -10,7 +11,7 @@ import {
   sleep,
 } from '@keelson/core';
 import { type Edit, edit } from '../live/edit.ts';
-import { getIfExists, identityOf } from '../live/read.ts';
+import { identityOf } from '../live/identity.ts';
 import { groupBy } from '../maps.ts';
 import { isReady, isTerminating, onNode } from '../pods/pod-facts.ts';
 import { cameAfter, createdAt, HASH_LABEL, readSurgeRecord, SURGE_ANNOTATION } from './record.ts';

@@ -1,7 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { createScope, keyOf, ReplicaSets } from '@keelson/core';
+import { createScope, getIfExists, keyOf, ReplicaSets } from '@keelson/core';
 import { GiveUp } from '../drain-error.ts';
-import { getIfExists } from '../live/read.ts';
 import { Semaphore } from '../live/semaphore.ts';
 import { LiveWorkload } from '../live/workload.ts';
 import type { Drain } from '../loop/drain.ts';

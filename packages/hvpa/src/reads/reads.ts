@@ -2,7 +2,7 @@ import type { V1LabelSelector, V1Pod } from '@kubernetes/client-node';
 import { isControlledBy } from '@keelson/controller-ref';
 import {
   getControllerOf,
-  isNotFound,
+  getIfExists,
   keyOf,
   type KubeObject,
   type ObjectKey,
@@ -31,14 +31,7 @@ export interface Reads {
 
 /** Asks the server each time. It watches no pods. */
 export const LIVE_READS: Reads = {
-  async hvpa(key, { client, signal }) {
-    try {
-      return await client.get(Hvpas, key, { signal });
-    } catch (error) {
-      if (isNotFound(error)) return undefined;
-      throw error;
-    }
-  },
+  hvpa: (key, { client, signal }) => getIfExists(client, Hvpas, key, { signal }),
   // No selector: a child that has stopped matching it must be found too, to be released.
   candidates: async (resource, hvpa, _selector, { client, signal }) =>
     (await client.list(resource, { namespace: keyOf(hvpa).namespace, signal })).items,

@@ -21,7 +21,7 @@ export interface Interval {
   last: number;
 }
 
-export interface Axis {
+interface Axis {
   up: Policy;
   down: Policy;
 }

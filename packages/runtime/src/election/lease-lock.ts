@@ -1,4 +1,4 @@
-import { type CallOptions, isNotFound, type KubeClient, Leases, toMillis } from '@keelson/core';
+import { type CallOptions, getIfExists, type KubeClient, Leases, toMillis } from '@keelson/core';
 import type { V1Lease, V1LeaseSpec } from '@kubernetes/client-node';
 
 export type LeaseClient = Pick<KubeClient, 'get' | 'create' | 'update'>;
@@ -61,13 +61,8 @@ export class LeaseLock {
     await this.#client.update(Leases, { ...lease, spec }, options);
   }
 
-  async #read(options: CallOptions): Promise<V1Lease | undefined> {
-    try {
-      return await this.#client.get(Leases, this.#key, options);
-    } catch (error) {
-      if (isNotFound(error)) return undefined;
-      throw error;
-    }
+  #read(options: CallOptions): Promise<V1Lease | undefined> {
+    return getIfExists(this.#client, Leases, this.#key, options);
   }
 
   #isOurs(lease: V1Lease | undefined): boolean {

@@ -1,7 +1,7 @@
 import {
   type Abortable,
+  getIfExists,
   isConflict,
-  isNotFound,
   isTransient,
   keyOf,
   type KubeClient,
@@ -11,20 +11,14 @@ import {
 } from '@keelson/core';
 
 /** The object as the server has it now; `undefined` if it is gone, or another has taken its name. */
-export async function readAgain<T extends KubeObject>(
+export function readAgain<T extends KubeObject>(
   client: Pick<KubeClient, 'get'>,
   resource: Resource<T>,
   object: T,
   { signal }: Abortable,
 ): Promise<T | undefined> {
-  try {
-    const live = await client.get(resource, keyOf(object), { signal, maxRetries: 0 });
-    const uid = object.metadata?.uid;
-    return uid && live.metadata?.uid !== uid ? undefined : live;
-  } catch (error) {
-    if (isNotFound(error)) return undefined;
-    throw error;
-  }
+  const key = { ...keyOf(object), uid: object.metadata?.uid };
+  return getIfExists(client, resource, key, { signal, maxRetries: 0 });
 }
 
 /** Repeats an idempotent, guarded write after a conflict or a passing fault. */

@@ -1,0 +1,20 @@
+import { isNotFound } from '../errors/predicates.ts';
+import type { KubeObject, ObjectKey } from '../objects/kube-object.ts';
+import type { Resource } from '../objects/resource.ts';
+import type { CallOptions, KubeClient } from './kube-client.ts';
+
+/** The object, or `undefined` if it is gone or, where the key has a `uid`, another one has taken its name. */
+export async function getIfExists<T extends KubeObject>(
+  client: Pick<KubeClient, 'get'>,
+  resource: Resource<T>,
+  { uid, ...key }: ObjectKey & { uid?: string | undefined },
+  { signal, timeoutMs, maxRetries }: CallOptions = {},
+): Promise<T | undefined> {
+  try {
+    const object = await client.get(resource, key, { signal, timeoutMs, maxRetries });
+    return !uid || object.metadata?.uid === uid ? object : undefined;
+  } catch (error) {
+    if (isNotFound(error)) return undefined;
+    throw error;
+  }
+}
