@@ -101,6 +101,22 @@ describe.concurrent('a drain under faults', () => {
       .toContain('request: \\u001b[2J');
   });
 
+  it('lets an eviction finish that is under way at an abort, and reports it', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addPod('app', { annotations: LINGERS });
+    const stop = new AbortController();
+    let wasCutOff;
+    const evict = async (key, options) => {
+      await env.client.evict(key, { ...options, signal: undefined });
+      stop.abort('enough');
+      wasCutOff = options.signal.aborted;
+    };
+    const drain = stage.drain({ via: { ...env.client, evict }, signal: stop.signal });
+    await expect(drain.done).rejects.toBe('enough');
+    expect(wasCutOff).toBe(false);
+    expect(statesOf(drain.events.at(-1).report)).toEqual({ app: 'terminating' });
+  });
+
   it('bounds the evictions in flight', async (context) => {
     const stage = await createStage();
     await Promise.all(Array.from({ length: 12 }, (_, index) => stage.addPod(`app-${index}`)));

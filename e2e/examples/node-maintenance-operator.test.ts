@@ -188,16 +188,6 @@ describe.concurrent('the node maintenance operator', () => {
     await end('late', context);
   });
 
-  it('lets an eviction finish that outlasts its pass', async (context) => {
-    await nodes.addNode({ name: 'slow', taints: [{ key: 'reserved', effect: 'NoSchedule' }] });
-    const namespace = await createNamespace(env.client);
-    await env.client.create(Pods, buildPod({ namespace, name: 'slow', nodeName: 'slow' }));
-    const evictions = proxy.delay({ path: '/pods/slow/eviction' }, 6000);
-    await begin('slow', { force: true });
-    await context.expect.poll(() => stateOf('slow')).toMatchObject({ reason: 'Drained' });
-    expect(evictions.hits).toBe(1);
-  });
-
   it('gives a node back in the middle of a drain', async (context) => {
     const { taints } = await crowdedNode('cancelled', context);
     const maintenance = await begin('cancelled');

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { formatKey, keyOf, type KubeClient, messageOf, Nodes, type ObjectKey } from '@keelson/core';
+import { formatKey, keyOf, messageOf, Nodes, type ObjectKey } from '@keelson/core';
 import { DrainError, type DrainEvent, drainNode, planDrain, uncordonNode } from '@keelson/drain';
 import { addOrUpdateTaintOnNode, removeTaintOffNode } from '@keelson/nodeops';
 import {
@@ -82,11 +82,9 @@ export class MaintenanceReconciler {
     if (plan.nodeDeleted) return;
     if (plan.verdict === 'blocked') return { requeueAfterMs: REPLAN_MS };
 
-    // An eviction that the end of a pass cut off halfway would block the pod's budget for two minutes.
-    const evict: KubeClient['evict'] = (pod, eviction) => client.evict(pod, { ...eviction, signal });
     try {
       await addOrUpdateTaintOnNode(client, name, TAINT, { signal });
-      await drainNode({ ...client, evict }, name, {
+      await drainNode(client, name, {
         ...options,
         timeoutMs: PASS_MS,
         onProgress: (event) => this.#recordPod(maintenance, event),

@@ -108,7 +108,7 @@ export class DrainHelper {
   }
 
   /**
-   * Evicts the pods of the lowest order that is still there, for at most 10 s, and does not wait for them.
+   * Evicts the pods of the lowest order that is still there, sending for at most 10 s, and does not wait for them.
    * A pod's failure is data in the result. Get a new list for each pass: a stale one can use up a disruption.
    */
   async evictPods(list: PodDeleteList, { signal }: Abortable = {}): Promise<EvictionResult> {

@@ -8,7 +8,9 @@ import {
   keyOf,
   type KubeClient,
   messageOf,
+  onAbort,
 } from '@keelson/core';
+import { remember } from '../maps.ts';
 
 /** What one eviction request came to. */
 export type EvictionAnswer =
@@ -16,19 +18,41 @@ export type EvictionAnswer =
   | { kind: 'accepted' | 'gone' | 'namespace-terminating' }
   | { kind: 'budget' | 'several-budgets' | 'error'; message: string; error: unknown };
 
-/** Sends one eviction, bound to the pod's UID. It is not repeated here: a stale UID would use up a disruption. */
+// The server charges the budget before it deletes the pod. Cut off in between, the budget stays shut for two minutes.
+const TIME_TO_SETTLE_MS = 1000;
+const settlingSignals = new WeakMap<AbortSignal, AbortSignal>();
+
+/**
+ * Sends one eviction, bound to the pod's UID. It is not repeated here: a stale UID would use up a disruption.
+ * One that is under way when the signal aborts gets a moment to finish.
+ */
 export async function evictOnce(
   client: Pick<KubeClient, 'evict'>,
   pod: V1Pod,
-  options: Pick<EvictOptions, 'gracePeriodSeconds' | 'signal'>,
+  { gracePeriodSeconds, signal }: Pick<EvictOptions, 'gracePeriodSeconds' | 'signal'>,
 ): Promise<EvictionAnswer> {
+  signal?.throwIfAborted();
   try {
-    await client.evict(keyOf(pod), { ...options, preconditions: { uid: pod.metadata?.uid }, maxRetries: 0 });
+    const preconditions = { uid: pod.metadata?.uid };
+    await client.evict(keyOf(pod), {
+      gracePeriodSeconds,
+      preconditions,
+      maxRetries: 0,
+      signal: signal && settlingSignal(signal),
+    });
     return { kind: 'accepted' };
   } catch (error) {
-    options.signal?.throwIfAborted();
+    signal?.throwIfAborted();
     return interpret(error);
   }
+}
+
+function settlingSignal(signal: AbortSignal): AbortSignal {
+  return remember(settlingSignals, signal, () => {
+    const settling = new AbortController();
+    onAbort(signal, () => setTimeout(() => settling.abort(), TIME_TO_SETTLE_MS).unref());
+    return settling.signal;
+  });
 }
 
 function interpret(error: unknown): EvictionAnswer {
