@@ -22,8 +22,8 @@ function on(setUp: () => Promise<{ node: string; namespace: string }>): (timed: 
 }
 
 for (const [pods, rounds, target] of [
-  [110, 15, 1.2],
-  [1100, 3, 1.3],
+  [110, 31, 1.2],
+  [1100, 5, 1.3],
 ] as const) {
   const full = on(async () => ({ node: await createFullNode(env.client, pods), namespace: 'default' }));
   const floor: Timed = (node) => timeFloor(env, (bare) => bare.drain(node));
@@ -49,10 +49,14 @@ async function heapPerPodKb(pods: number): Promise<number> {
   const onProgress = (): void => {
     if (events++ % Math.floor(pods / 4) === 0) peak = Math.max(peak, heapMb());
   };
-  await drainNode(env.client, node, { onProgress });
+  await timeKeelson(env, (client) => drainNode(client, node, { onProgress }));
   return ((peak - before) * 1024) / pods;
 }
-const heap = { '110 pods': await heapPerPodKb(110), '1100 pods': await heapPerPodKb(1100) };
+// The first round is not counted: it would be credited with what the peers left behind.
+const heap = await compare(
+  { '110 pods': () => heapPerPodKb(110), '1100 pods': () => heapPerPodKb(1100) },
+  { rounds: 3 },
+);
 report({
   workload: 'heap per pod',
   unit: 'kB',

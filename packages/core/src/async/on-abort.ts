@@ -21,3 +21,19 @@ function subscribe(signal: AbortSignal): Set<() => void> {
   signal.addEventListener('abort', () => callbacks.forEach((callback) => callback()), { once: true });
   return callbacks;
 }
+
+/** An `AbortController` whose `onAbort` callbacks need no listener. Each request has one, and listeners are slow. */
+export function createAborter(): { signal: AbortSignal; abort: (reason: unknown) => void } {
+  const controller = new AbortController();
+  const { signal } = controller;
+  const callbacks = new Set<() => void>();
+  callbacksBySignal.set(signal, callbacks);
+  return {
+    signal,
+    abort(reason) {
+      if (signal.aborted) return;
+      controller.abort(reason);
+      for (const callback of callbacks) callback();
+    },
+  };
+}

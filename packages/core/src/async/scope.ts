@@ -1,5 +1,5 @@
 import { checkDuration } from '../errors/arguments.ts';
-import { onAbort } from './on-abort.ts';
+import { createAborter, onAbort } from './on-abort.ts';
 import type { Abortable } from './sleep.ts';
 import { startTimer } from './timer.ts';
 
@@ -20,7 +20,7 @@ export interface ScopeOptions extends Abortable {
 /** Like `AbortSignal.any` with `AbortSignal.timeout`, but it can be closed and leaves nothing on the parent. */
 export function createScope({ signal, timeoutMs = Infinity }: ScopeOptions = {}): Scope {
   checkDuration('timeoutMs', timeoutMs);
-  const controller = new AbortController();
+  const controller = createAborter();
   let timedOut = false;
   const expire = (): void => {
     timedOut = !controller.signal.aborted;

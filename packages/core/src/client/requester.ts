@@ -58,8 +58,12 @@ export class Requester {
     const deadline = performance.now() + timeoutMs;
     const scope = this.openScope({ signal: options.signal, timeoutMs });
     const request = this.#prepare(call, scope.signal);
+    const attempt = async (): Promise<TransportResponse> =>
+      this.#check(call, await this.#transport.send(request));
     try {
-      return await retry(async () => this.#check(call, await this.#transport.send(request)), {
+      scope.signal.throwIfAborted();
+      if (maxRetries === 0) return await attempt();
+      return await retry(attempt, {
         signal: scope.signal,
         backoff: { attempts: maxRetries + 1 },
         shouldRetry: (error) => isSafeToRepeat(call.method, error) && canWaitOut(error, deadline),
@@ -67,7 +71,7 @@ export class Requester {
           this.#options.logger?.debug({ err: error, delayMs }, 'Repeating a request'),
       });
     } catch (error) {
-      if (!scope.timedOut) throw error;
+      if (!scope.timedOut) throw scope.signal.aborted ? scope.signal.reason : error;
       throw new ConnectionError(
         `${call.method} ${call.path} did not finish in ${timeoutMs} ms. Check the API server, or raise timeoutMs.`,
         { code: 'ETIMEDOUT', requestSent: true },
