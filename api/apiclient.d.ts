@@ -223,4 +223,4 @@ export {
     printWithLinePrefix,
     waitFor
 };
-export type { ApplyOptions, Check, ClusterConfiguration, ConfigMapMutator, DryRunAction, DryRunClient, DryRunClientOptions, DryRunGetter, DryRunList, IdempotentWriteOptions, KubeWaiterOptions, KubeletEndpoint, MarshalFunc, Mutator, PatchNodeAttempt, PatchNodeResult, PersistOptions, Reactor, RecordedAction, WaitOptions, Waiter, WriteResult };
+export type { ApplyOptions, Check, ClusterConfiguration, ConfigMapMutator, ControlPlaneComponent, DryRunAction, DryRunClient, DryRunClientOptions, DryRunGetter, DryRunList, IdempotentWriteOptions, KindWrite, KubeWaiterOptions, KubeletEndpoint, MarshalFunc, Mutator, PatchNodeAttempt, PatchNodeResult, PersistOptions, Reactor, RecordedAction, WaitOptions, Waiter, WriteResult };

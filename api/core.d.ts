@@ -237,6 +237,9 @@ interface ClientOptions {
 }
 declare function createClient(kubeConfig: KubeConfigLike, options?: ClientOptions): KubeClient;
 declare function createClientFromTransport(transport: Transport, clientOptions?: Omit<ClientOptions, "maxConnections">): KubeClient;
+declare function getIfExists<T extends KubeObject>(client: Pick<KubeClient, "get">, resource: Resource<T>, { uid, ...key }: ObjectKey & {
+    uid?: string | undefined;
+}, { signal, timeoutMs, maxRetries }?: CallOptions): Promise<T | undefined>;
 declare function makeApiClient<Api>(client: Pick<KubeClient, "request">, ApiClass: new (configuration: Configuration) => Api): Promise<Api>;
 declare function fromWire<T extends KubeObject>(resource: Resource<T>, json: object): T;
 declare function checkDuration(name: string, value: number | undefined): void;
@@ -407,6 +410,7 @@ export {
     formatKey,
     fromWire,
     getControllerOf,
+    getIfExists,
     groupOf,
     hasCause,
     isAlreadyExists,

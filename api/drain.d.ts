@@ -268,4 +268,4 @@ export {
     uncordonNode,
     unreplicatedFilter
 };
-export type { DrainBehavior, DrainBlocker, DrainClient, DrainEvent, DrainFailure, DrainHelperOptions, DrainNodesOptions, DrainOptions, DrainPlan, DrainReport, DrainWait, Filters, FleetReport, MachineDrainRule, NodeResult, OptOutOptions, PlannedPod, PodDelete, PodDeleteStatus, PodFilter, PodReport, PodState, RuleSubjects, SurgeOptions, UncordonResult };
+export type { DrainBehavior, DrainBlocker, DrainClient, DrainEvent, DrainFailure, DrainHelperOptions, DrainNodesOptions, DrainOptions, DrainPlan, DrainReport, DrainStep, DrainWait, Filters, FleetReport, MachineDrainRule, NodeResult, OptOutOptions, PlannedPod, PodDelete, PodDeleteStatus, PodFilter, PodReport, PodState, RuleSubjects, SurgeOptions, UncordonResult };

@@ -287,4 +287,4 @@ export {
     updateVpaWithRetries,
     validateHvpa
 };
-export type { BlockedScaling, BlockingReason, ChildSpec, ContainerRecommendation, HpaList, HpaStatus, HpaTemplateSpec, Hvpa, HvpaCallOptions, HvpaControllerRefManagerOptions, HvpaReconcilerOptions, HvpaSpec, HvpaStatus, OomKillPredicate, ResourceAmounts, ResourceChanges, ScalePolicy, ScalingDecision, ScalingInput, ScalingStatus, Target, UpdateOptions, UpdatePolicy, V2beta1HorizontalPodAutoscaler, V2beta1MetricSpec, V2beta1MetricStatus, VerticalPodAutoscaler, VpaContainerPolicy, VpaResourcePolicy, VpaStatus, VpaTemplateSpec, WeightInterval };
+export type { BlockedScaling, BlockingReason, ChildSpec, ContainerRecommendation, HpaList, HpaStatus, HpaTemplateSpec, Hvpa, HvpaCallOptions, HvpaControllerRefManagerOptions, HvpaReconcilerOptions, HvpaSpec, HvpaStatus, OomKillPredicate, ResourceAmounts, ResourceChanges, ScalePolicy, ScalingDecision, ScalingInput, ScalingStatus, Target, UpdateOptions, UpdatePolicy, V2beta1HorizontalPodAutoscaler, V2beta1Metric, V2beta1MetricSpec, V2beta1MetricStatus, VerticalPodAutoscaler, VpaContainerPolicy, VpaResourcePolicy, VpaStatus, VpaTemplateSpec, WeightInterval };
