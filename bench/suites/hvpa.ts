@@ -1,5 +1,5 @@
 import { strictEqual } from 'node:assert';
-import { createClient, HorizontalPodAutoscalers, keyOf, type Resource } from '@keelson/core';
+import { createClient, Deployments, HorizontalPodAutoscalers, keyOf, type Resource } from '@keelson/core';
 import { HvpaReconciler, Hvpas, VerticalPodAutoscalers } from '@keelson/hvpa';
 import { Manager } from '@keelson/runtime';
 import { startTestEnv } from '@keelson/testenv';
@@ -11,7 +11,7 @@ import { CONCURRENCY, createFleet, type Fleet } from '../hvpa/fleet.ts';
 const [FEW, MANY] = [200, 2000];
 const crds = ['packages/hvpa/crds', 'examples/hvpa-operator/test-cluster/vpa-crd.yaml'];
 const env = await startTestEnv({ crds: crds.map((path) => new URL(`../../${path}`, import.meta.url)) });
-const convergedPassMs = new Map<number, number>();
+const convergedMs = new Map<number, { pass: number; 'its one GET': number }>();
 
 /** From a cold manager until its cache shows a status on every Hvpa, which is the last of the three writes. */
 async function timeReconciler({ namespace, hvpas }: Fleet): Promise<number> {
@@ -32,12 +32,14 @@ async function timeReconciler({ namespace, hvpas }: Fleet): Promise<number> {
   for (const resource of [HorizontalPodAutoscalers, VerticalPodAutoscalers] as Resource[]) {
     strictEqual((await client.list(resource, { namespace })).items.length, hvpas.length);
   }
-  const passes = [];
+  // A pass reads its target, and the server's speed drifts, so that read is timed alone in between.
+  const [passes, reads]: [number[], number[]] = [[], []];
   for (let index = 0; index < 1000; index++) {
     const key = { namespace, name: `app-${index % hvpas.length}` };
     passes.push(await elapsedMs(() => reconciler.reconcile(key)));
+    reads.push(await elapsedMs(() => client.get(Deployments, key)));
   }
-  convergedPassMs.set(hvpas.length, percentile(passes, 50));
+  convergedMs.set(hvpas.length, { pass: percentile(passes, 50), 'its one GET': percentile(reads, 50) });
   stop.abort();
   await running;
   client.close();
@@ -63,8 +65,14 @@ try {
   const ratio = { of: `among ${MANY}`, to: `among ${FEW}`, target: 1.25 };
   const both = (few = NaN, many = NaN): Record<string, number> => ({ [ratio.to]: few, [ratio.of]: many });
   report({ workload: 'the same, per Hvpa', unit: 'ms', figures: both(few / FEW, many / MANY), ratio });
-  const figures = both(convergedPassMs.get(FEW), convergedPassMs.get(MANY));
-  report({ workload: 'one pass over a converged Hvpa', unit: 'ms', figures, ratio });
+  for (const [count, figures] of convergedMs) {
+    report({
+      workload: `a converged Hvpa among ${count}`,
+      unit: 'ms',
+      figures,
+      ratio: { of: 'pass', to: 'its one GET' },
+    });
+  }
 } finally {
   await env.stop();
 }

@@ -144,7 +144,7 @@ try {
       to: 'makeInformer',
       ...(size === 10_000 && { target }),
     });
-    const times = await measure('ms', 7);
+    const times = await measure('ms', 15);
     report({ workload: `Sync ${size} pods`, unit: 'ms', figures: times, ratio: ratio(0.9) });
     report({
       workload: `Heap for ${size} pods`,
