@@ -24,6 +24,19 @@ const HOUR_MS = 3_600_000;
 const waitingFor = (drain) => drain.events.findLast(({ type }) => type === 'waiting');
 
 describe.concurrent('deleteAfterMs', () => {
+  it('records the bypass even if the reply to the delete is lost', async (context) => {
+    const stage = await createStage();
+    await stage.addBlockedPod('db');
+    const proxy = await proxyFor(env, context);
+    // With the watch held, only the repeated delete can tell that the pod is gone.
+    proxy.hold({ path: /\/pods$/, watch: true });
+    proxy.loseReply({ method: 'DELETE', times: 1 });
+    const report = await stage.drain({ via: proxy.client, deleteAfterMs: 0, gracePeriodSeconds: 0 }).done;
+    context
+      .expect(report.pods)
+      .toMatchObject([{ state: 'deleted', bypassedBudgets: [`${stage.namespace}/db`] }]);
+  });
+
   it('deletes an unready pod on an unreachable node only when asked, and records the bypass', async ({
     expect,
   }) => {

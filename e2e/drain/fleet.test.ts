@@ -68,6 +68,18 @@ describe.concurrent('drainNodes', () => {
     expect(await cordoned()).toEqual([names[2]]);
   });
 
+  it('fails a node that does not come back Ready, and starts no other', async ({ expect }) => {
+    const { stage, names } = await createFleet(2);
+    const options = {
+      maxUnavailable: 1,
+      recoveryTimeoutMs: 3000,
+      onDrained: (name) => stage.sim.setReady(name, false),
+    };
+    const error = await drainNodes(env.client, names, options).catch((caught) => caught);
+    expect(outcomes(error.report)).toEqual(['failed', 'not-started']);
+    expect(error.message).toContain('was not Ready again after 3000 ms');
+  });
+
   it('decommissions with keepCordoned, and frees the place of a deleted node', async ({ expect }) => {
     const { names, cordoned } = await createFleet(4);
     await drainNodes(env.client, names.slice(0, 2), { maxUnavailable: 1, keepCordoned: true });

@@ -31,6 +31,25 @@ const pod = (name: string, more: object = {}, spec: object = {}) => ({
 const labelled = (app: string | null): Patch => ({ type: 'merge', body: { metadata: { labels: { app } } } });
 
 describe('as a fake', () => {
+  test('reads the scale of a built-in workload, and does not guess that of a custom one', async () => {
+    const fake = createDryRunClient();
+    const scale = { subresource: 'scale' } as const;
+    await fake.create(Deployments, { metadata: key, spec: { replicas: 3, selector: {}, template: {} } });
+    expect((await fake.get(Deployments, key, scale)).spec).toEqual({ replicas: 3 });
+    await expect(fake.get(Widgets, key, scale)).rejects.toMatchObject({ code: 404 });
+    await fake.create(Widgets, { metadata: key });
+    await expect(fake.get(Widgets, key, scale)).rejects.toThrow('Answer it with a reactor');
+  });
+
+  test.for([
+    ['GET', '/version', undefined, 404],
+    ['GET', '/api/v1/configmaps/a', undefined, 404],
+    ['PUT', '/api/v1/namespaces/default/configmaps', {}, 405],
+    ['PATCH', '/api/v1/namespaces/default/configmaps/a', {}, 415],
+  ] as const)('refuses the raw request %s %s', async ([method, path, body, code]) => {
+    await expect(createDryRunClient().request({ method, path, body })).rejects.toMatchObject({ code });
+  });
+
   test.for<[ListOptions, string]>([
     [{}, 'a b c'],
     [{ namespace: 'other' }, 'c'],

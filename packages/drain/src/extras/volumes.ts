@@ -10,6 +10,7 @@ import { LiveSet } from '../live/live-set.ts';
 import type { Drain } from '../loop/drain.ts';
 import type { Extension } from '../loop/extension.ts';
 import { isFinished } from '../pods/pod-facts.ts';
+import { isVolume } from './volume-names.ts';
 
 /** A volume that a pod which stays on the node uses. */
 interface KeptVolume {
@@ -66,23 +67,6 @@ function stillAttached({ node }: Drain, attachments: V1VolumeAttachment[], kept:
     .map(({ name }) => name)
     .filter((name) => !isKept(name));
   return [...byAttachment, ...byStatus].toSorted();
-}
-
-/** A node lists a volume under a name that its plugin makes from the volume's own identifier. */
-function isVolume(uniqueName: string, source: KeptVolume['source']): boolean {
-  const { csi, awsElasticBlockStore, gcePersistentDisk, azureDisk, cinder, vsphereVolume, iscsi, fc } =
-    source;
-  if (csi && 'volumeHandle' in csi)
-    return uniqueName === `kubernetes.io/csi/${csi.driver}^${csi.volumeHandle}`;
-  if (iscsi) return uniqueName.endsWith(`:${iscsi.iqn}:${iscsi.lun}`);
-  if (fc) return [...(fc.targetWWNs ?? []), ...(fc.wwids ?? [])].some((id) => uniqueName.includes(id));
-  const id =
-    awsElasticBlockStore?.volumeID ??
-    gcePersistentDisk?.pdName ??
-    azureDisk?.diskURI ??
-    cinder?.volumeID ??
-    vsphereVolume?.volumePath;
-  return id !== undefined && uniqueName.split(/[/^]/).at(-1) === id.split('/').at(-1);
 }
 
 async function findKeptVolumes(drain: Drain): Promise<KeptVolume[]> {
