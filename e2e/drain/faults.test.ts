@@ -117,6 +117,41 @@ describe.concurrent('a drain under faults', () => {
     expect(statesOf(drain.events.at(-1).report)).toEqual({ app: 'terminating' });
   });
 
+  it.for([
+    ['cordon', 'unschedulable', {}],
+    ['condition', 'DrainInProgress', { conditions: true }],
+    ['load balancer label', 'left-load-balancers-at', { leaveLoadBalancers: { delayMs: 0 } }],
+  ])('rolls back a %s that is under way at an abort', async ([what, marker, extra], { expect }) => {
+    const stage = await createStage();
+    // Undoing a cordon of its own would raise the node's version, and so turn the late write down.
+    if (what !== 'cordon') await stage.cordonByHand();
+    const stop = new AbortController();
+    let landLate;
+    const patch = (resource, key, change, options) => {
+      const send = () => env.client.patch(resource, key, change, { ...options, signal: undefined });
+      if (JSON.stringify(change).includes(marker)) stop.abort('enough');
+      if (!options.signal.aborted) return send();
+      // Hanging up does not call a request back.
+      landLate = send;
+      return Promise.reject(options.signal.reason);
+    };
+    const drain = stage.drain({
+      via: { ...env.client, patch },
+      signal: stop.signal,
+      rollback: true,
+      ...extra,
+    });
+    await expect(drain.done).rejects.toBe('enough');
+    await landLate?.();
+    const { metadata, spec, status } = await stage.getNode();
+    expect(drain.events.at(-1).report.rolledBack).toBe(true);
+    expect([metadata.annotations, spec.unschedulable]).toEqual([
+      undefined,
+      what === 'cordon' ? undefined : true,
+    ]);
+    expect(status.conditions.filter(({ type }) => type.startsWith('Drain'))).toEqual([]);
+  });
+
   it('bounds the evictions in flight', async (context) => {
     const stage = await createStage();
     await Promise.all(Array.from({ length: 12 }, (_, index) => stage.addPod(`app-${index}`)));

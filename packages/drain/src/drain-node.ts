@@ -77,7 +77,7 @@ function cordonFirst(drain: Drain): Extension {
   return {
     async around(next) {
       const { client, node } = drain;
-      drain.seeNode(node && (await drain.persist(() => cordon(client, node, drain))));
+      drain.seeNode(node && (await drain.markNode((options) => cordon(client, node, options))));
       if (drain.node) drain.emit({ type: 'cordoned' });
       observeNode(drain);
       await next();

@@ -20,8 +20,8 @@ export function keepConditions(drain: Drain): Extension {
       { type: DRAINED, status: phase === 'Completed' ? 'True' : 'False', ...shared },
     ];
     try {
-      await drain.persist(
-        () => addOrUpdateConditionsOnNode(drain.client, drain.nodeName, conditions, { signal }),
+      await drain.markNode(
+        (options) => addOrUpdateConditionsOnNode(drain.client, drain.nodeName, conditions, options),
         signal,
       );
     } catch (error) {

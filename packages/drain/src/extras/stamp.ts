@@ -16,7 +16,7 @@ export async function stampNode(
   const { client, node } = drain;
   const change = (current: V1Node): Edit | undefined =>
     decide(current, { [annotation]: new Date().toISOString() });
-  const stored = node && (await drain.persist(() => edit(client, Nodes, node, change, drain)));
+  const stored = node && (await drain.markNode((options) => edit(client, Nodes, node, change, options)));
   // A time in the future, from another machine's clock, counts as now.
   return Math.max(0, Date.now() - (readStamp(stored, annotation) ?? Infinity));
 }

@@ -1,9 +1,10 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
-import { createScope, messageOf, printable, type Scope } from '@keelson/core';
+import { type Abortable, createScope, messageOf, printable, type Scope } from '@keelson/core';
 import type { GiveUp } from '../drain-error.ts';
 import { Notifier } from '../live/notifier.ts';
 import { persist } from '../live/patience.ts';
 import { Semaphore } from '../live/semaphore.ts';
+import { settlingSignal } from '../live/settling.ts';
 import { remember } from '../maps.ts';
 import { readiness } from '../node/cordon.ts';
 import { DEFAULT_CONCURRENCY, type DrainClient, type DrainOptions } from '../options.ts';
@@ -103,6 +104,16 @@ export class Drain {
 
   persist<T>(step: (attempt: number) => Promise<T>, signal: AbortSignal = this.signal): Promise<T> {
     return persist(step, { signal, onRetry: ({ error }) => this.noteFault(error) });
+  }
+
+  /** Persists in a write that is undone later. Cut off by an abort, it could land after the undoing has looked. */
+  async markNode<T>(
+    write: (options: Abortable) => Promise<T>,
+    signal: AbortSignal = this.signal,
+  ): Promise<T> {
+    const stored = await this.persist(() => write({ signal: settlingSignal(signal) }), signal);
+    signal.throwIfAborted();
+    return stored;
   }
 
   noteFault(error: unknown): void {

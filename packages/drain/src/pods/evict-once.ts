@@ -8,9 +8,8 @@ import {
   keyOf,
   type KubeClient,
   messageOf,
-  onAbort,
 } from '@keelson/core';
-import { remember } from '../maps.ts';
+import { settlingSignal } from '../live/settling.ts';
 
 /** What one eviction request came to. */
 export type EvictionAnswer =
@@ -18,13 +17,10 @@ export type EvictionAnswer =
   | { kind: 'accepted' | 'gone' | 'namespace-terminating' }
   | { kind: 'budget' | 'several-budgets' | 'error'; message: string; error: unknown };
 
-// The server charges the budget before it deletes the pod. Cut off in between, the budget stays shut for two minutes.
-const TIME_TO_SETTLE_MS = 1000;
-const settlingSignals = new WeakMap<AbortSignal, AbortSignal>();
-
 /**
  * Sends one eviction, bound to the pod's UID. It is not repeated here: a stale UID would use up a disruption.
- * One that is under way when the signal aborts gets a moment to finish.
+ * One that is under way when the signal aborts gets a moment to finish: the server charges the budget before it
+ * deletes the pod, and cut off in between, the budget stays shut for two minutes.
  */
 export async function evictOnce(
   client: Pick<KubeClient, 'evict'>,
@@ -45,14 +41,6 @@ export async function evictOnce(
     signal?.throwIfAborted();
     return interpret(error);
   }
-}
-
-function settlingSignal(signal: AbortSignal): AbortSignal {
-  return remember(settlingSignals, signal, () => {
-    const settling = new AbortController();
-    onAbort(signal, () => setTimeout(() => settling.abort(), TIME_TO_SETTLE_MS).unref());
-    return settling.signal;
-  });
 }
 
 function interpret(error: unknown): EvictionAnswer {
