@@ -18,8 +18,13 @@ const WEBHOOKS = ['Mutating', 'Validating'].map(
 );
 
 const hasTemplate = (object: Wire): boolean => valueAt(object, 'spec', 'template') !== undefined;
-const wasScaled = (live: Wire): boolean =>
-  listAt(live, 'metadata', 'managedFields').some((entry) => textAt(entry, 'subresource') === 'scale');
+// The server records no owner when `/scale` sets a field that was absent.
+const wasScaled = (live: Wire): boolean => {
+  const owners = listAt(live, 'metadata', 'managedFields').filter((entry) =>
+    valueAt(entry, 'fieldsV1', 'f:spec', 'f:replicas'),
+  );
+  return owners.length === 0 || owners.some((entry) => textAt(entry, 'subresource') === 'scale');
+};
 const isTokenVolume = (entry: unknown): boolean =>
   (textAt(entry, 'name') ?? '').startsWith('kube-api-access-');
 const each = (kind: string, ...paths: string[]): KeptField[] =>

@@ -18,7 +18,9 @@ const Widgets = defineResource({
   plural: 'widgets',
   namespaced: true,
 });
-const scaled = { managedFields: [{ subresource: 'scale' }] };
+const fieldsV1 = { 'f:spec': { 'f:replicas': {} } };
+const written = { managedFields: [{ fieldsV1 }] };
+const scaled = { managedFields: [{ fieldsV1, subresource: 'scale' }] };
 const conversion = (clientConfig: object) => ({ spec: { conversion: { webhook: { clientConfig } } } });
 const token = { type: 'kubernetes.io/service-account-token' };
 
@@ -29,7 +31,7 @@ test.for<[string, Resource, Wire, Wire, Wire?]>([
     { spec: { replicas: 3, template: {} } },
     { spec: { replicas: 0 } },
   ],
-  ['replicas of what is no workload go', Widgets, { spec: { replicas: 3 } }, { spec: {} }],
+  ['replicas of what is no workload go', Widgets, { metadata: written, spec: { replicas: 3 } }, { spec: {} }],
   [
     'replicas that were scaled stay',
     Widgets,
