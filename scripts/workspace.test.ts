@@ -46,7 +46,11 @@ describe.each(PACKAGES)('%s', (name) => {
   });
 
   it('imports only its own files and what it depends on', () => {
-    const allowed = [...Object.keys(dependenciesOf(name)), '@kubernetes/client-node'];
+    const allowed = [
+      ...Object.keys(dependenciesOf(name)),
+      '@kubernetes/client-node',
+      '@keelson/core/toolkit',
+    ];
     const strays = importsOf(name).filter(
       ({ specifier, leavesPackage }) =>
         leavesPackage || !(/^(\.|node:)/.test(specifier) || allowed.includes(specifier)),
@@ -63,7 +67,11 @@ describe('the umbrella', () => {
       `./${name}`,
       { types: `./dist/${name}.d.ts`, default: `./dist/${name}.js` },
     ]);
-    expect(umbrella.exports).toEqual({ ...Object.fromEntries(entries), './package.json': './package.json' });
+    expect(umbrella.exports).toEqual({
+      ...Object.fromEntries(entries),
+      './core/toolkit': { types: './dist/toolkit.d.ts', default: './dist/toolkit.js' },
+      './package.json': './package.json',
+    });
   });
 
   it('depends on exactly what the packages do', () => {

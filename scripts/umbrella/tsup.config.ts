@@ -7,7 +7,10 @@ const folders = readdirSync('packages').filter((name) => !name.startsWith('.'));
 // One entry per package. They share chunks, so that there is one copy of core.
 export default defineConfig({
   ...shared,
-  entry: Object.fromEntries(folders.map((name) => [name, `packages/${name}/src/index.ts`])),
+  entry: {
+    ...Object.fromEntries(folders.map((name) => [name, `packages/${name}/src/index.ts`])),
+    toolkit: 'packages/core/src/toolkit.ts',
+  },
   splitting: true,
   tsconfig: 'scripts/umbrella/tsconfig.build.json',
 });

@@ -1,39 +1,53 @@
-const callbacksBySignal = new WeakMap<AbortSignal, Set<() => void>>();
+import { notify } from './notify.ts';
 
-/**
- * Calls `callback` when `signal` aborts, and returns a function that unsubscribes.
- * All callbacks share one listener: Node warns past ten, and removes them in linear time.
- */
+/** The callbacks of one signal. They share one listener: Node warns past ten, and removes them in linear time. */
+class Subscriptions extends Set<{ callback: () => void }> {
+  needsListener = true;
+
+  handleEvent(): void {
+    for (const { callback } of this) notify(callback);
+    this.clear();
+  }
+}
+
+const subscriptionsBySignal = new WeakMap<AbortSignal, Subscriptions>();
+
+/** Calls `callback` when `signal` aborts, and returns a function that unsubscribes. What it throws is ignored. */
 export function onAbort(signal: AbortSignal | undefined, callback: () => void): () => void {
   if (!signal) return () => {};
   if (signal.aborted) {
-    callback();
+    notify(callback);
     return () => {};
   }
-  const callbacks = callbacksBySignal.get(signal) ?? subscribe(signal);
-  callbacks.add(callback);
-  return () => void callbacks.delete(callback);
+  const all = subscriptionsBySignal.get(signal) ?? track(signal);
+  if (all.size === 0 && all.needsListener) signal.addEventListener('abort', all, { once: true });
+  const subscription = { callback };
+  all.add(subscription);
+  return () => {
+    // Node keeps a signal from `AbortSignal.any` or `AbortSignal.timeout` alive while it has a listener.
+    if (all.delete(subscription) && all.size === 0 && all.needsListener)
+      signal.removeEventListener('abort', all);
+  };
 }
 
-function subscribe(signal: AbortSignal): Set<() => void> {
-  const callbacks = new Set<() => void>();
-  callbacksBySignal.set(signal, callbacks);
-  signal.addEventListener('abort', () => callbacks.forEach((callback) => callback()), { once: true });
-  return callbacks;
+function track(signal: AbortSignal): Subscriptions {
+  const subscriptions = new Subscriptions();
+  subscriptionsBySignal.set(signal, subscriptions);
+  return subscriptions;
 }
 
 /** An `AbortController` whose `onAbort` callbacks need no listener. Each request has one, and listeners are slow. */
 export function createAborter(): { signal: AbortSignal; abort: (reason: unknown) => void } {
   const controller = new AbortController();
   const { signal } = controller;
-  const callbacks = new Set<() => void>();
-  callbacksBySignal.set(signal, callbacks);
+  const subscriptions = track(signal);
+  subscriptions.needsListener = false;
   return {
     signal,
     abort(reason) {
       if (signal.aborted) return;
       controller.abort(reason);
-      for (const callback of callbacks) callback();
+      subscriptions.handleEvent();
     },
   };
 }

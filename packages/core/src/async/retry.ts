@@ -3,25 +3,26 @@ import { ConnectionError } from '../errors/connection-error.ts';
 import { asKubeError } from '../errors/kube-error.ts';
 import { isConflict, isTransient } from '../errors/predicates.ts';
 import { type Backoff, backoffDelay, checkBackoff, DEFAULT_ATTEMPTS } from './backoff.ts';
+import { notify } from './notify.ts';
 import { type Abortable, sleep } from './sleep.ts';
 
 export interface RetryOptions extends Abortable {
   backoff?: Backoff | undefined;
   /** Decides whether an error is worth another try. */
   shouldRetry?: ((error: unknown) => boolean) | undefined;
-  /** Called before each pause. */
+  /** Called before each pause. What it throws is ignored. */
   onRetry?: ((retry: { error: unknown; attempt: number; delayMs: number }) => void) | undefined;
 }
 
 /**
  * Calls `operation` until it succeeds, pausing as `backoff` says and never less than a server's `Retry-After`.
  * It rejects with the last error, untouched. By default it tries again after anything but a `TypeError`,
- * a `RangeError` or a refusal that cannot pass (such as 400, 403, 404 or 422).
+ * a `RangeError` or a permanent API error (such as 400, 403, 404 or 422).
  * A try that succeeds counts, even if the signal aborted while it ran.
  */
 export async function retry<T>(
   operation: (attempt: number) => T | Promise<T>,
-  { signal, backoff = {}, shouldRetry = mayPass, onRetry }: RetryOptions = {},
+  { signal, backoff = {}, shouldRetry = isRetryable, onRetry }: RetryOptions = {},
 ): Promise<T> {
   checkBackoff(backoff);
   const attempts = backoff.attempts ?? DEFAULT_ATTEMPTS;
@@ -44,7 +45,7 @@ export async function retry<T>(
       async onFailedAttempt({ error: { cause: error }, attemptNumber: attempt }) {
         if (!shouldRetry(error)) throw error;
         const delayMs = Math.max(backoffDelay(attempt, backoff), asKubeError(error)?.retryAfterMs ?? 0);
-        onRetry?.({ error, attempt, delayMs });
+        notify(onRetry, { error, attempt, delayMs });
         await sleep(delayMs, { signal });
       },
     },
@@ -53,7 +54,7 @@ export async function retry<T>(
   return outcome.value;
 }
 
-/** Repeats a read-modify-write while another writer gets there first. `operation` must read anew each time. */
+/** Retries a read-modify-write while another writer gets there first. `operation` must read anew each time. */
 export function retryOnConflict<T>(
   operation: (attempt: number) => T | Promise<T>,
   options: Omit<RetryOptions, 'shouldRetry'> = {},
@@ -61,7 +62,7 @@ export function retryOnConflict<T>(
   return retry(operation, { ...options, shouldRetry: isConflict });
 }
 
-function mayPass(error: unknown): boolean {
+function isRetryable(error: unknown): boolean {
   if (isTransient(error) || isConflict(error)) return true;
   if (asKubeError(error) || error instanceof ConnectionError) return false;
   return !(error instanceof TypeError || error instanceof RangeError);

@@ -10,9 +10,14 @@ export async function getIfExists<T extends KubeObject>(
   { uid, ...key }: ObjectKey & { uid?: string | undefined },
   { signal, timeoutMs, maxRetries }: CallOptions = {},
 ): Promise<T | undefined> {
+  const object = await unlessNotFound(client.get(resource, key, { signal, timeoutMs, maxRetries }));
+  return !uid || object?.metadata?.uid === uid ? object : undefined;
+}
+
+/** The result of a call, or `undefined` if the API server says that its object does not exist. */
+export async function unlessNotFound<T>(call: Promise<T>): Promise<T | undefined> {
   try {
-    const object = await client.get(resource, key, { signal, timeoutMs, maxRetries });
-    return !uid || object.metadata?.uid === uid ? object : undefined;
+    return await call;
   } catch (error) {
     if (isNotFound(error)) return undefined;
     throw error;

@@ -1,4 +1,5 @@
 import type { V1ObjectMeta, V1OwnerReference } from '@kubernetes/client-node';
+import { printable } from '../errors/text.ts';
 
 /** What every API object has. */
 export interface KubeObject {
@@ -22,6 +23,11 @@ export function keyOf(object: { metadata?: Partial<ObjectKey> | undefined }): Ob
 /** `namespace/name`, or the name alone. */
 export function formatKey({ namespace, name }: ObjectKey): string {
   return namespace ? `${namespace}/${name}` : name;
+}
+
+/** Names an object in a message, such as `ConfigMap shop/flags`. */
+export function describeObject({ kind }: { kind: string }, key: ObjectKey): string {
+  return `${kind} ${printable(formatKey(key))}`;
 }
 
 /** The owner reference that is marked as the object's controller. */

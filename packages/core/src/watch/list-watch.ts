@@ -35,10 +35,20 @@ const HEALTHY_STREAM_MS = 900;
  * It resumes a broken stream, relists when it must, and reports what changed meanwhile; an object that was
  * recreated is a delete and an add. It keeps the objects that it yields, so do not change them.
  */
-export async function* listWatch<T extends KubeObject>(
+export function listWatch<T extends KubeObject>(
   client: Pick<KubeClient, 'list' | 'watch'>,
   resource: Resource<T>,
   options: ListWatchOptions<T> = {},
+): AsyncGenerator<ListWatchEvent<T>, never> {
+  return followChanges(client, resource, options, 'resume');
+}
+
+/** With `relist`, every gap in the watch is reported as an `error`, and ends with a `synced`. */
+export async function* followChanges<T extends KubeObject>(
+  client: Pick<KubeClient, 'list' | 'watch'>,
+  resource: Resource<T>,
+  options: ListWatchOptions<T>,
+  afterFault: 'resume' | 'relist',
 ): AsyncGenerator<ListWatchEvent<T>, never> {
   const { backoff: givenBackoff, transform = (object: T): T => object, keepTrying, ...selection } = options;
   const backoff = { initialMs: 200, maxMs: 30_000, ...givenBackoff };
@@ -102,7 +112,8 @@ export async function* listWatch<T extends KubeObject>(
       continue;
     }
     if (wasHealthy) failures = relists = 0;
-    if (needsRelist(error)) resourceVersion = undefined;
+    if (afterFault === 'relist') error ??= endedAtOnce(resource);
+    if (afterFault === 'relist' || needsRelist(error)) resourceVersion = undefined;
     // A 410 after an outage means that the server is back, so the outage's long pauses no longer apply.
     failures = needsRelist(error) ? ++relists : failures + 1;
     const retryInMs = Math.max(
@@ -112,6 +123,13 @@ export async function* listWatch<T extends KubeObject>(
     if (error) yield { type: 'error', error, retryInMs };
     await sleep(retryInMs, options);
   }
+}
+
+function endedAtOnce({ plural }: Resource): ConnectionError {
+  return new ConnectionError(`The watch of ${plural} ended as soon as it began.`, {
+    code: 'ECONNRESET',
+    requestSent: true,
+  });
 }
 
 function needsRelist(error: unknown): boolean {

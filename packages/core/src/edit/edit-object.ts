@@ -1,0 +1,104 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Backoff } from '../async/backoff.ts';
+import type { Abortable } from '../async/sleep.ts';
+import type { KubeClient, WriteOptions } from '../client/kube-client.ts';
+import { toWire } from '../codec/encode.ts';
+import { ConnectionError } from '../errors/connection-error.ts';
+import { messageOf, quote } from '../errors/text.ts';
+import { isRecord } from '../objects/json.ts';
+import { describeObject, keyOf, type KubeObject, type ObjectKey } from '../objects/kube-object.ts';
+import { checkResource, type Resource } from '../objects/resource.ts';
+import { type Decide, type EditResult, guardedPatch, guardedWrite } from './guarded-write.ts';
+import { mergeDiff } from './merge-diff.ts';
+import { checkMutator, type Mutator, runMutator } from './mutator.ts';
+
+export interface EditOptions extends Abortable, Pick<WriteOptions, 'fieldManager' | 'fieldValidation'> {
+  /** `status` writes through the status subresource. The mutator may then change only `status`. */
+  subresource?: 'status' | undefined;
+  /** The deadline for all tries together. Past it, the call rejects with `ETIMEDOUT`. Default 60,000. */
+  timeoutMs?: number | undefined;
+  /** How to retry after a conflict or a transient error. Default: 20 tries. */
+  backoff?: Backoff | undefined;
+}
+
+/**
+ * Changes one object without losing what other writers did. `mutator` edits a copy, and only the difference is
+ * sent, guarded by the resourceVersion. After a conflict or a lost reply, it runs again on the live object.
+ *
+ * Pass an object that you have read to save a request, or pass its key. `changed: false` always rests on a live
+ * read. It rejects with a 404 if the object is gone, or if the one that you passed was replaced by another of
+ * the same name. It needs the verbs `get` and `patch`.
+ *
+ * @example
+ * const { changed } = await editObject(client, ConfigMaps, { namespace: 'shop', name: 'flags' }, (flags) => {
+ *   flags.data = { ...flags.data, checkout: 'on' };
+ * });
+ */
+export async function editObject<T extends KubeObject>(
+  client: Pick<KubeClient, 'get' | 'patch'>,
+  resource: Resource<T>,
+  objectOrKey: NoInfer<T> | ObjectKey,
+  mutator: Mutator<T>,
+  { signal, timeoutMs = 60_000, backoff, subresource, fieldManager, fieldValidation }: EditOptions = {},
+): Promise<EditResult<T>> {
+  checkResource(resource);
+  checkMutator('mutator', mutator);
+  if (!isRecord(objectOrKey)) {
+    throw new TypeError(
+      `objectOrKey must be an object or { namespace, name }, but is ${quote(objectOrKey)}.`,
+    );
+  }
+  const key = 'metadata' in objectOrKey ? keyOf(objectOrKey as T) : (objectOrKey as ObjectKey);
+  const name = describeObject(resource, key);
+  let previous: T | undefined;
+  let editsStatus = false;
+
+  const decide: Decide<T> = async (current, trySignal) => {
+    previous = undefined;
+    const edited = await runMutator(resource, current, mutator, trySignal);
+    if (!edited) return undefined;
+    const changes = mergeDiff(toWire(resource, current), toWire(resource, edited));
+    const outsideStatus = Object.keys(changes).find((field) => field !== 'status');
+    if (subresource && outsideStatus) {
+      throw new TypeError(
+        `The mutator of ${name} changed ${quote(outsideStatus)}, which the status subresource does not store. ` +
+          'Edit it in a call of its own.',
+      );
+    }
+    previous = current;
+    editsStatus = 'status' in changes;
+    const patch = guardedPatch(current, changes);
+    return (call) =>
+      client.patch(resource, key, patch, { ...call, subresource, fieldManager, fieldValidation });
+  };
+  const timeoutError = (cause: unknown): Error =>
+    new ConnectionError(
+      `Editing ${name} did not finish in ${timeoutMs} ms. ` +
+        (cause === undefined
+          ? 'Check the API server, or raise timeoutMs.'
+          : `Last error: ${messageOf(cause)}`),
+      { code: 'ETIMEDOUT', requestSent: true, cause },
+    );
+
+  const result = await guardedWrite(client, resource, objectOrKey, decide, {
+    signal,
+    timeoutMs,
+    backoff,
+    timeoutError,
+  });
+  if (!previous) return result;
+  if (editsStatus && !subresource && isDeepStrictEqual(statusOf(previous), statusOf(result.object))) {
+    throw new TypeError(
+      `The server ignored the change to the status of ${name}. Make it with { subresource: 'status' }.`,
+    );
+  }
+  // The server keeps the version if defaults or normalisation undo the edit.
+  return {
+    ...result,
+    changed: result.object.metadata?.resourceVersion !== previous.metadata?.resourceVersion,
+  };
+}
+
+function statusOf(object: object): unknown {
+  return 'status' in object ? object.status : undefined;
+}

@@ -1,0 +1,26 @@
+// Plumbing for packages that build on core.
+export { backoffDelay, checkBackoff } from './async/backoff.ts';
+export { type DeadlineOptions, withDeadline } from './async/deadline.ts';
+export { Notifier } from './async/notifier.ts';
+export { notify, safeLogger } from './async/notify.ts';
+export { onAbort } from './async/on-abort.ts';
+export { RetryPolicy, type RetryPolicyOptions, retryThroughOutage } from './async/retry-policy.ts';
+export { createScope, type Scope, type ScopeOptions } from './async/scope.ts';
+export { untilAborted } from './async/sleep.ts';
+export { startTimer } from './async/timer.ts';
+export { unlessNotFound } from './client/get-if-exists.ts';
+export {
+  type Decide,
+  guardedPatch,
+  guardedWrite,
+  type GuardedWriteOptions,
+  type Write,
+} from './edit/guarded-write.ts';
+export { checkMutator, runMutator } from './edit/mutator.ts';
+export { checkCount, checkDuration } from './errors/arguments.ts';
+export { brandError } from './errors/brand.ts';
+export { messageOf, printable, quote } from './errors/text.ts';
+export { isRecord } from './objects/json.ts';
+export { describeObject } from './objects/kube-object.ts';
+export { type FieldSelector, type FieldTerm, parseFieldSelector } from './selectors/field-selector.ts';
+export { LiveSet, type LiveSetOptions } from './watch/live-set.ts';
