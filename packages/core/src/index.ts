@@ -14,6 +14,7 @@ export type {
   KubeClient,
   ListOptions,
   ListResult,
+  ObservedRequest,
   Patch,
   PatchOptions,
   RawRequest,

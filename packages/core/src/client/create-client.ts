@@ -137,6 +137,8 @@ export function createClientFromTransport(
       return (await discovery.find(type.apiVersion, type.kind, options)) as Resource<T>;
     },
 
+    observe: (observer) => requester.observe(observer),
+
     close: () => requester.close(),
   };
 }

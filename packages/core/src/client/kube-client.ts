@@ -11,6 +11,8 @@ export interface CallOptions extends Abortable {
   timeoutMs?: number | undefined;
   /** How often to repeat a request that is safe to repeat. Default: the client's. */
   maxRetries?: number | undefined;
+  /** Does not wait behind other requests for one of `maxConnections`. For rare calls, such as renewing a Lease. */
+  urgent?: boolean | undefined;
 }
 
 export interface GetOptions extends CallOptions {
@@ -98,6 +100,23 @@ export interface RawResponse {
   json(): unknown;
 }
 
+/** One HTTP request that has ended. Each retry is one of its own. */
+export interface ObservedRequest {
+  readonly method: HttpMethod;
+  /** The API server's host and port, or empty if the transport has none. */
+  readonly host: string;
+  /** Percent-encoded, without the query. */
+  readonly path: string;
+  readonly query: URLSearchParams;
+  readonly body: string | undefined;
+  /** Absent if no answer came. A watch counts as ended once its headers are in, and has an empty body here. */
+  readonly response: { readonly status: number; readonly body: string } | undefined;
+  /** False if the server cannot have seen the request. */
+  readonly requestSent: boolean;
+  readonly isRetry: boolean;
+  readonly durationMs: number;
+}
+
 /**
  * A client for every kind, built in or custom. Calls reject with a `KubeError` if the server refuses, and with
  * a `ConnectionError` if it does not answer. Methods may be added, so depend on a `Pick` of those that you use.
@@ -166,6 +185,13 @@ export interface KubeClient {
     type: { apiVersion: string; kind: string },
     options?: CallOptions,
   ): Promise<Resource<T>>;
+
+  /**
+   * Calls `observer` as each request ends, before its caller gets the result. Returns a function that unsubscribes.
+   * The bodies may hold Secrets, so do not log them. What an observer throws is ignored. Every client that Keelson
+   * makes has this method; a wrapper should pass it on, so that caches can show its writes.
+   */
+  readonly observe?: ((observer: (request: ObservedRequest) => unknown) => () => void) | undefined;
 
   /** Ends all requests and watches. An idle client needs no closing: it never keeps a process alive. */
   close(): void;

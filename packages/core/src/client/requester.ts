@@ -1,3 +1,4 @@
+import { notify } from '../async/notify.ts';
 import { onAbort } from '../async/on-abort.ts';
 import { retry } from '../async/retry.ts';
 import { createScope, type Scope, type ScopeOptions } from '../async/scope.ts';
@@ -10,7 +11,7 @@ import { printable } from '../errors/text.ts';
 import type { Logger } from '../logger.ts';
 import { isRecord } from '../objects/json.ts';
 import type { HttpMethod, Transport, TransportRequest, TransportResponse } from '../transport/transport.ts';
-import type { CallOptions, RawRequest } from './kube-client.ts';
+import type { CallOptions, ObservedRequest, RawRequest } from './kube-client.ts';
 
 export interface ClientOptions {
   /** The deadline for one request, its repeats included. Default 30,000. */
@@ -43,6 +44,7 @@ export class Requester {
   readonly #transport: Transport;
   readonly #options: ClientOptions;
   readonly #closing = new AbortController();
+  readonly #observers = new Set<{ observer: (request: ObservedRequest) => unknown }>();
 
   constructor(transport: Transport, options: ClientOptions) {
     checkDuration('timeoutMs', options.timeoutMs);
@@ -57,9 +59,9 @@ export class Requester {
     checkCount('maxRetries', maxRetries, 0);
     const deadline = performance.now() + timeoutMs;
     const scope = this.openScope({ signal: options.signal, timeoutMs });
-    const request = this.#prepare(call, scope.signal);
-    const attempt = async (): Promise<TransportResponse> =>
-      this.#check(call, await this.#transport.send(request));
+    const request = this.#prepare(call, scope.signal, options.urgent);
+    const attempt = async (number = 1): Promise<TransportResponse> =>
+      this.#check(call, await this.#observed(request, this.#transport.send(request), number > 1));
     try {
       scope.signal.throwIfAborted();
       if (maxRetries === 0) return await attempt();
@@ -83,7 +85,8 @@ export class Requester {
 
   async stream(call: Call, signal: AbortSignal): Promise<AsyncIterable<string>> {
     signal.throwIfAborted();
-    const response = await this.#transport.stream(this.#prepare(call, signal));
+    const request = this.#prepare(call, signal);
+    const response = await this.#observed(request, this.#transport.stream(request), false);
     let errorText = '';
     if (response.status >= 300)
       for await (const piece of response.body) errorText += piece.slice(0, 65_536 - errorText.length);
@@ -99,21 +102,56 @@ export class Requester {
     return scope;
   }
 
+  observe(observer: (request: ObservedRequest) => unknown): () => void {
+    const subscription = { observer };
+    this.#observers.add(subscription);
+    return () => void this.#observers.delete(subscription);
+  }
+
   close(): void {
     this.#closing.abort(new Error('The client is closed. Create a new one.'));
     this.#transport.close();
   }
 
+  /** Observers are looked up at the end, so one that subscribes while a write is in flight still learns of it. */
+  async #observed<Body>(
+    { method, path, query, body }: TransportRequest,
+    sending: Promise<TransportResponse<Body>>,
+    isRetry: boolean,
+  ): Promise<TransportResponse<Body>> {
+    const startedAt = performance.now();
+    let reply: TransportResponse<Body> | undefined;
+    let requestSent = true;
+    try {
+      return (reply = await sending);
+    } catch (error) {
+      if (error instanceof ConnectionError) requestSent = error.requestSent;
+      throw error;
+    } finally {
+      if (this.#observers.size > 0) {
+        const host = this.#transport.host ?? '';
+        const response = reply && {
+          status: reply.status,
+          body: typeof reply.body === 'string' ? reply.body : '',
+        };
+        const durationMs = performance.now() - startedAt;
+        const ended = { method, host, path, query, body, response, requestSent, isRetry, durationMs };
+        for (const { observer } of this.#observers) notify(observer, ended);
+      }
+    }
+  }
+
   #prepare(
     { method, path, query = new URLSearchParams(), headers, body }: Call,
     signal: AbortSignal,
+    urgent?: boolean,
   ): TransportRequest {
     const defaults = {
       accept: 'application/json, */*',
       'user-agent': this.#options.userAgent ?? 'keelson',
       ...(body !== undefined && { 'content-type': 'application/json' }),
     };
-    return { method, path, query, headers: { ...defaults, ...headers }, body, signal };
+    return { method, path, query, headers: { ...defaults, ...headers }, body, signal, urgent };
   }
 
   #check({ method, path }: Call, response: TransportResponse): TransportResponse {

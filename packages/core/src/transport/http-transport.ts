@@ -10,11 +10,12 @@ import { Exchange } from './exchange.ts';
 import { Pool, type Route } from './pool.ts';
 import type { Transport, TransportRequest, TransportResponse } from './transport.ts';
 
-type Lane = 'requests' | 'watches';
+type Lane = 'requests' | 'urgent' | 'watches';
 type ReadBody<Body> = (exchange: Exchange, response: IncomingMessage) => Body | Promise<Body>;
 
 /** Keep-alive HTTP/1.1 to the current cluster of a KubeConfig. */
 export class HttpTransport implements Transport {
+  readonly host: string;
   readonly #route: Route;
   readonly #address: RequestOptions;
   readonly #pathPrefix: string;
@@ -36,6 +37,7 @@ export class HttpTransport implements Transport {
       ? parseUrl('proxy-url', cluster.proxyUrl, /^(https?|socks\w*):$/)
       : undefined;
     const { protocol, hostname, port } = urlToHttpOptions(server);
+    this.host = server.host;
     this.#route = { server, proxy, maxConnections };
     this.#address = { protocol, hostname, port };
     this.#pathPrefix = server.pathname.replace(/\/$/, '');
@@ -43,7 +45,8 @@ export class HttpTransport implements Transport {
   }
 
   send(request: TransportRequest): Promise<TransportResponse> {
-    return this.#authenticated(request, 'requests', (exchange, response) => exchange.readAll(response));
+    const lane = request.urgent ? 'urgent' : 'requests';
+    return this.#authenticated(request, lane, (exchange, response) => exchange.readAll(response));
   }
 
   stream(request: TransportRequest): Promise<TransportResponse<AsyncIterable<string>>> {
@@ -86,7 +89,7 @@ export class HttpTransport implements Transport {
       const response = await untilAborted(exchange.response, signal);
       const body = await read(exchange, response);
       // A stream stays subscribed: the abort is what ends it.
-      if (lane === 'requests') unsubscribe();
+      if (lane !== 'watches') unsubscribe();
       return { status: response.statusCode ?? 0, headers: response.headers, body };
     } catch (error) {
       unsubscribe();

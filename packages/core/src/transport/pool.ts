@@ -19,6 +19,8 @@ export class Pool {
   readonly requests: Agent;
   /** Apart and unlimited, so that open watches never starve requests. */
   readonly watches: Agent;
+  /** For the few requests that must not queue behind the others. */
+  readonly urgent: Agent;
   readonly #owned: Agent[];
 
   constructor(route: Route, credentials: Credentials) {
@@ -26,7 +28,8 @@ export class Pool {
     const socks = route.proxy?.protocol.startsWith('socks') ? credentials.borrowedAgent : undefined;
     this.requests = socks ?? createAgent(route, credentials, route.maxConnections);
     this.watches = socks ?? createAgent(route, credentials, Infinity);
-    this.#owned = socks ? [] : [this.requests, this.watches];
+    this.urgent = socks ?? createAgent(route, credentials, Infinity);
+    this.#owned = socks ? [] : [this.requests, this.watches, this.urgent];
   }
 
   /** When one connection turns out dead, the idle ones beside it usually are too. */

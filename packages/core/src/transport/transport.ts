@@ -10,6 +10,8 @@ export interface TransportRequest {
   readonly body: string | undefined;
   /** Aborts when the caller gives up or a deadline passes, and always once the client is done with the request. */
   readonly signal: AbortSignal;
+  /** It must not wait behind other requests for a connection. */
+  readonly urgent?: boolean | undefined;
 }
 
 export interface TransportResponse<Body = string> {
@@ -21,6 +23,8 @@ export interface TransportResponse<Body = string> {
 
 /** Carries requests. It resolves for every status, and rejects only when there is no answer. */
 export interface Transport {
+  /** The server's host and port, for metrics. */
+  readonly host?: string | undefined;
   send(request: TransportRequest): Promise<TransportResponse>;
   /** For watches: resolves once the headers are in. The pieces of the body may end anywhere. */
   stream(request: TransportRequest): Promise<TransportResponse<AsyncIterable<string>>>;

@@ -204,7 +204,7 @@ export class LeaderElector {
 
   /** The timeout leaves room for a second try when a connection hangs. */
   #callOptions(signal: AbortSignal | undefined): CallOptions {
-    return { signal, timeoutMs: this.#renewDeadlineMs / 2, maxRetries: 0 };
+    return { signal, timeoutMs: this.#renewDeadlineMs / 2, maxRetries: 0, urgent: true };
   }
 
   #explain(error: unknown): string {
