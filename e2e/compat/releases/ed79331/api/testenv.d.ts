@@ -1,0 +1,155 @@
+import { KubeClient, Abortable, KubeObject } from "./core.js";
+import { KubeConfig, V1PolicyRule, V1Taint, V1Pod, V1Node, V1CustomResourceDefinition } from "@kubernetes/client-node";
+interface Access {
+    readonly client: KubeClient;
+    readonly kubeConfig: KubeConfig;
+    readonly kubeconfigPath: string;
+}
+interface UserOptions extends Abortable {
+    name?: string | undefined;
+    groups?: readonly string[] | undefined;
+    rules?: readonly V1PolicyRule[] | undefined;
+    namespace?: string | undefined;
+    serviceAccount?: {
+        namespace: string;
+        name: string;
+    } | undefined;
+}
+interface Binaries {
+    readonly etcd: string;
+    readonly apiServer: string;
+    readonly kubectl: string;
+    readonly controllerManager?: string;
+    readonly scheduler?: string;
+}
+interface FindBinariesOptions extends Abortable {
+    controllerManager?: boolean | undefined;
+    scheduler?: boolean | undefined;
+    environment?: Readonly<Record<string, string | undefined>> | undefined;
+}
+declare function findBinaries(options?: FindBinariesOptions): Promise<Binaries>;
+type Flags = Readonly<Record<string, string | number | boolean | readonly string[] | null | undefined>>;
+interface ComponentArgs {
+    etcd?: Flags | undefined;
+    apiServer?: Flags | undefined;
+    controllerManager?: Flags | undefined;
+    scheduler?: Flags | undefined;
+}
+interface RestartOptions extends Abortable {
+    whileDown?: (() => unknown) | undefined;
+}
+declare function getFreePort(): Promise<number>;
+interface Manifest extends KubeObject {
+    apiVersion: string;
+    kind: string;
+    [field: string]: unknown;
+}
+type ManifestSource = string | URL | KubeObject;
+declare function loadManifests(sources: ManifestSource | readonly ManifestSource[]): Promise<Manifest[]>;
+interface ApplyOptions extends Abortable {
+    namespace?: string | undefined;
+}
+interface NodeSpec {
+    name: string;
+    labels?: Readonly<Record<string, string>> | undefined;
+    taints?: readonly V1Taint[] | undefined;
+    allocatable?: Readonly<Record<string, string>> | undefined;
+}
+type Readiness = boolean | "unknown";
+type PodDelay = number | ((pod: V1Pod) => number);
+interface SimulateNodesOptions {
+    nodes?: readonly (string | NodeSpec)[] | undefined;
+    readyAfterMs?: PodDelay | undefined;
+    terminateAfterMs?: PodDelay | undefined;
+    signal?: AbortSignal | undefined;
+}
+interface SimulatedNodes {
+    addNode(node: string | NodeSpec, options?: Abortable): Promise<V1Node>;
+    setReady(name: string, ready: Readiness, options?: Abortable): Promise<V1Node>;
+    stop(): Promise<void>;
+}
+declare function simulateNodes(client: Pick<KubeClient, "get" | "list" | "watch" | "create" | "patch" | "delete">, { nodes, readyAfterMs, terminateAfterMs, signal }?: SimulateNodesOptions): Promise<SimulatedNodes>;
+interface ConnectionCounts {
+    readonly open: number;
+    readonly total: number;
+}
+interface ProxiedRequest {
+    readonly method: string;
+    readonly path: string;
+    readonly query: Readonly<Record<string, string>>;
+    readonly watch: boolean;
+    readonly body: string;
+    readonly receivedAtMs: number;
+    readonly status?: number;
+}
+interface RequestMatch {
+    method?: string | undefined;
+    path?: string | RegExp | undefined;
+    watch?: boolean | undefined;
+    when?: ((request: ProxiedRequest) => boolean) | undefined;
+    times?: number | undefined;
+}
+interface FaultRule {
+    readonly hits: number;
+    readonly arrived: Promise<ProxiedRequest>;
+    remove(): void;
+}
+interface ErrorReply {
+    status: number;
+    reason?: string | undefined;
+    message?: string | undefined;
+    body?: string | object | undefined;
+    headers?: Readonly<Record<string, string | number>> | undefined;
+}
+interface HoldRule extends FaultRule {
+    release(): void;
+}
+interface FaultProxy extends Access {
+    readonly url: string;
+    readonly requests: readonly ProxiedRequest[];
+    readonly connections: ConnectionCounts;
+    readonly openWatches: readonly ProxiedRequest[];
+    delay(match: RequestMatch, delayMs: number): FaultRule;
+    hold(match: RequestMatch, options?: {
+        stage?: "request" | "reply" | undefined;
+    }): HoldRule;
+    fail(match: RequestMatch, reply: ErrorReply): FaultRule;
+    failWatch(match: RequestMatch, reply: ErrorReply): FaultRule;
+    loseReply(match: RequestMatch): FaultRule;
+    endWatches(match?: Omit<RequestMatch, "times">, error?: ErrorReply): number;
+    cut(): void;
+    freeze(options?: {
+        openOnly?: boolean | undefined;
+    }): void;
+    thaw(): void;
+    startOutage(): void;
+    endOutage(): Promise<void>;
+    clear(): Promise<void>;
+    clearRequests(): void;
+    stop(): Promise<void>;
+}
+declare function startFaultProxy(target: Pick<Access, "kubeConfig" | "kubeconfigPath">): Promise<FaultProxy>;
+interface TestEnvOptions extends FindBinariesOptions {
+    crds?: ManifestSource | readonly ManifestSource[] | undefined;
+    args?: ComponentArgs | undefined;
+}
+interface TestEnv extends Access {
+    readonly url: string;
+    readonly binaries: Binaries;
+    readonly folder: string;
+    installCrds(sources: ManifestSource | readonly ManifestSource[], options?: Abortable): Promise<V1CustomResourceDefinition[]>;
+    apply(sources: ManifestSource | readonly ManifestSource[], options?: ApplyOptions): Promise<KubeObject[]>;
+    createUser(options?: UserOptions): Promise<Access>;
+    restartApiServer(options?: RestartOptions): Promise<void>;
+    stop(): Promise<void>;
+}
+declare function startTestEnv(options?: TestEnvOptions): Promise<TestEnv>;
+export {
+    findBinaries,
+    getFreePort,
+    loadManifests,
+    simulateNodes,
+    startFaultProxy,
+    startTestEnv
+};
+export type { Access, ApplyOptions, Binaries, ComponentArgs, ConnectionCounts, ErrorReply, FaultProxy, FaultRule, FindBinariesOptions, Flags, HoldRule, Manifest, ManifestSource, NodeSpec, PodDelay, ProxiedRequest, Readiness, RequestMatch, RestartOptions, SimulateNodesOptions, SimulatedNodes, TestEnv, TestEnvOptions, UserOptions };
