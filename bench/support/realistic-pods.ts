@@ -201,7 +201,7 @@ export async function servePods(count: number, replicas?: number): Promise<strin
     const query = new URL(request.url ?? '/', 'http://localhost').searchParams;
     if (query.get('sendInitialEvents')) return void response.writeHead(422).end();
     response.writeHead(200, { 'content-type': 'application/json' });
-    if (query.get('watch')) return void response.flushHeaders();
+    if (query.get('watch')) return response.flushHeaders();
     const from = Number(query.get('continue') ?? 0),
       to = Math.min(count, from + (Number(query.get('limit')) || count));
     response.write(
