@@ -1,12 +1,27 @@
-import { Deployments, EndpointSlices, findCondition, keyOf, Nodes, Pods, Services } from '@keelson/core';
+import {
+  Deployments,
+  getIfExists,
+  Jobs,
+  listWatch,
+  PersistentVolumeClaims,
+  PersistentVolumes,
+  StorageClasses,
+  EndpointSlices,
+  findCondition,
+  keyOf,
+  Nodes,
+  Pods,
+  Services,
+} from '@keelson/core';
 import { simulateNodes } from '@keelson/testenv';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { createNamespace } from '../support/namespace.ts';
 import { buildPod, buildPodSpec } from '../support/pod.ts';
 import { useTestEnv } from '../support/test-env.ts';
+import { until } from '../support/until.ts';
 
-const env = useTestEnv({ controllerManager: true, scheduler: true });
+const env = useTestEnv({ nodeLifecycle: true, scheduler: true });
 
 async function setUp(context, options = {}, client = env.client) {
   const namespace = await createNamespace(env.client);
@@ -62,7 +77,7 @@ describe.concurrent('simulated nodes', () => {
 
   it('keep to the delay of each pod', async (context) => {
     const { expect } = context;
-    const { add, remove, states } = await setUp(context, {
+    const { namespace, add, remove, states } = await setUp(context, {
       readyAfterMs: (pod) => (pod.metadata.name === 'never' ? Infinity : 0),
       terminateAfterMs: (pod) => (pod.metadata.name === 'stuck' ? Infinity : 300),
     });
@@ -73,6 +88,9 @@ describe.concurrent('simulated nodes', () => {
     await remove('slow');
     await expect.poll(states).toEqual({ never: 'Pending', stuck: 'Terminating' });
     expect(performance.now() - before).toBeGreaterThan(290);
+    const stuck = () => env.client.get(Pods, { namespace, name: 'stuck' });
+    await expect.poll(async () => findCondition(await stuck(), 'Ready').status).toBe('False');
+    expect((await stuck()).status.phase).toBe('Running');
   });
 
   it('keep a status that a test wrote, even while their own write is under way', async (context) => {
@@ -122,8 +140,126 @@ describe.concurrent('simulated nodes', () => {
     await sim.addNode(`${node}-2`);
     await add('elsewhere', { nodeName: `${node}-2` });
     await expect.poll(states).toEqual({ old: 'Terminating', new: 'Pending', elsewhere: 'Ready' });
-    expect((await sim.setReady(node, true)).spec.taints).toBeUndefined();
+    await sim.setReady(node, true);
     await expect.poll(states).toEqual({ new: 'Ready', elsewhere: 'Ready' });
+  });
+
+  it.for([
+    ['Always', 100, ['Running ready', 'Running unready', 'Succeeded unready']],
+    ['Never', 0, ['Running ready', 'Failed unready']],
+  ])(
+    'end a pod with restartPolicy %s as a kubelet does',
+    async ([restartPolicy, delayMs, steps], context) => {
+      const { namespace, add, remove, states } = await setUp(context, { terminateAfterMs: delayMs });
+      await add('app', { spec: { restartPolicy } });
+      await context.expect.poll(states).toEqual({ app: 'Ready' });
+      const seen = new Set();
+      for await (const { type, object } of listWatch(env.client, Pods, { namespace })) {
+        if (type === 'synced') await remove('app');
+        if (!object) continue;
+        const isReady = findCondition(object, 'Ready').status === 'True';
+        seen.add(`${object.status.phase} ${isReady ? 'ready' : 'unready'}`);
+        if (type === 'deleted') break;
+      }
+      // On a busy machine, the delay can pass before the pod is marked unready.
+      context.expect([steps, [steps[0], steps.at(-1)]]).toContainEqual([...seen]);
+    },
+  );
+
+  it('let the evicted pod of a Job with a failure policy go, and the Job replace it', async (context) => {
+    const { expect } = context;
+    const { namespace, node, states } = await setUp(context);
+    await env.client.create(Jobs, {
+      metadata: { namespace, name: 'work' },
+      spec: {
+        backoffLimit: 0,
+        podFailurePolicy: {
+          rules: [{ action: 'Ignore', onPodConditions: [{ type: 'DisruptionTarget', status: 'True' }] }],
+        },
+        template: { spec: buildPodSpec({ nodeName: node, restartPolicy: 'Never' }) },
+      },
+    });
+    const readyPod = async () => Object.entries(await states()).find(([, state]) => state === 'Ready')?.[0];
+    const name = await until(readyPod);
+    await env.client.evict({ namespace, name });
+    await expect.poll(states).not.toHaveProperty(name);
+    expect(await until(readyPod)).not.toBe(name);
+  });
+
+  it('follow readiness gates, both ways', async (context) => {
+    const { expect } = context;
+    const { add, setStatus, states } = await setUp(context);
+    await add('gated', { spec: { readinessGates: [{ conditionType: 'example.com/registered' }] } });
+    await expect.poll(states).toEqual({ gated: 'Running' });
+    for (const [status, state] of [
+      ['True', 'Ready'],
+      ['False', 'Running'],
+      ['True', 'Ready'],
+    ]) {
+      await setStatus('gated', { conditions: [{ type: 'example.com/registered', status }] });
+      await expect.poll(states).toEqual({ gated: state });
+    }
+  });
+
+  it('are tainted when cordoned or down, and come back from a reboot with a new boot ID', async (context) => {
+    const { expect } = context;
+    const { node: name, sim, add, states } = await setUp(context);
+    // The controller holds back NoExecute taints in a zone where most nodes are down.
+    await sim.addNode(`${name}-2`);
+    const taints = async () =>
+      ((await env.client.get(Nodes, { name })).spec.taints ?? [])
+        .map(({ key, effect }) => `${key}:${effect}`)
+        .sort();
+    await add('app');
+    await expect.poll(states).toEqual({ app: 'Ready' });
+    const before = await env.client.get(Nodes, { name });
+    const after = await sim.reboot(name, {
+      async whileDown() {
+        await expect.poll(states).toEqual({ app: 'Running' });
+        await expect
+          .poll(taints)
+          .toEqual(['node.kubernetes.io/unreachable:NoExecute', 'node.kubernetes.io/unreachable:NoSchedule']);
+      },
+    });
+    expect(after.status.nodeInfo).toEqual({ ...before.status.nodeInfo, bootID: expect.stringMatching(/./) });
+    expect(after.status.nodeInfo.bootID).not.toBe(before.status.nodeInfo.bootID);
+    await expect.poll(states).toEqual({ app: 'Ready' });
+    await env.client.patch(Nodes, { name }, { type: 'merge', body: { spec: { unschedulable: true } } });
+    await expect.poll(taints).toEqual(['node.kubernetes.io/unschedulable:NoSchedule']);
+  });
+
+  it('bind claims at once, or in the zone of their first consumer, and delete released volumes', async (context) => {
+    const { expect } = context;
+    const { namespace, sim, add, remove, states } = await setUp(context, { bindClaims: true });
+    const zone = { 'topology.kubernetes.io/zone': namespace };
+    await sim.addNode({ name: `${namespace}-zonal`, labels: zone });
+    const storageClass = { metadata: { name: namespace }, provisioner: 'example.com/disk' };
+    await env.client.create(StorageClasses, { ...storageClass, volumeBindingMode: 'WaitForFirstConsumer' });
+    const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+    const claim = (name) => env.client.get(PersistentVolumeClaims, { namespace, name });
+    for (const [name, storageClassName] of [['late', namespace], ['plain']]) {
+      await env.client.create(PersistentVolumeClaims, {
+        metadata: { namespace, name },
+        spec: { ...spec, storageClassName },
+      });
+    }
+    await expect
+      .poll(() => claim('plain'))
+      .toMatchObject({ status: { phase: 'Bound', capacity: { storage: '1Gi' } } });
+    expect((await claim('late')).status.phase).toBe('Pending');
+
+    const volumes = [{ name: 'data', persistentVolumeClaim: { claimName: 'late' } }];
+    await add('db', { nodeName: undefined, spec: { nodeSelector: zone, volumes } });
+    await expect.poll(states).toEqual({ db: 'Ready' });
+    const key = { name: (await claim('late')).spec.volumeName };
+    expect(
+      (await env.client.get(PersistentVolumes, key)).spec.nodeAffinity.required.nodeSelectorTerms,
+    ).toEqual([
+      { matchExpressions: [{ key: 'topology.kubernetes.io/zone', operator: 'In', values: [namespace] }] },
+    ]);
+    await remove('db');
+    await env.client.delete(PersistentVolumeClaims, { namespace, name: 'late' });
+    await expect.poll(() => getIfExists(env.client, PersistentVolumes, key)).toBeUndefined();
   });
 
   it('need one watch for all nodes, and one write per pod', async (context) => {

@@ -7,9 +7,14 @@ export { getFreePort } from './control-plane/free-port.ts';
 export type { ApplyOptions } from './manifests/apply-manifests.ts';
 export { loadManifests, type ManifestSource } from './manifests/load-manifests.ts';
 export type { Manifest } from './manifests/parse-manifests.ts';
-export type { NodeSpec, Readiness } from './nodes/fake-status.ts';
+export type { NodeSpec, Readiness } from './nodes/node-status.ts';
 export type { PodDelay } from './nodes/kubelet.ts';
-export { type SimulatedNodes, simulateNodes, type SimulateNodesOptions } from './nodes/simulate-nodes.ts';
+export {
+  type RebootOptions,
+  type SimulatedNodes,
+  simulateNodes,
+  type SimulateNodesOptions,
+} from './nodes/simulate-nodes.ts';
 export { type FaultProxy, type HoldRule, startFaultProxy } from './proxy/fault-proxy.ts';
 export type { ConnectionCounts } from './proxy/listener.ts';
 export type { ErrorReply, FaultRule, ProxiedRequest, RequestMatch } from './proxy/rules.ts';

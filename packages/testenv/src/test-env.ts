@@ -3,16 +3,23 @@ import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
 import { type Access, createAccess } from './access/access.ts';
 import { enrollUser, type UserOptions } from './access/users.ts';
 import { type Binaries, findBinaries, type FindBinariesOptions } from './binaries/find-binaries.ts';
-import { type RestartOptions, startControlPlane } from './control-plane/control-plane.ts';
+import { type RestartOptions, type Settings, startControlPlane } from './control-plane/control-plane.ts';
 import { type ComponentArgs, normalizeArgs } from './control-plane/flags.ts';
 import { Sandbox } from './control-plane/sandbox.ts';
 import { applyManifests, type ApplyOptions, installCrds, loadCrds } from './manifests/apply-manifests.ts';
 import type { ManifestSource } from './manifests/load-manifests.ts';
+import { markPodsOfLostNodes } from './nodes/node-lifecycle.ts';
 
 export interface TestEnvOptions extends FindBinariesOptions {
   /** Installed before the start resolves. See `installCrds`. */
   crds?: ManifestSource | readonly ManifestSource[] | undefined;
   args?: ComponentArgs | undefined;
+  /**
+   * Runs the node lifecycle controller, and so the controller manager. It taints nodes that are cordoned or not
+   * Ready, and the pods of an `'unknown'` node become unready. No node times out for want of heartbeats.
+   * The environment then keeps this process alive until `stop()`.
+   */
+  nodeLifecycle?: boolean | undefined;
 }
 
 /** A running control plane. Its own `client` and kubeconfig may do anything. */
@@ -52,10 +59,14 @@ export async function startTestEnv(options: TestEnvOptions = {}): Promise<TestEn
   if (process.platform === 'win32')
     throw new Error('@keelson/testenv needs Linux or macOS. On Windows, use WSL.');
   const args = normalizeArgs(options.args ?? {});
+  const { nodeLifecycle = false } = options;
   const crds = await loadCrds(options.crds ?? []);
-  const binaries = await findBinaries(options);
+  const binaries = await findBinaries({
+    ...options,
+    controllerManager: options.controllerManager || nodeLifecycle,
+  });
   // Another process can take a port between our look at it and the component's start.
-  return retry(() => start(binaries, args, crds, signal), {
+  return retry(() => start(binaries, { args, nodeLifecycle }, crds, signal), {
     signal,
     backoff: { attempts: 3 },
     shouldRetry: (error) => messageOf(error).includes('address already in use'),
@@ -64,21 +75,25 @@ export async function startTestEnv(options: TestEnvOptions = {}): Promise<TestEn
 
 async function start(
   binaries: Binaries,
-  args: ComponentArgs,
+  settings: Settings,
   crds: readonly KubeObject[],
   signal: AbortSignal | undefined,
 ): Promise<TestEnv> {
   const sandbox = new Sandbox();
   const issued: Access[] = [];
+  const lifetime = new AbortController();
   const stop = (): Promise<void> => {
+    lifetime.abort();
     for (const { client } of issued) client.close();
     return sandbox.close();
   };
   try {
-    const plane = await startControlPlane(sandbox, binaries, args, signal);
+    const plane = await startControlPlane(sandbox, binaries, settings, signal);
     const { client } = plane.admin;
     issued.push(plane.admin);
     await installCrds(client, crds, { signal });
+    // It ends only when the environment stops or the client closes.
+    if (settings.nodeLifecycle) markPodsOfLostNodes(client, lifetime.signal).catch(() => {});
     return {
       ...plane.admin,
       url: plane.endpoint.url,

@@ -3,7 +3,6 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createScope, messageOf } from '@keelson/core';
 import { parse } from 'yaml';
-import { KUBERNETES_VERSION } from './conda.ts';
 import { runProgram } from './programs.ts';
 
 export const RELEASE_INDEX =
@@ -22,13 +21,17 @@ interface Index {
   releases?: Record<string, Record<string, Archive | undefined> | undefined>;
 }
 
-/** Unpacks the newest patch release of our Kubernetes version, once its SHA-512 matches the index. */
+/** Unpacks the newest patch release of the version's minor release, once its SHA-512 matches the index. */
 export async function installEnvtestRelease(
   indexUrl: string,
+  version: string,
   folder: string,
   signal: AbortSignal | undefined,
 ): Promise<void> {
-  const { hash, selfLink } = pickArchive(parse(String(await download(indexUrl, signal))) as Index | null);
+  const { hash, selfLink } = pickArchive(
+    parse(String(await download(indexUrl, signal))) as Index | null,
+    version,
+  );
   const bytes = await download(selfLink, signal);
   if (createHash('sha512').update(bytes).digest('hex') !== hash) {
     throw new Error(`the checksum of ${selfLink} is not the one in the index, so it was not unpacked.`);
@@ -41,8 +44,8 @@ export async function installEnvtestRelease(
   await rm(archive);
 }
 
-function pickArchive(index: Index | null): Archive {
-  const series = `v${KUBERNETES_VERSION.replace(/\d+$/, '')}`;
+function pickArchive(index: Index | null, wanted: string): Archive {
+  const series = `v${wanted.replace(/\d+$/, '')}`;
   const platform = `${process.platform}-${process.arch === 'x64' ? 'amd64' : process.arch}`;
   const archive = Object.entries(index?.releases ?? {})
     .filter(([version]) => version.startsWith(series) && /^\d+$/.test(version.slice(series.length)))

@@ -2,9 +2,10 @@ import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 import { type Abortable, messageOf } from '@keelson/core';
 import { fillOnce } from './cache.ts';
-import { CONDA_PACKAGES, installFromConda, KUBERNETES_VERSION } from './conda.ts';
+import { condaPackages, installFromConda } from './conda.ts';
 import { installEnvtestRelease, RELEASE_INDEX, RELEASED_PROGRAMS } from './envtest-release.ts';
 import { findProgram } from './programs.ts';
+import { DEFAULT_VERSION, resolveVersion } from './versions.ts';
 
 /** Absolute paths. The last two are present if they were asked for. */
 export interface Binaries {
@@ -20,6 +21,12 @@ export interface FindBinariesOptions extends Abortable {
   controllerManager?: boolean | undefined;
   /** Also kube-scheduler. */
   scheduler?: boolean | undefined;
+  /**
+   * Such as `'1.30.3'`, or `'1.30'` for the patch release that Keelson is tested on. Default: the variable
+   * `KEELSON_TESTENV_VERSION`. With either, the programs come only from the cache, because those in
+   * `KUBEBUILDER_ASSETS` or on `PATH` may be of any version. With neither, the cache is filled with 1.34.3.
+   */
+  kubernetesVersion?: string | undefined;
   /** The variables that say where to look. Default `process.env`. */
   environment?: Readonly<Record<string, string | undefined>> | undefined;
 }
@@ -43,11 +50,17 @@ export async function findBinaries(options: FindBinariesOptions = {}): Promise<B
     environment['KEELSON_TESTENV_CACHE'] ||
       join(environment['XDG_CACHE_HOME'] || join(homedir(), '.cache'), 'keelson-testenv'),
   );
-  const build = `${KUBERNETES_VERSION}-${process.platform}-${process.arch}`;
+  const pinned = resolveVersion(options.kubernetesVersion, environment);
+  const version = pinned ?? DEFAULT_VERSION;
+  const build = `${version}-${process.platform}-${process.arch}`;
   const condaPrefix = join(cache, `conda-${build}`);
   const releaseFolder = join(cache, `envtest-${build}`);
   const path = (environment['PATH'] ?? '').split(delimiter);
-  const folders = [environment['KUBEBUILDER_ASSETS'] ?? '', ...path, join(condaPrefix, 'bin'), releaseFolder];
+  const folders = [
+    ...(pinned ? [] : [environment['KUBEBUILDER_ASSETS'] ?? '', ...path]),
+    join(condaPrefix, 'bin'),
+    releaseFolder,
+  ];
   const missing = (): string[] =>
     wanted.map(([, name]) => name).filter((name) => !findProgram(name, folders));
   const failures: string[] = [];
@@ -64,17 +77,21 @@ export async function findBinaries(options: FindBinariesOptions = {}): Promise<B
   if (missing().length > 0) {
     const installer = ['micromamba', 'mamba', 'conda'].map((name) => findProgram(name, path)).find(Boolean);
     if (installer) {
-      await fill(condaPrefix, installer, (into) => installFromConda(installer, into, environment, signal));
+      await fill(condaPrefix, installer, (into) =>
+        installFromConda(installer, version, into, environment, signal),
+      );
     }
   }
   if (missing().length > 0 && missing().every((name) => RELEASED_PROGRAMS.includes(name))) {
     const index = environment['KEELSON_TESTENV_INDEX'] || RELEASE_INDEX;
-    await fill(releaseFolder, 'The envtest download', (into) => installEnvtestRelease(index, into, signal));
+    await fill(releaseFolder, 'The envtest download', (into) =>
+      installEnvtestRelease(index, version, into, signal),
+    );
   }
   if (missing().length > 0) {
     const advice =
       `Could not find ${missing().join(', ')}. Install micromamba, mamba or conda, so that they can be fetched ` +
-      `from conda-forge (${CONDA_PACKAGES.join(' ')}), or put them on PATH or in the folder that ` +
+      `from conda-forge (${condaPackages(version).join(' ')}), or ${pinned ? 'ask for no version and ' : ''}put them on PATH or in the folder that ` +
       `KUBEBUILDER_ASSETS names. If the cache is damaged, delete ${cache}.`;
     throw new Error([advice, ...failures].join('\n'));
   }

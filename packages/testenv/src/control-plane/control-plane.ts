@@ -22,6 +22,11 @@ export interface RestartOptions extends Abortable {
   whileDown?: (() => unknown) | undefined;
 }
 
+export interface Settings {
+  readonly args: ComponentArgs;
+  readonly nodeLifecycle: boolean;
+}
+
 export interface ControlPlane {
   readonly authority: Authority;
   readonly endpoint: Endpoint;
@@ -41,7 +46,7 @@ const BOOTSTRAP_PATHS = [
 export async function startControlPlane(
   sandbox: Sandbox,
   binaries: Binaries,
-  args: ComponentArgs,
+  { args, nodeLifecycle }: Settings,
   signal: AbortSignal | undefined,
 ): Promise<ControlPlane> {
   const authority = new Authority();
@@ -75,7 +80,7 @@ export async function startControlPlane(
 
   async function startControllerManager(path: string): Promise<void> {
     const name = 'kube-controller-manager';
-    const flags = controllerManagerFlags(layout, args, admin.kubeconfigPath);
+    const flags = controllerManagerFlags(layout, args, admin.kubeconfigPath, nodeLifecycle);
     const program = await startClientComponent(name, path, flags);
     if (args.controllerManager?.['controllers'] !== undefined) return;
     // It is healthy before its controllers run. This account is their first work.

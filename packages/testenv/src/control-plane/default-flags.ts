@@ -51,12 +51,27 @@ export function apiServerFlags(layout: Layout, { apiServer, etcd }: ComponentArg
   };
 }
 
-export function controllerManagerFlags(layout: Layout, args: ComponentArgs, kubeconfig: string): Flags {
+// Simulated nodes send no heartbeats, so the controller must never miss them.
+const NODE_LIFECYCLE_FLAGS: Flags = {
+  controllers: '*',
+  'node-monitor-grace-period': '8760h',
+  'node-startup-grace-period': '8760h',
+  'node-monitor-period': '250ms',
+  'node-eviction-rate': 100,
+};
+
+export function controllerManagerFlags(
+  layout: Layout,
+  args: ComponentArgs,
+  kubeconfig: string,
+  nodeLifecycle: boolean,
+): Flags {
   return {
     ...clientFlags(kubeconfig),
     ...servingFlags(layout, 'controllerManager'),
     // It would call every node without a kubelet unreachable, and overrule the conditions that tests set.
     controllers: '*,-node-lifecycle-controller',
+    ...(nodeLifecycle && NODE_LIFECYCLE_FLAGS),
     'root-ca-file': layout.files.ca,
     'service-account-private-key-file': layout.files.serviceAccountKey,
     // It creates this folder, by default under /usr.

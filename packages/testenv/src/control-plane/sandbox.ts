@@ -11,6 +11,9 @@ while read -r line; do pids=$line; done
 [ -z "$pids" ] || { kill -9 $pids; sleep 1; }
 rm -rf "$0"`;
 
+// Trades memory for CPU: by default a starting API server spends much of its time collecting garbage.
+const GO_SETTINGS = { GOGC: '300' };
+
 const QUOTED_LOG_CHARACTERS = 3000;
 
 export interface Program {
@@ -47,7 +50,7 @@ export class Sandbox {
       // Out of reach of Ctrl-C, so that the parent's own clean-up still has a server to talk to.
       detached: true,
       // None of the parent's variables: ETCD_*, KUBERNETES_* and proxy settings would reconfigure it.
-      env: process.arch === 'x64' ? {} : { ETCD_UNSUPPORTED_ARCH: process.arch },
+      env: { ...GO_SETTINGS, ...(process.arch !== 'x64' && { ETCD_UNSUPPORTED_ARCH: process.arch }) },
     });
     closeSync(log);
     child.unref();

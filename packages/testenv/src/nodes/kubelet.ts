@@ -1,47 +1,57 @@
 import {
   checkDuration,
   findCondition,
-  isConflict,
-  isForbidden,
   isNotFound,
-  isTransient,
   keyOf,
   type KubeClient,
   type ListWatchEvent,
   Pods,
-  retry,
   startTimer,
 } from '@keelson/core';
-import type { V1Pod } from '@kubernetes/client-node';
-import { podAddresses, runningStatus } from './fake-status.ts';
+import type { V1Pod, V1PodStatus } from '@kubernetes/client-node';
+import { keepTrying } from './keep-trying.ts';
+import {
+  hasEnded,
+  isReadinessOutdated,
+  isTrue,
+  podAddresses,
+  readinessStatus,
+  runningStatus,
+  stoppingStatus,
+  terminalStatus,
+} from './pod-status.ts';
 
 /** Milliseconds, for all pods or for each. `Infinity` means never. */
 export type PodDelay = number | ((pod: V1Pod) => number);
 
-type Step = 'readyAfterMs' | 'terminateAfterMs';
+type Delay = 'readyAfterMs' | 'terminateAfterMs';
+
+type Step = 'start' | 'end' | 'update-readiness';
 
 interface Entry {
   pod: V1Pod;
   /** Each step is planned once, so that what a test changes afterwards stays changed. */
   planned?: Step | undefined;
+  /** The step's delay has passed. */
+  isDue?: boolean;
   cancel?: (() => void) | undefined;
 }
 
 interface KubeletOptions {
   client: Pick<KubeClient, 'get' | 'patch' | 'delete'>;
-  delays: Readonly<Record<Step, PodDelay>>;
+  delays: Readonly<Record<Delay, PodDelay>>;
   signal: AbortSignal;
   onFailure: (error: unknown) => void;
 }
 
 const CONCURRENCY = 20;
 
-/** Starts and removes the pods of all reachable nodes. */
+/** Starts and ends the pods of all reachable nodes. */
 export class Kubelet {
   readonly #options: KubeletOptions;
   readonly #entries = new Map<string | undefined, Entry>();
   readonly #reachable = new Set<string | undefined>();
-  readonly #due = new Set<Entry>();
+  readonly #queue = new Set<Entry>();
   readonly #workers = new Set<Promise<void>>();
   readonly #addresses = podAddresses();
 
@@ -82,45 +92,61 @@ export class Kubelet {
 
   #nextStep(pod: V1Pod): Step | undefined {
     if (!this.#reachable.has(pod.spec?.nodeName)) return undefined;
-    // With no grace period left, only finalizers hold it.
-    if (pod.metadata?.deletionTimestamp) {
-      return pod.metadata.deletionGracePeriodSeconds === 0 ? undefined : 'terminateAfterMs';
+    const { deletionTimestamp, deletionGracePeriodSeconds, finalizers } = pod.metadata ?? {};
+    if (deletionTimestamp) {
+      // With no grace period left, only finalizers hold the pod. Their owners may wait for a terminal phase.
+      return deletionGracePeriodSeconds !== 0 || (finalizers?.length && !hasEnded(pod)) ? 'end' : undefined;
     }
-    return pod.status?.phase === 'Pending' && !findCondition(pod, 'Ready') ? 'readyAfterMs' : undefined;
+    if (pod.status?.phase === 'Pending' && !findCondition(pod, 'Ready')) return 'start';
+    return isReadinessOutdated(pod) ? 'update-readiness' : undefined;
   }
 
   #plan(entry: Entry): void {
     const step = this.#nextStep(entry.pod);
-    if (!step || step === entry.planned) return;
+    if (!step || (step === entry.planned && step !== 'update-readiness')) return;
     this.#unplan(entry);
     entry.planned = step;
-    const delay = this.#options.delays[step];
+    const run = (): void => {
+      entry.isDue = true;
+      this.#enqueue(entry);
+    };
     try {
-      const delayMs = typeof delay === 'function' ? delay(entry.pod) : delay;
-      checkDuration(`The result of ${step}`, delayMs ?? NaN);
-      if (delayMs === 0) this.#enqueue(entry);
-      else if (delayMs !== Infinity) entry.cancel = startTimer(delayMs, () => this.#enqueue(entry));
+      const delayMs = this.#delayOf(step, entry.pod);
+      if (delayMs === 0) return run();
+      if (delayMs !== Infinity) entry.cancel = startTimer(delayMs, run);
+      // A pod that takes time to end is unready meanwhile.
+      if (step === 'end') this.#enqueue(entry);
     } catch (error) {
       this.#options.onFailure(error);
     }
   }
 
+  #delayOf(step: Step, pod: V1Pod): number {
+    if (step === 'update-readiness') return 0;
+    const option = step === 'start' ? 'readyAfterMs' : 'terminateAfterMs';
+    const delay = this.#options.delays[option];
+    const delayMs = typeof delay === 'function' ? delay(pod) : delay;
+    checkDuration(`The result of ${option}`, delayMs ?? NaN);
+    return delayMs;
+  }
+
   #unplan(entry: Entry): void {
     entry.cancel?.();
     entry.planned = undefined;
-    this.#due.delete(entry);
+    entry.isDue = false;
+    this.#queue.delete(entry);
   }
 
   #enqueue(entry: Entry): void {
-    this.#due.add(entry);
+    this.#queue.add(entry);
     if (this.#workers.size >= CONCURRENCY) return;
     const worker: Promise<void> = this.#work(() => this.#workers.delete(worker));
     this.#workers.add(worker);
   }
 
   async #work(onIdle: () => void): Promise<void> {
-    for (const entry of this.#due) {
-      this.#due.delete(entry);
+    for (const entry of this.#queue) {
+      this.#queue.delete(entry);
       await this.#perform(entry).catch(
         (error: unknown) => isNotFound(error) || this.#options.onFailure(error),
       );
@@ -130,29 +156,28 @@ export class Kubelet {
 
   async #perform(entry: Entry): Promise<void> {
     const { client, signal } = this.#options;
-    const step = entry.planned;
+    const { planned: step, isDue } = entry;
     const key = keyOf(entry.pod);
     const { uid = '' } = entry.pod.metadata ?? {};
-    await retry(
-      async (attempt) => {
-        const pod = attempt === 1 ? entry.pod : await client.get(Pods, key, { signal });
-        if (pod.metadata?.uid !== uid || this.#nextStep(pod) !== step) return;
-        if (step === 'terminateAfterMs') {
-          await client.delete(Pods, key, { gracePeriodSeconds: 0, preconditions: { uid }, signal });
-          return;
-        }
-        const body = {
-          metadata: { resourceVersion: pod.metadata.resourceVersion },
-          status: runningStatus(pod, pod.status?.podIP ?? this.#addresses.next().value),
-        };
-        await client.patch(Pods, key, { type: 'strategic', body }, { subresource: 'status', signal });
-      },
-      {
-        signal,
-        backoff: { attempts: Infinity, initialMs: 10, maxMs: 500 },
-        // A server that has just restarted refuses for a moment.
-        shouldRetry: (error) => isConflict(error) || isTransient(error) || isForbidden(error),
-      },
-    );
+    await keepTrying(signal, async (attempt) => {
+      const pod = attempt === 1 ? entry.pod : await client.get(Pods, key, { signal });
+      if (pod.metadata?.uid !== uid || this.#nextStep(pod) !== step) return;
+      const status = this.#statusAfter(step, pod, isDue);
+      if (status) {
+        const body = { metadata: { resourceVersion: pod.metadata.resourceVersion }, status };
+        await client.patch(Pods, key, { type: 'merge', body }, { subresource: 'status', signal });
+      }
+      if (step === 'end' && isDue && pod.metadata.deletionGracePeriodSeconds !== 0) {
+        await client.delete(Pods, key, { gracePeriodSeconds: 0, preconditions: { uid }, signal });
+      }
+    });
+  }
+
+  #statusAfter(step: Step | undefined, pod: V1Pod, isDue: boolean | undefined): V1PodStatus | undefined {
+    if (step === 'start') return runningStatus(pod, pod.status?.podIP ?? this.#addresses.next().value);
+    if (step === 'update-readiness') return readinessStatus(pod);
+    if (step !== 'end' || hasEnded(pod)) return undefined;
+    if (isDue) return terminalStatus(pod);
+    return isTrue(pod, 'Ready') ? stoppingStatus(pod) : undefined;
   }
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import {
   type Abortable,
   checkDuration,
@@ -11,6 +12,7 @@ import {
   Pods,
   quote,
   retryOnConflict,
+  sleep,
 } from '@keelson/core';
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import {
@@ -20,17 +22,30 @@ import {
   type Readiness,
   readyCondition,
   taintsFor,
-} from './fake-status.ts';
+} from './node-status.ts';
 import { Kubelet, type PodDelay } from './kubelet.ts';
+import { provisionVolumes } from './provisioner.ts';
 
 export interface SimulateNodesOptions {
   nodes?: readonly (string | NodeSpec)[] | undefined;
   /** From the moment a pod is seen on a node until it is Running and Ready. It is Pending meanwhile. Default 0. */
   readyAfterMs?: PodDelay | undefined;
-  /** From the moment a pod is seen terminating until it is removed, whatever its grace period. Default 0. */
+  /** From the moment a pod is seen terminating until it is removed, whatever its grace period. It is unready meanwhile. Default 0. */
   terminateAfterMs?: PodDelay | undefined;
+  /**
+   * Creates a volume for each claim, whatever its storage class, and the controller manager binds it. With
+   * `WaitForFirstConsumer`, the volume is tied to the zone of the node that the scheduler chose.
+   */
+  bindClaims?: boolean | undefined;
   /** Ends the start, and later the simulation. */
   signal?: AbortSignal | undefined;
+}
+
+export interface RebootOptions extends Abortable {
+  /** How long the node is down. Default 0. */
+  downMs?: number | undefined;
+  /** Runs while the node is down, before `downMs` starts. The node comes back even if this throws. */
+  whileDown?: (() => unknown) | undefined;
 }
 
 export interface SimulatedNodes {
@@ -41,18 +56,25 @@ export interface SimulatedNodes {
    * neither start nor go.
    */
   setReady(name: string, ready: Readiness, options?: Abortable): Promise<V1Node>;
+  /** Makes the node `'unknown'`, then Ready with a new `status.nodeInfo.bootID`. Resolves once it is back. */
+  reboot(name: string, options?: RebootOptions): Promise<V1Node>;
   /** Leaves nodes and pods as they are. Rejects if a delay function threw, or the server refused a write for good. */
   stop(): Promise<void>;
 }
 
 /**
- * Stands in for kubelets: pods bound to its nodes become Running and Ready, and terminating ones are removed.
- * It starts only Pending pods that have no Ready condition, so a status that a test writes stays. It uses one
+ * Stands in for kubelets: pods bound to its nodes become Running and Ready, and terminating ones become
+ * unready, reach a terminal phase and are removed. It starts only Pending pods that have no Ready condition, so a status that a test writes stays. It uses one
  * watch, which keeps the process alive until `stop()`, the signal, or the closing of the client.
+ *
+ * @example
+ * const nodes = await simulateNodes(env.client, { nodes: ['worker-1', 'worker-2'], readyAfterMs: 200 });
+ * await nodes.reboot('worker-1', { downMs: 1000 });
+ * await nodes.stop();
  */
 export async function simulateNodes(
   client: Pick<KubeClient, 'get' | 'list' | 'watch' | 'create' | 'patch' | 'delete'>,
-  { nodes = [], readyAfterMs = 0, terminateAfterMs = 0, signal }: SimulateNodesOptions = {},
+  { nodes = [], readyAfterMs = 0, terminateAfterMs = 0, bindClaims, signal }: SimulateNodesOptions = {},
 ): Promise<SimulatedNodes> {
   const delays = { readyAfterMs, terminateAfterMs };
   for (const [name, delay] of Object.entries(delays))
@@ -73,8 +95,34 @@ export async function simulateNodes(
     if (typeof ready !== 'boolean' && ready !== 'unknown') {
       throw new TypeError(`ready must be true, false or "unknown", but is ${quote(ready)}.`);
     }
+    return report(name, ready, options);
+  }
+
+  async function reboot(
+    name: string,
+    { downMs = 0, whileDown, signal }: RebootOptions = {},
+  ): Promise<V1Node> {
+    checkDuration('downMs', downMs);
+    await setReady(name, 'unknown', { signal });
+    const boot = (): Promise<V1Node> => report(name, true, { signal }, { bootID: randomUUID() });
+    try {
+      await whileDown?.();
+    } catch (error) {
+      await boot();
+      throw error;
+    }
+    await sleep(downMs, { signal });
+    return boot();
+  }
+
+  function report(
+    name: string,
+    ready: Readiness,
+    options: Abortable,
+    nodeInfo?: { bootID: string },
+  ): Promise<V1Node> {
     kubelet.setReachable(name, ready !== 'unknown');
-    const status = { conditions: [readyCondition(ready)] };
+    const status = { conditions: [readyCondition(ready)], nodeInfo };
     return retryOnConflict(async () => {
       const viaStatus = { ...options, subresource: 'status' };
       const node = await client.patch(Nodes, { name }, { type: 'strategic', body: { status } }, viaStatus);
@@ -123,13 +171,17 @@ export async function simulateNodes(
   const watching = (async () => {
     for await (const event of events) kubelet.observe(event);
   })().catch(() => scope.close());
+  const provisioning = bindClaims
+    ? provisionVolumes(client, scope.signal, onFailure).catch(onFailure)
+    : undefined;
 
   return {
     addNode,
     setReady,
+    reboot,
     async stop() {
       scope.close();
-      await Promise.all([watching, kubelet.stop()]);
+      await Promise.all([watching, provisioning, kubelet.stop()]);
       if (failures.length > 0) throw failures[0];
     },
   };

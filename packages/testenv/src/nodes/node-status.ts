@@ -1,12 +1,5 @@
-import { randomInt } from 'node:crypto';
-import type {
-  V1Node,
-  V1NodeCondition,
-  V1NodeSystemInfo,
-  V1Pod,
-  V1PodStatus,
-  V1Taint,
-} from '@kubernetes/client-node';
+import { randomUUID } from 'node:crypto';
+import type { V1Node, V1NodeCondition, V1NodeSystemInfo, V1Taint } from '@kubernetes/client-node';
 
 export interface NodeSpec {
   name: string;
@@ -24,7 +17,7 @@ export const OS_IMAGE = 'keelson-testenv';
 
 export function buildNode({ name, labels, taints = [], allocatable: given }: NodeSpec): V1Node {
   const allocatable = { cpu: '1000', memory: '4Ti', 'ephemeral-storage': '4Ti', pods: '10000', ...given };
-  const nodeInfo = { osImage: OS_IMAGE, operatingSystem: 'linux' } as V1NodeSystemInfo;
+  const nodeInfo = { osImage: OS_IMAGE, operatingSystem: 'linux', bootID: randomUUID() } as V1NodeSystemInfo;
   return {
     metadata: { name, labels: { 'kubernetes.io/hostname': name, 'kubernetes.io/os': 'linux', ...labels } },
     spec: { taints: [...taints] },
@@ -53,38 +46,4 @@ export function taintsFor(ready: Readiness, taints: readonly V1Taint[]): V1Taint
   return ready === true
     ? others
     : [...others, { key: ready ? UNREACHABLE : NOT_READY, effect: 'NoSchedule' }];
-}
-
-const ADDRESS_COUNT = 2 ** 23;
-
-/** Addresses in 10.128.0.0/9, from a random start so that two simulations seldom meet. */
-export function* podAddresses(): Generator<string, never> {
-  for (let n = randomInt(ADDRESS_COUNT); ; n = (n + 1) % ADDRESS_COUNT) {
-    yield `10.${128 + (n >> 16)}.${(n >> 8) & 255}.${n & 255}`;
-  }
-}
-
-/** For a strategic merge patch, which keeps the conditions that others wrote. */
-export function runningStatus(pod: V1Pod, podIP: string): V1PodStatus {
-  const now = new Date();
-  return {
-    phase: 'Running',
-    podIP,
-    podIPs: [{ ip: podIP }],
-    startTime: now,
-    conditions: ['PodScheduled', 'Initialized', 'ContainersReady', 'Ready'].map((type) => ({
-      type,
-      status: 'True',
-      lastTransitionTime: now,
-    })),
-    containerStatuses: (pod.spec?.containers ?? []).map(({ name, image = '' }) => ({
-      name,
-      image,
-      imageID: image,
-      ready: true,
-      started: true,
-      restartCount: 0,
-      state: { running: { startedAt: now } },
-    })),
-  };
 }
