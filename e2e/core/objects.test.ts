@@ -269,10 +269,11 @@ describe('lists', () => {
 
   it.for([
     ['every page', 0, 3],
-    ['afresh when a page has expired', 1, 3],
+    ['afresh, in pages, when a page has expired', 1, 5],
+    ['in one piece when pages keep expiring', 4, 9],
   ])('read %s', async ([, expiries, requests], context) => {
     const proxy = await proxyFor(env, context);
-    if (expiries) proxy.fail({ when: ({ query }) => 'continue' in query }, { status: 410 });
+    if (expiries) proxy.fail({ when: ({ query }) => 'continue' in query, times: expiries }, { status: 410 });
     expect(names(await proxy.client.list(ConfigMaps, { namespace, pageSize: 2 })).join('')).toBe('abcde');
     expect(proxy.requests).toHaveLength(requests);
   });

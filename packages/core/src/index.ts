@@ -89,7 +89,7 @@ export {
   ValidatingWebhookConfigurations,
   VolumeAttachments,
 } from './objects/built-in-resources.ts';
-export { cloneObject } from './objects/clone.ts';
+export { cloneObject, type Editable } from './objects/clone.ts';
 export { isRecord } from './objects/json.ts';
 export {
   findCondition,
@@ -99,7 +99,7 @@ export {
   type KubeObject,
   type ObjectKey,
 } from './objects/kube-object.ts';
-export { defineResource, groupOf, type Resource } from './objects/resource.ts';
+export { defineResource, groupOf, metadataOf, type Resource } from './objects/resource.ts';
 export { toMillis } from './objects/time.ts';
 export { Quantity, type QuantityInput } from './quantity/quantity.ts';
 export { isLabelKey, isLabelValue } from './selectors/label-syntax.ts';

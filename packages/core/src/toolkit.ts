@@ -14,6 +14,7 @@ export {
   guardedPatch,
   guardedWrite,
   type GuardedWriteOptions,
+  statusWrite,
   type Write,
 } from './edit/guarded-write.ts';
 export { checkMutator, runMutator } from './edit/mutator.ts';

@@ -1,4 +1,11 @@
-import { isConflict, isExpired, isForbidden, isTransient, isUnauthorized } from '../errors/predicates.ts';
+import {
+  isBadReply,
+  isConflict,
+  isExpired,
+  isForbidden,
+  isTransient,
+  isUnauthorized,
+} from '../errors/predicates.ts';
 import { retry, type RetryOptions } from './retry.ts';
 
 const STARTUP_GRACE_MS = 5000;
@@ -12,7 +19,7 @@ export interface RetryPolicyOptions {
 
 /**
  * Tells a retryable failure from a permanent one. An API server that is starting rejects even authorised
- * users for a moment, so such an error is permanent only once it has lasted for 5 s.
+ * users for a moment, so such an error is permanent only once it has lasted for 5 s. So is a malformed reply.
  */
 export class RetryPolicy {
   readonly #options: RetryPolicyOptions;
@@ -30,7 +37,8 @@ export class RetryPolicy {
       return true;
     }
     const { isStartupError = isAccessDenied, afterOutageOnly } = this.#options;
-    if (!isStartupError(error) || (afterOutageOnly && !this.#sawOutage)) return false;
+    const mayBeStarting = isStartupError(error) && (this.#sawOutage || !afterOutageOnly);
+    if (!mayBeStarting && !isBadReply(error)) return false;
     this.#rejectedSince ??= performance.now();
     return performance.now() - this.#rejectedSince < STARTUP_GRACE_MS;
   };

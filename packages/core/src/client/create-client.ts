@@ -1,4 +1,3 @@
-import { decodeInPlace } from '../codec/decode.ts';
 import { METADATA_ONLY, typeOf } from '../codec/models.ts';
 import { checkCount } from '../errors/arguments.ts';
 import { quote } from '../errors/text.ts';
@@ -20,9 +19,11 @@ import type {
   PatchOptions,
   WriteOptions,
 } from './kube-client.ts';
+import { keepLargeIntegers } from './large-integers.ts';
 import { listAll } from './list.ts';
 import { homePath, objectPath } from './paths.ts';
 import { toCall } from './raw-request.ts';
+import { acceptFor, decodeObject } from './replies.ts';
 import {
   type Call,
   type ClientOptions,
@@ -32,7 +33,7 @@ import {
   toSearchParams,
 } from './requester.ts';
 
-const SCALE = { apiVersion: 'autoscaling/v1', kind: 'Scale' };
+const SCALE: Resource = { apiVersion: 'autoscaling/v1', kind: 'Scale', plural: 'scales', namespaced: true };
 
 /** A client for the current cluster of a loaded `KubeConfig`. It connects on first use. */
 export function createClient(kubeConfig: KubeConfigLike, options: ClientOptions = {}): KubeClient {
@@ -48,12 +49,19 @@ export function createClientFromTransport(
   const requester = new Requester(transport, clientOptions);
   const discovery = new Discovery(requester);
 
-  async function exchange<T>(call: Call, type: string, options: CallOptions): Promise<T> {
-    return decodeInPlace(parseObject((await requester.send(call, options)).body, call), type) as T;
+  async function exchange<T>(call: Call, resource: Resource, options: GetOptions): Promise<T> {
+    const json = parseObject((await requester.send(call, options)).body, call);
+    const { expected, type } = shapeOf(resource, options);
+    return decodeObject(expected, json, type);
   }
 
   async function update<T>(resource: Resource, object: KubeObject, options: WriteOptions = {}): Promise<T> {
     const { expected, type } = shapeOf(resource, options);
+    if (resource.metadataOnly && options.subresource !== 'scale') {
+      throw new TypeError(
+        `An update through metadataOf would erase the rest of the ${resource.kind}. Use editObject or a patch.`,
+      );
+    }
     const body = objectBody(expected, object, type);
     const key = addressOf(resource, object);
     const path = objectPath(resource, key, options.subresource);
@@ -63,29 +71,31 @@ export function createClientFromTransport(
           "another writer's changes. Read the object first, or use a patch.",
       );
     }
-    return exchange(
-      { method: 'PUT', path, query: writeQuery(options), body: JSON.stringify(body) },
-      type,
-      options,
-    );
+    const call = { method: 'PUT', path, query: writeQuery(options), body: JSON.stringify(body) } as const;
+    return exchange(await keepLargeIntegers(requester, call, options), resource, options);
   }
 
   return {
     async get<T>(resource: Resource, key: ObjectKey, options: GetOptions = {}): Promise<T> {
       const path = objectPath(resource, key, options.subresource);
-      return exchange({ method: 'GET', path }, shapeOf(resource, options).type, options);
+      const headers = options.subresource ? {} : acceptFor(resource, 'object');
+      return exchange({ method: 'GET', path, headers }, resource, options);
     },
 
     list: (resource, options = {}) => listAll(requester, resource, options),
 
-    async create(resource, object, options = {}) {
+    async create<T extends KubeObject>(
+      resource: Resource<T>,
+      object: unknown,
+      options: WriteOptions = {},
+    ): Promise<T> {
       const { type } = shapeOf(resource, {});
       const body = objectBody(resource, object, type);
       delete body.metadata['resourceVersion'];
-      const path = homePath(resource, addressOf(resource, object));
+      const path = homePath(resource, addressOf(resource, body));
       return exchange(
         { method: 'POST', path, query: writeQuery(options), body: JSON.stringify(body) },
-        type,
+        resource,
         options,
       );
     },
@@ -101,14 +111,16 @@ export function createClientFromTransport(
       const { contentType, body } = patchBody(expected, key, patch, type, options);
       const headers = { 'content-type': contentType };
       const query = writeQuery(options);
-      return exchange({ method: 'PATCH', path, query, headers, body: JSON.stringify(body) }, type, options);
+      const call = { method: 'PATCH', path, query, headers, body: JSON.stringify(body) } as const;
+      return exchange(await keepLargeIntegers(requester, call, options), resource, options);
     },
 
     async delete<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options: DeleteOptions = {}) {
       const path = objectPath(resource, key);
-      const body = JSON.stringify(deleteOptionsBody(options));
-      const reply = await exchange<T>({ method: 'DELETE', path, body }, typeOf(resource), options);
-      return reply.kind === 'Status' && reply.apiVersion === 'v1' ? undefined : reply;
+      const call: Call = { method: 'DELETE', path, body: JSON.stringify(deleteOptionsBody(options)) };
+      const reply: KubeObject = parseObject((await requester.send(call, options)).body, call);
+      const isStatus = reply.kind === 'Status' && reply.apiVersion === 'v1';
+      return isStatus ? undefined : decodeObject<T>(resource, reply, typeOf(resource));
     },
 
     async evict(key, options = {}) {
@@ -143,7 +155,7 @@ export function createClientFromTransport(
   };
 }
 
-function shapeOf(resource: Resource, { subresource }: GetOptions): { expected: typeof SCALE; type: string } {
+function shapeOf(resource: Resource, { subresource }: GetOptions): { expected: Resource; type: string } {
   checkResource(resource);
   return subresource === 'scale'
     ? { expected: SCALE, type: METADATA_ONLY }

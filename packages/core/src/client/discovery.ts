@@ -1,18 +1,18 @@
 import type { V1APIResourceList } from '@kubernetes/client-node';
 import { untilAborted } from '../async/sleep.ts';
 import { KubeError } from '../errors/kube-error.ts';
-import { isNotFound } from '../errors/predicates.ts';
 import { quote } from '../errors/text.ts';
-import { checkApiVersion, defineResource, type Resource } from '../objects/resource.ts';
+import { checkApiVersion, defineResource, isBuiltIn, type Resource } from '../objects/resource.ts';
+import { unlessNotFound } from './get-if-exists.ts';
 import type { CallOptions } from './kube-client.ts';
 import { apiPath } from './paths.ts';
 import { type Call, parseObject, type Requester } from './requester.ts';
 
-/** Remembers kinds that were found. A miss asks again, since a CRD may have arrived. */
+/** Remembers built-in kinds. It asks again for any other, since CRDs come and go. */
 export class Discovery {
   readonly #requester: Requester;
-  readonly #known = new Map<string, Resource>();
-  readonly #running = new Map<string, Promise<void>>();
+  readonly #known = new Map<string, Resource[]>();
+  readonly #running = new Map<string, Promise<Resource[]>>();
 
   constructor(requester: Requester) {
     this.#requester = requester;
@@ -21,16 +21,16 @@ export class Discovery {
   async find(apiVersion: string, kind: string, { signal, ...options }: CallOptions): Promise<Resource> {
     checkApiVersion(apiVersion);
     signal?.throwIfAborted();
-    const key = `${apiVersion}/${kind}`;
-    if (!this.#known.has(key)) {
+    const named = (served: Resource[] = []): Resource | undefined => served.find((one) => one.kind === kind);
+    let resource = named(this.#known.get(apiVersion));
+    if (!resource) {
       // Callers share the request, so none of their signals may cancel it.
       const running =
         this.#running.get(apiVersion) ??
         this.#load(apiVersion, options).finally(() => this.#running.delete(apiVersion));
       this.#running.set(apiVersion, running);
-      await untilAborted(running, signal);
+      resource = named(await untilAborted(running, signal));
     }
-    const resource = this.#known.get(key);
     if (resource) return resource;
     throw new KubeError({
       code: 404,
@@ -38,17 +38,13 @@ export class Discovery {
     });
   }
 
-  async #load(apiVersion: string, options: CallOptions): Promise<void> {
+  async #load(apiVersion: string, options: CallOptions): Promise<Resource[]> {
     const call: Call = { method: 'GET', path: apiPath(apiVersion) };
-    try {
-      const { body } = await this.#requester.send(call, options);
-      for (const { name: plural, kind, namespaced } of (parseObject(body, call) as V1APIResourceList)
-        .resources ?? []) {
-        if (plural.includes('/')) continue;
-        this.#known.set(`${apiVersion}/${kind}`, defineResource({ apiVersion, kind, plural, namespaced }));
-      }
-    } catch (error) {
-      if (!isNotFound(error)) throw error;
-    }
+    const reply = await unlessNotFound(this.#requester.send(call, options));
+    const served = ((reply && (parseObject(reply.body, call) as V1APIResourceList).resources) ?? [])
+      .filter(({ name }) => !name.includes('/'))
+      .map(({ name: plural, kind, namespaced }) => defineResource({ apiVersion, kind, plural, namespaced }));
+    if (isBuiltIn(apiVersion)) this.#known.set(apiVersion, served);
+    return served;
   }
 }

@@ -129,9 +129,9 @@ export interface KubeClient {
   list<T extends KubeObject>(resource: Resource<T>, options?: ListOptions): Promise<ListResult<T>>;
 
   /** A `resourceVersion` on the object is left out, so an object that was read can be created elsewhere. */
-  create<T extends KubeObject>(
-    resource: Resource<T>,
-    object: NoInfer<T>,
+  create<T extends KubeObject, Input = never>(
+    resource: Resource<T> & { readonly inputType?: Input },
+    object: NoInfer<T | Input>,
     options?: Omit<WriteOptions, 'subresource'>,
   ): Promise<T>;
 
@@ -180,7 +180,7 @@ export interface KubeClient {
   /** One stream. It ends when the server ends it, and throws an in-stream error. `listWatch` keeps going. */
   watch<T extends KubeObject>(resource: Resource<T>, options?: WatchOptions): AsyncIterable<WatchEvent<T>>;
 
-  /** Looks a kind up through discovery, and remembers it. Rejects with a 404 if the server does not serve it. */
+  /** Looks a kind up through discovery. Only built-in kinds are remembered, since a CRD can be deleted. Rejects with a 404 if the server does not serve it. */
   resourceFor<T extends KubeObject = KubeObject>(
     type: { apiVersion: string; kind: string },
     options?: CallOptions,

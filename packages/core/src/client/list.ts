@@ -1,12 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
-import { decodeInPlace } from '../codec/decode.ts';
 import { typeOf } from '../codec/models.ts';
 import { checkCount } from '../errors/arguments.ts';
 import { isExpired } from '../errors/predicates.ts';
+import { isRecord } from '../objects/json.ts';
 import type { KubeObject } from '../objects/kube-object.ts';
 import type { Resource } from '../objects/resource.ts';
 import type { ListOptions, ListResult } from './kube-client.ts';
 import { collectionPath } from './paths.ts';
+import { acceptFor, decodeObject, isWellFormed } from './replies.ts';
 import { badReply, type Call, parseObject, type Requester, toSearchParams } from './requester.ts';
 import { selectionQuery } from './selection.ts';
 
@@ -15,7 +16,7 @@ interface Page<T> {
   items?: T[] | null;
 }
 
-/** For `listWatch`, whose transform then runs while the server works on the next page. */
+/** For `listWatch`, whose transform then runs while the server works on the next page. Items are checked for it. */
 export interface PagedListOptions<T> extends ListOptions {
   mapItem?: ((item: T) => T) | undefined;
 }
@@ -24,19 +25,39 @@ export interface PagedListOptions<T> extends ListOptions {
 const LEADING_TOKEN =
   /^\{"kind":"\w+","apiVersion":"[\w./-]+","metadata":\{"resourceVersion":"\d+","continue":"([\w-]+)"/;
 
+// After this many expired tokens, paging is too slow for the server's compaction.
+const MAX_RESTARTS = 3;
+
 export async function listAll<T extends KubeObject>(
   requester: Requester,
   resource: Resource<T>,
   options: PagedListOptions<T>,
 ): Promise<ListResult<T>> {
-  const { pageSize = 500, mapItem = (item: T): T => item } = options;
-  checkCount('pageSize', pageSize);
-  const call: Call = { method: 'GET', path: collectionPath(resource, options.namespace) };
+  checkCount('pageSize', options.pageSize);
+  for (let restarts = 0; ; restarts++) {
+    const pageSize = restarts > MAX_RESTARTS ? Infinity : (options.pageSize ?? 500);
+    const list = await listPages(requester, resource, pageSize, options);
+    if (list) return list;
+  }
+}
+
+/** Resolves to `undefined` if the snapshot was compacted between two pages. */
+async function listPages<T extends KubeObject>(
+  requester: Requester,
+  resource: Resource<T>,
+  pageSize: number,
+  options: PagedListOptions<T>,
+): Promise<ListResult<T> | undefined> {
+  const { mapItem = (item: T): T => item } = options;
+  const isUsable = options.mapItem ? isWellFormed : isRecord;
+  const path = collectionPath(resource, options.namespace);
+  const call: Call = { method: 'GET', path, headers: acceptFor(resource, 'list') };
   const query = { ...selectionQuery(options), limit: pageSize === Infinity ? undefined : pageSize };
   const type = typeOf(resource);
   const request = (token?: string): Promise<{ body: string }> =>
     requester.send({ ...call, query: toSearchParams({ ...query, continue: token }) }, options);
   const items: T[] = [];
+  const tokens = new Set<string>();
   let token: string | undefined;
   try {
     for (let reply = request(); ;) {
@@ -44,6 +65,8 @@ export async function listAll<T extends KubeObject>(
       let page: Page<T> | undefined;
       token = LEADING_TOKEN.exec(body)?.[1] ?? (page = parsePage<T>(body, call)).metadata?.continue;
       if (token) {
+        if (typeof token !== 'string' || tokens.has(token)) throw badReply(call, 'the next page of the list');
+        tokens.add(token);
         reply = request(token);
         // It is awaited in the next round, unless this page turns out to be bad.
         reply.catch(() => {});
@@ -52,16 +75,17 @@ export async function listAll<T extends KubeObject>(
       }
       page ??= parsePage<T>(body, call);
       for (const item of page.items ?? []) {
+        if (!isUsable(item)) throw badReply(call, 'a list of API objects');
         // The items of built-in lists come without these, unlike the same objects from a get or a watch.
         item.apiVersion = resource.apiVersion;
         item.kind = resource.kind;
-        items.push(mapItem(decodeInPlace(item, type) as T));
+        items.push(mapItem(decodeObject<T>(resource, item, type)));
       }
       if (!token) return { items, resourceVersion: page.metadata?.resourceVersion ?? '' };
     }
   } catch (error) {
-    // The snapshot was compacted under us. The token that comes with the 410 would mix two snapshots.
-    if (token && isExpired(error)) return listAll(requester, resource, { ...options, pageSize: Infinity });
+    // The token that comes with the 410 would mix two snapshots.
+    if (token && pageSize !== Infinity && isExpired(error)) return undefined;
     throw error;
   }
 }

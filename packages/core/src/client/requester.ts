@@ -1,5 +1,5 @@
-import { notify } from '../async/notify.ts';
-import { onAbort } from '../async/on-abort.ts';
+import { notify, safeLogger } from '../async/notify.ts';
+import { createAborter, onAbort } from '../async/on-abort.ts';
 import { retry } from '../async/retry.ts';
 import { createScope, type Scope, type ScopeOptions } from '../async/scope.ts';
 import { checkCount, checkDuration } from '../errors/arguments.ts';
@@ -43,14 +43,14 @@ export const FINISHED = 'finished';
 export class Requester {
   readonly #transport: Transport;
   readonly #options: ClientOptions;
-  readonly #closing = new AbortController();
+  readonly #closing = createAborter();
   readonly #observers = new Set<{ observer: (request: ObservedRequest) => unknown }>();
 
   constructor(transport: Transport, options: ClientOptions) {
     checkDuration('timeoutMs', options.timeoutMs);
     checkCount('maxRetries', options.maxRetries, 0);
     this.#transport = transport;
-    this.#options = options;
+    this.#options = { ...options, logger: safeLogger(options.logger) };
   }
 
   async send(call: Call, options: CallOptions): Promise<TransportResponse> {
@@ -157,11 +157,11 @@ export class Requester {
   #check({ method, path }: Call, response: TransportResponse): TransportResponse {
     const { status, headers, body } = response;
     for (const warning of parseWarnings(headers['warning'])) {
-      this.#options.onWarning?.(warning);
+      notify(this.#options.onWarning, warning);
       this.#options.logger?.warn({ method, path }, warning);
     }
     if (status >= 200 && status < 300) return response;
-    const refusal = parseStatus(status, body);
+    const refusal = parseStatus(status, body, headers);
     throw new KubeError(isSecretPath(path) && method !== 'GET' ? redactSecretStatus(refusal) : refusal, {
       request: `${method} ${path}`,
       retryAfterMs: parseRetryAfter(headers['retry-after']),
@@ -192,7 +192,7 @@ export function parseObject(text: string, call: Call): object {
 
 export function badReply({ method, path }: Call, expected: string): ConnectionError {
   return new ConnectionError(
-    `The reply to ${method} ${path} is not ${expected}. Check what stands before the API server.`,
+    `The reply to ${method} ${path} is not ${expected}. Check any proxy or load balancer in front of the API server.`,
     { code: 'EBADREPLY', requestSent: true },
   );
 }

@@ -16,7 +16,7 @@ export function decodeInPlace(value: unknown, type: string): unknown {
   if (Array.isArray(value)) {
     for (let index = 0; index < value.length; index++) value[index] = decodeInPlace(value[index], type);
   } else if (isRecord(value)) {
-    decodeFields(value, type);
+    return decodeFields(value, type);
   }
   return value;
 }
@@ -27,13 +27,14 @@ function decodeTime(text: string, type: string): Date | string {
   return Number.isNaN(time.getTime()) ? text : time;
 }
 
-function decodeFields(record: JsonRecord, type: string): void {
+function decodeFields(given: JsonRecord, type: string): JsonRecord {
+  let record = given;
   for (const { wireName, modelName, rule } of modelNamed(type).fields) {
     let value = record[wireName];
     if (value === undefined || rule.writeOnly) continue;
     // The server sends null for an unset time, which the models' types do not admit.
     if (value === null && rule.type) {
-      delete record[wireName];
+      record = without(record, wireName);
       continue;
     }
     if (rule.type && rule.map && isRecord(value)) {
@@ -41,7 +42,15 @@ function decodeFields(record: JsonRecord, type: string): void {
     } else if (rule.type) {
       value = decodeInPlace(value, rule.type);
     }
-    if (modelName !== wireName) delete record[wireName];
+    if (modelName !== wireName) record = without(record, wireName);
     record[modelName] = value;
   }
+  return record;
+}
+
+/** A copy, since `delete` makes V8 keep the object as a hash table of several times the size. */
+function without(record: JsonRecord, dropped: string): JsonRecord {
+  const copy: JsonRecord = {};
+  for (const key of Object.keys(record)) if (key !== dropped) setOwn(copy, key, record[key]);
+  return copy;
 }

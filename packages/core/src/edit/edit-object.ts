@@ -8,7 +8,14 @@ import { messageOf, quote } from '../errors/text.ts';
 import { isRecord } from '../objects/json.ts';
 import { describeObject, keyOf, type KubeObject, type ObjectKey } from '../objects/kube-object.ts';
 import { checkResource, type Resource } from '../objects/resource.ts';
-import { type Decide, type EditResult, guardedPatch, guardedWrite } from './guarded-write.ts';
+import {
+  type Decide,
+  type EditResult,
+  guardedPatch,
+  guardedWrite,
+  statusWrite,
+  type Write,
+} from './guarded-write.ts';
 import { mergeDiff } from './merge-diff.ts';
 import { checkMutator, type Mutator, runMutator } from './mutator.ts';
 
@@ -68,8 +75,9 @@ export async function editObject<T extends KubeObject>(
     previous = current;
     editsStatus = 'status' in changes;
     const patch = guardedPatch(current, changes);
-    return (call) =>
+    const write: Write<T> = (call) =>
       client.patch(resource, key, patch, { ...call, subresource, fieldManager, fieldValidation });
+    return subresource ? statusWrite(client, resource, current, write) : write;
   };
   const timeoutError = (cause: unknown): Error =>
     new ConnectionError(

@@ -2,7 +2,7 @@ import type { Backoff } from '../async/backoff.ts';
 import { withDeadline } from '../async/deadline.ts';
 import { retry, type RetryOptions } from '../async/retry.ts';
 import type { ScopeOptions } from '../async/scope.ts';
-import { unlessNotFound } from '../client/get-if-exists.ts';
+import { getIfExists, unlessNotFound } from '../client/get-if-exists.ts';
 import type { CallOptions, KubeClient } from '../client/kube-client.ts';
 import { ConnectionError } from '../errors/connection-error.ts';
 import { KubeError } from '../errors/kube-error.ts';
@@ -39,6 +39,9 @@ export interface GuardedWriteOptions<T> extends ScopeOptions, Pick<RetryOptions,
   trustUnchanged?: boolean | undefined;
 }
 
+// The metadata of objects that a write was based on. Callers often pass such an object again, and it is stale.
+const superseded = new WeakSet<object>();
+
 /**
  * The read-modify-write loop. It reads the object, sends the write that `decide` asks for, and starts over after
  * a conflict or a transient error. An object that you pass with its resourceVersion saves the first read.
@@ -72,6 +75,7 @@ export function guardedWrite<T extends KubeObject>(
 
   async function send(write: Write<T>, current: T | undefined, call: CallOptions): Promise<EditResult<T>> {
     stage = current ? 'write' : 'create';
+    if (current?.metadata) superseded.add(current.metadata);
     try {
       return { object: await write(call), changed: true };
     } catch (error) {
@@ -103,7 +107,8 @@ export function guardedWrite<T extends KubeObject>(
     ((): never => {
       throw timeoutError(lastError);
     });
-  const known = given?.metadata?.resourceVersion ? (given as T) : undefined;
+  const known =
+    given?.metadata?.resourceVersion && !superseded.has(given.metadata) ? (given as T) : undefined;
   return withDeadline({ signal: options.signal, timeoutMs: options.timeoutMs, onTimeout }, (signal) =>
     retry((count) => attempt(count === 1 ? known : undefined, signal), {
       signal,
@@ -135,4 +140,25 @@ export function guardedPatch(
 ): { type: 'merge'; body: object } {
   const guard = { uid: metadata?.uid, resourceVersion: metadata?.resourceVersion };
   return { type: 'merge', body: { ...changes, metadata: { ...changes.metadata, ...guard } } };
+}
+
+/** Wraps a write to the status subresource, whose 404 can also mean that the CRD has no such subresource. */
+export function statusWrite<T extends KubeObject>(
+  client: Pick<KubeClient, 'get'>,
+  resource: Resource<T>,
+  current: T,
+  write: Write<T>,
+): Write<T> {
+  return async (call) => {
+    try {
+      return await write(call);
+    } catch (error) {
+      const identity = { ...keyOf(current), uid: current.metadata?.uid };
+      if (!isNotFound(error) || !(await getIfExists(client, resource, identity, call))) throw error;
+      throw new Error(
+        `${resource.kind} has no status subresource. Add "subresources: { status: {} }" to its CRD.`,
+        { cause: error },
+      );
+    }
+  };
 }

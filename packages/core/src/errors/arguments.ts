@@ -3,13 +3,13 @@ import { quote } from './text.ts';
 /** Throws a `RangeError` naming the argument, unless it is absent or a number from 0 to `Infinity`. */
 export function checkDuration(name: string, value: number | undefined): void {
   if (value !== undefined && !(typeof value === 'number' && value >= 0)) {
-    throw new RangeError(`${name} must be a number from 0 up, but is ${quote(value)}.`);
+    throw new RangeError(`${name} must be a non-negative number, but is ${quote(value)}.`);
   }
 }
 
 /** Throws a `RangeError` naming the argument, unless it is absent, a whole number from `min` up, or `Infinity`. */
 export function checkCount(name: string, value: number | undefined, min = 1): void {
   if (value !== undefined && value !== Infinity && !(Number.isInteger(value) && value >= min)) {
-    throw new RangeError(`${name} must be a whole number from ${min} up, but is ${quote(value)}.`);
+    throw new RangeError(`${name} must be an integer of at least ${min}, but is ${quote(value)}.`);
   }
 }

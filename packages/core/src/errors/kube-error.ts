@@ -19,9 +19,12 @@ const REASON_BY_CODE: Record<number, string> = {
   503: 'ServiceUnavailable',
   504: 'Timeout',
 };
-const LONGEST_MESSAGE = 4096;
+const MAX_MESSAGE_LENGTH = 4096;
 
-/** The API server refused a request. */
+/** The `reason` of a 404 that something in front of the API server sent. It says nothing about the object. */
+export const GATEWAY_NOT_FOUND = 'GatewayNotFound';
+
+/** The API server answered with an error. */
 export class KubeError extends Error {
   static {
     brandError(this, 'KubeError');
@@ -33,7 +36,7 @@ export class KubeError extends Error {
   readonly reason: string;
   readonly causes: readonly V1StatusCause[];
   readonly details: V1StatusDetails;
-  /** How long the server asked us to stay away. */
+  /** How long the server asked us to wait. */
   readonly retryAfterMs: number | undefined;
   /** The server's own words, without the request that `message` starts with. */
   readonly serverMessage: string;
@@ -43,7 +46,7 @@ export class KubeError extends Error {
     { request, retryAfterMs }: { request?: string | undefined; retryAfterMs?: number | undefined } = {},
   ) {
     const reason = status.reason || (REASON_BY_CODE[status.code] ?? 'Unknown');
-    const serverMessage = (status.message || reason).slice(0, LONGEST_MESSAGE);
+    const serverMessage = (status.message || reason).slice(0, MAX_MESSAGE_LENGTH);
     super(printable(request ? `${request} failed with ${status.code}: ${serverMessage}` : serverMessage));
     this.code = status.code;
     this.reason = reason;
@@ -56,16 +59,21 @@ export class KubeError extends Error {
 }
 
 /** Reads an error reply: a `Status`, or plain text from Priority and Fairness, a proxy or an unknown group. */
-export function parseStatus(code: number, body: unknown): V1Status & { code: number } {
+export function parseStatus(code: number, body: unknown, headers?: object): V1Status & { code: number } {
   let parsed = body;
   if (typeof body === 'string') {
     try {
       parsed = JSON.parse(body);
     } catch {
-      return { code, message: body.trim() };
+      parsed = body.trim();
     }
   }
-  if (!isRecord(parsed)) return { code };
+  if (code === 404 && headers && isFromGateway(parsed, headers)) {
+    const message =
+      'The 404 did not come from the API server. Check the server URL, and any proxy or load balancer in front of the API server.';
+    return { code, reason: GATEWAY_NOT_FOUND, message };
+  }
+  if (!isRecord(parsed)) return { code, ...(typeof parsed === 'string' && { message: parsed }) };
   const { message, reason, details } = parsed;
   return {
     code,
@@ -73,6 +81,14 @@ export function parseStatus(code: number, body: unknown): V1Status & { code: num
     ...(typeof reason === 'string' && { reason }),
     ...(isRecord(details) && Array.isArray(details['causes'] ?? []) && { details }),
   };
+}
+
+/** The API server sends a `Status`, or for an unknown group plain text with its `Audit-Id` header. */
+function isFromGateway(body: unknown, headers: object): boolean {
+  if ('audit-id' in headers) return false;
+  if (isRecord(body) && (body['kind'] === 'Status' || body['reason'] === 'NotFound')) return false;
+  // With neither headers nor text, the reply is a fake's.
+  return Object.keys(headers).length > 0 || (typeof body === 'string' && body !== '');
 }
 
 /** `Retry-After` holds seconds or a date. */
@@ -86,8 +102,7 @@ export function parseRetryAfter(header: unknown): number | undefined {
 export function asKubeError(error: unknown): KubeError | undefined {
   if (error instanceof KubeError) return error;
   if (!isRecord(error) || typeof error['code'] !== 'number' || !('body' in error)) return undefined;
-  const retryAfterMs = isRecord(error['headers'])
-    ? parseRetryAfter(error['headers']['retry-after'])
-    : undefined;
-  return new KubeError(parseStatus(error['code'], error['body']), { retryAfterMs });
+  const headers = isRecord(error['headers']) ? error['headers'] : {};
+  const retryAfterMs = parseRetryAfter(headers['retry-after']);
+  return new KubeError(parseStatus(error['code'], error['body'], headers), { retryAfterMs });
 }

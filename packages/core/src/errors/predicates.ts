@@ -1,15 +1,16 @@
 import { isRecord } from '../objects/json.ts';
-import { asKubeError } from './kube-error.ts';
+import { asKubeError, GATEWAY_NOT_FOUND } from './kube-error.ts';
 
-const PASSING_NETWORK_CODE =
+const TRANSIENT_NETWORK_CODE =
   /^(ECONN(REFUSED|RESET|ABORTED)|EPIPE|ETIMEDOUT|E(HOST|NET)(UNREACH|DOWN)|EAI_AGAIN|ENOTFOUND|EADDRNOTAVAIL|ERR_STREAM_PREMATURE_CLOSE|UND_ERR_(SOCKET|\w+_TIMEOUT))$/;
 // The server answers these mistakes with a bare 500, and only the message tells them from an outage.
-const LASTING_500 =
-  /more than one PodDisruptionBudget|resourceVersion should not be set|request is too large|message larger than max/;
+const PERMANENT_500 =
+  /more than one PodDisruptionBudget|resourceVersion should not be set|request is too large|message larger than max|failed to create typed (patch|live) object|failed to create manager for existing fields/;
 
-/** The object, its namespace or its kind does not exist. */
+/** The API server says that the object, its namespace or its kind does not exist. False for a gateway's 404. */
 export function isNotFound(error: unknown): boolean {
-  return asKubeError(error)?.code === 404;
+  const apiError = asKubeError(error);
+  return apiError?.code === 404 && apiError.reason !== GATEWAY_NOT_FOUND;
 }
 
 /** A create met an object of that name, which may be terminating. */
@@ -52,16 +53,22 @@ export function hasCause(error: unknown, reason: string): boolean {
 
 /**
  * The same request may succeed later: a network fault, overload or a server error. A write may have happened
- * nonetheless, so repeat only one that is idempotent. A disruption budget's 429 is an answer, not a fault.
+ * nonetheless, so retry only one that is idempotent. A disruption budget's 429 is an answer, not a fault.
  */
 export function isTransient(error: unknown): boolean {
-  const refusal = asKubeError(error);
-  if (!refusal) return isNetworkFault(error) || (isRecord(error) && isNetworkFault(error['cause']));
-  if (refusal.code === 429) return !hasCause(refusal, 'DisruptionBudget');
-  if (refusal.code === 500) return !LASTING_500.test(refusal.serverMessage);
-  return [408, 502, 503, 504].includes(refusal.code);
+  const apiError = asKubeError(error);
+  if (!apiError) return isNetworkFault(error) || (isRecord(error) && isNetworkFault(error['cause']));
+  if (apiError.reason === GATEWAY_NOT_FOUND) return true;
+  if (apiError.code === 429) return !hasCause(apiError, 'DisruptionBudget');
+  if (apiError.code === 500) return !PERMANENT_500.test(apiError.serverMessage);
+  return [408, 502, 503, 504].includes(apiError.code);
+}
+
+/** The reply is not what an API server sends. */
+export function isBadReply(error: unknown): boolean {
+  return isRecord(error) && error['code'] === 'EBADREPLY';
 }
 
 function isNetworkFault(error: unknown): boolean {
-  return isRecord(error) && typeof error['code'] === 'string' && PASSING_NETWORK_CODE.test(error['code']);
+  return isRecord(error) && typeof error['code'] === 'string' && TRANSIENT_NETWORK_CODE.test(error['code']);
 }

@@ -1,4 +1,5 @@
 import type { V1Status } from '@kubernetes/client-node';
+import { GATEWAY_NOT_FOUND } from './kube-error.ts';
 
 type Status = V1Status & { code: number };
 
@@ -12,7 +13,7 @@ const HARMLESS_MESSAGES = [
   /^(Unauthorized|Too many requests, please try again later\.|etcdserver: [a-z ]+)$/,
 ];
 const HARMLESS_PHRASES =
-  /field is immutable( when `immutable` is set)?|Required value|Too long: may not be more than \d+ bytes|a valid config key must consist of[a-z ,'._-]+|illegal base64 data|admission webhook "[\w.-]+" denied the request|ValidatingAdmissionPolicy '[\w.-]+'/g;
+  /field is immutable( when `immutable` is set)?|Required value|Too long: may not be more than \d+ bytes|a valid config key must consist of[a-z ,'._-]+|illegal base64 data|failed to create typed (patch|live) object|failed to create manager for existing fields|field not declared in schema|admission webhook "[\w.-]+" denied the request|ValidatingAdmissionPolicy '[\w.-]+'/g;
 const WITHHELD = 'the rest is withheld, as it may quote the Secret';
 
 export function isSecretPath(path: string): boolean {
@@ -25,7 +26,8 @@ export function isSecretPath(path: string): boolean {
  */
 export function redactSecretStatus(status: Status): Status {
   const { message = '', details } = status;
-  if (HARMLESS_MESSAGES.some((harmless) => harmless.test(message))) return status;
+  if (status.reason === GATEWAY_NOT_FOUND || HARMLESS_MESSAGES.some((harmless) => harmless.test(message)))
+    return status;
   const causes = (details?.causes ?? []).map((cause) => ({ ...cause, message: keepHarmless(cause.message) }));
   const summary = causes.map((cause) =>
     [cause.field, cause.message || cause.reason].filter(Boolean).join(': '),

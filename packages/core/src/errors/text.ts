@@ -1,5 +1,7 @@
 const CONTROL_CHARACTERS = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
-const LONGEST_QUOTE = 80;
+const MAX_QUOTE_LENGTH = 80;
+// An object that was passed unparsed may be a Secret.
+const SERIALIZED_OBJECT = /^[\s[]*\{\s*(\\?"|'|\w+:)|^\s*(apiVersion|kind|metadata|data|stringData):\s/m;
 
 /** Escapes line breaks and control characters, so that text from a cluster cannot steer a terminal or forge a log line. */
 export function printable(text: string): string {
@@ -11,7 +13,8 @@ export function printable(text: string): string {
 /** Shows a bad argument in an error message: short, on one line, and never an object's contents. */
 export function quote(value: unknown): string {
   if (typeof value === 'string') {
-    return `"${printable(value.length > LONGEST_QUOTE ? `${value.slice(0, LONGEST_QUOTE)}...` : value)}"`;
+    if (SERIALIZED_OBJECT.test(value.slice(0, 1024))) return 'unparsed JSON or YAML';
+    return `"${printable(value.length > MAX_QUOTE_LENGTH ? `${value.slice(0, MAX_QUOTE_LENGTH)}...` : value)}"`;
   }
   if (typeof value === 'function') return 'a function';
   if (typeof value === 'object' && value !== null) return Array.isArray(value) ? 'an array' : 'an object';

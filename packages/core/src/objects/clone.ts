@@ -1,9 +1,31 @@
 import { checkDepth, type JsonRecord, setOwn } from './json.ts';
+import { describeObject, keyOf, type KubeObject } from './kube-object.ts';
 import { MicroTime } from './time.ts';
 
+type Writable<T> = unknown extends T
+  ? T
+  : T extends readonly unknown[]
+    ? { [Index in keyof T]: Writable<T[Index]> }
+    : T extends Iterable<unknown> | { toJSON(): unknown } | ((...args: never[]) => unknown)
+      ? T
+      : { -readonly [Field in keyof T]: Writable<T[Field]> };
+
+/** `T` with no `readonly` on its fields, at any depth. */
+export type Editable<T> = Writable<T> extends T ? Writable<T> : T;
+
 /** A deep, unfrozen copy of an API object. Unlike `structuredClone`, it keeps a Lease's microseconds. */
+export function cloneObject<T>(object: T & (T extends object ? unknown : never)): Editable<T>;
+/** Generic code gets its own type back. */
+export function cloneObject<T>(object: T): T;
 export function cloneObject<T>(object: T): T {
-  return clone(object, 0) as T;
+  try {
+    return clone(object, 0) as T;
+  } catch (error) {
+    const { kind = 'Object', metadata } = object as KubeObject;
+    if (!(error instanceof RangeError) || !metadata?.name) throw error;
+    const name = describeObject({ kind }, keyOf({ metadata }));
+    throw new RangeError(`${name} cannot be copied. ${error.message}`, { cause: error });
+  }
 }
 
 function clone(value: unknown, depth: number): unknown {

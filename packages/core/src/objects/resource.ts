@@ -9,10 +9,14 @@ export interface Resource<T extends KubeObject = KubeObject> {
   /** The name in URLs and RBAC rules, such as `deployments`. */
   readonly plural: string;
   readonly namespaced: boolean;
+  /** Set by `metadataOf`. */
+  readonly metadataOnly?: boolean | undefined;
   /** Carries `T` for the compiler. It is never set. */
   readonly objectType?: T;
 }
 
+const BUILT_IN_GROUP =
+  /^(|apps|autoscaling|batch|policy|(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
 const API_VERSION = /^([a-z0-9]([a-z0-9.-]*[a-z0-9])?\/)?[a-z0-9][a-z0-9-]*$/;
 
 /**
@@ -20,11 +24,22 @@ const API_VERSION = /^([a-z0-9]([a-z0-9.-]*[a-z0-9])?\/)?[a-z0-9][a-z0-9-]*$/;
  * so declare its other times as strings.
  */
 export function defineResource<T extends KubeObject = KubeObject>(
-  definition: Omit<Resource, 'objectType'>,
+  definition: Omit<Resource, 'objectType' | 'metadataOnly'>,
 ): Resource<T> {
   checkResource(definition);
   const { apiVersion, kind, plural, namespaced } = definition;
   return Object.freeze({ apiVersion, kind, plural, namespaced });
+}
+
+/**
+ * The same kind, of which `get`, `list` and `watch` fetch only `apiVersion`, `kind` and `metadata`. Use it to watch
+ * Secrets, or many children, without holding their bodies. `patch` and `delete` work; `update` is refused.
+ *
+ * @example
+ * const { items } = await client.list(metadataOf(Secrets), { namespace: 'shop' });
+ */
+export function metadataOf(resource: Resource): Resource {
+  return Object.freeze({ ...defineResource(resource), metadataOnly: true });
 }
 
 export function checkResource(resource: Omit<Resource, 'objectType'>): void {
@@ -54,4 +69,9 @@ function checkField(field: string, value: unknown, pattern: RegExp, example: str
 /** The group of an `apiVersion`: `apps` for `apps/v1`, and empty for `v1`. */
 export function groupOf(apiVersion: string): string {
   return apiVersion.slice(0, Math.max(0, apiVersion.indexOf('/')));
+}
+
+/** True for the groups that the API server itself serves, as opposed to CRDs and aggregated APIs. */
+export function isBuiltIn(apiVersion: string): boolean {
+  return BUILT_IN_GROUP.test(groupOf(apiVersion));
 }

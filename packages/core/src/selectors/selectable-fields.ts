@@ -1,4 +1,4 @@
-import { groupOf, type Resource } from '../objects/resource.ts';
+import { groupOf, isBuiltIn, type Resource } from '../objects/resource.ts';
 
 /** Where a field's value is, as paths to try in order, and what the server selects by when all are unset. */
 export interface SelectableField {
@@ -8,8 +8,6 @@ export interface SelectableField {
 
 type Fields = Record<string, SelectableField>;
 
-const BUILT_IN_GROUP =
-  /^(|apps|autoscaling|batch|policy|(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
 const REFERENCE = ['kind', 'namespace', 'name', 'uid', 'apiVersion', 'resourceVersion', 'fieldPath'];
 // The server accepts such a field, but gives it no value.
 const ALWAYS_EMPTY: SelectableField = { paths: [], unset: '' };
@@ -39,8 +37,6 @@ const FIELDS_BY_KIND: Record<string, Fields> = {
   '/ReplicationController': { 'status.replicas': at('status.replicas', '0') },
   '/Secret': strings('type'),
   '/Service': strings('spec.clusterIP', 'spec.type'),
-  'apps/StatefulSet': { 'status.successful': ALWAYS_EMPTY },
-  'batch/CronJob': { 'status.successful': ALWAYS_EMPTY },
   'batch/Job': { 'status.successful': at('status.succeeded', '0') },
   'certificates.k8s.io/CertificateSigningRequest': strings('spec.signerName'),
   'certificates.k8s.io/ClusterTrustBundle': strings('spec.signerName'),
@@ -59,9 +55,8 @@ export function selectableFields({
   kind,
   namespaced,
 }: Resource): Map<string, SelectableField> | undefined {
-  const group = groupOf(apiVersion);
-  if (!BUILT_IN_GROUP.test(group)) return undefined;
-  const own = FIELDS_BY_KIND[`${group}/${kind}`];
+  if (!isBuiltIn(apiVersion)) return undefined;
+  const own = FIELDS_BY_KIND[`${groupOf(apiVersion)}/${kind}`];
   // A cluster-scoped kind accepts a namespace only if it has no fields of its own.
   const common =
     namespaced || !own ? strings('metadata.name', 'metadata.namespace') : strings('metadata.name');

@@ -1,4 +1,4 @@
-const LONGEST_LINE = 32 * 1024 * 1024;
+const MAX_LINE_LENGTH = 32 * 1024 * 1024;
 
 /** Joins the pieces of a stream into lines, in linear time however they are cut. */
 export class LineSplitter {
@@ -8,13 +8,12 @@ export class LineSplitter {
     return this.#unfinished.trim() !== '';
   }
 
-  push(piece: string): string[] {
+  /** The lines that this piece completes, or `undefined` if one is over 32 MiB, more than any server stores. */
+  push(piece: string): string[] | undefined {
     const lines = piece.split('\n');
     lines[0] = this.#unfinished + lines[0];
+    if (lines.some((line) => line.length > MAX_LINE_LENGTH)) return undefined;
     this.#unfinished = lines.pop() ?? '';
-    if (this.#unfinished.length > LONGEST_LINE) {
-      throw new RangeError('A watch event is over 32 MiB, which is more than any API server stores.');
-    }
     return lines.filter((line) => line !== '');
   }
 }

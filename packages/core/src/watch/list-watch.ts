@@ -4,10 +4,11 @@ import type { KubeClient, WatchOptions } from '../client/kube-client.ts';
 import type { PagedListOptions } from '../client/list.ts';
 import { ConnectionError } from '../errors/connection-error.ts';
 import { KubeError } from '../errors/kube-error.ts';
-import { hasCause, isExpired, isTransient } from '../errors/predicates.ts';
+import { hasCause, isBadReply, isExpired, isTransient } from '../errors/predicates.ts';
 import type { KubeObject } from '../objects/kube-object.ts';
 import type { Resource } from '../objects/resource.ts';
 import { type Change, Snapshot } from './snapshot.ts';
+import { type ResumeOptions, shortestStreamMs } from './watch.ts';
 
 export interface ListWatchOptions<T> extends Omit<WatchOptions, 'resourceVersion'> {
   pageSize?: number | undefined;
@@ -15,7 +16,7 @@ export interface ListWatchOptions<T> extends Omit<WatchOptions, 'resourceVersion
   backoff?: Omit<Backoff, 'attempts'> | undefined;
   /** Slims each object before it is kept and reported. It must leave the name, namespace, UID and resourceVersion. */
   transform?: ((object: T) => T) | undefined;
-  /** Reports a refusal of the first list (no permission, no such kind) as an `error` event instead of throwing it. */
+  /** Reports a permanent error of the first list (no permission, no such kind) as an `error` event instead of throwing it. */
   keepTrying?: boolean | undefined;
 }
 
@@ -58,6 +59,7 @@ export async function* followChanges<T extends KubeObject>(
   let hasSynced = false;
   let failures = 0;
   let relists = 0;
+  let wasInterrupted = false;
 
   // A function of its own, so that the listed objects are not held for as long as the watch lasts.
   async function* relist(): AsyncGenerator<ListWatchEvent<T>, string> {
@@ -87,9 +89,11 @@ export async function* followChanges<T extends KubeObject>(
     let error: KubeError | ConnectionError | undefined;
     let watchedSince = Infinity;
     try {
+      const afterInterruption = wasInterrupted && resourceVersion !== undefined;
       resourceVersion ??= yield* relist();
+      const resume: ResumeOptions = { ...selection, resourceVersion, afterInterruption, checkObjects: true };
       watchedSince = performance.now();
-      for await (const event of client.watch(resource, { ...selection, resourceVersion })) {
+      for await (const event of client.watch(resource, resume)) {
         if (event.type === 'BOOKMARK') {
           resourceVersion = event.resourceVersion || resourceVersion;
           continue;
@@ -103,10 +107,12 @@ export async function* followChanges<T extends KubeObject>(
     } catch (caught) {
       options.signal?.throwIfAborted();
       if (!(caught instanceof KubeError || caught instanceof ConnectionError)) throw caught;
-      if (!hasSynced && !keepTrying && !isTransient(caught)) throw caught;
+      if (!hasSynced && !keepTrying && !isTransient(caught) && !isBadReply(caught)) throw caught;
       error = caught;
     }
-    const wasHealthy = performance.now() - watchedSince >= HEALTHY_STREAM_MS && !(error instanceof KubeError);
+    const watchedMs = performance.now() - watchedSince;
+    wasInterrupted = error !== undefined || watchedMs < shortestStreamMs(selection);
+    const wasHealthy = watchedMs >= HEALTHY_STREAM_MS && !(error instanceof KubeError);
     if (wasHealthy && !error) {
       failures = relists = 0;
       continue;
@@ -133,6 +139,5 @@ function endedAtOnce({ plural }: Resource): ConnectionError {
 }
 
 function needsRelist(error: unknown): boolean {
-  const isUnreadable = error instanceof ConnectionError && error.code === 'EBADREPLY';
-  return isUnreadable || isExpired(error) || hasCause(error, 'ResourceVersionTooLarge');
+  return isBadReply(error) || isExpired(error) || hasCause(error, 'ResourceVersionTooLarge');
 }
