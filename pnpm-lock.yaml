@@ -15,6 +15,9 @@ catalogs:
     fast-json-patch:
       specifier: ^3.1.2
       version: 3.1.2
+    js-yaml:
+      specifier: ^5.6.1
+      version: 5.6.1
     p-retry:
       specifier: ^7.1.1
       version: 7.1.1
@@ -35,6 +38,9 @@ importers:
       fast-json-patch:
         specifier: ^3.1.2
         version: 3.1.2
+      js-yaml:
+        specifier: ^5.6.1
+        version: 5.6.1
       p-retry:
         specifier: ^7.1.1
         version: 7.1.1
@@ -243,15 +249,18 @@ importers:
 
   packages/apiclient:
     dependencies:
+      '@keelson/controller-ref':
+        specifier: workspace:^
+        version: link:../controller-ref
       '@keelson/core':
         specifier: workspace:^
         version: link:../core
       fast-json-patch:
         specifier: 'catalog:'
         version: 3.1.2
-      yaml:
+      js-yaml:
         specifier: 'catalog:'
-        version: 2.9.1
+        version: 5.6.1
     devDependencies:
       '@kubernetes/client-node':
         specifier: 'catalog:'

@@ -7,7 +7,7 @@ import { PACKAGES, readManifest, ROOT } from './workspace.ts';
 
 /** The siblings that each package may use. */
 const LAYERS = {
-  apiclient: ['core'],
+  apiclient: ['core', 'controller-ref'],
   'cloneset-utils': ['core'],
   'controller-ref': ['core'],
   core: [],

@@ -1,4 +1,5 @@
-import { type Abortable, ConfigMaps, createScope, type KubeClient, retry } from '@keelson/core';
+import { type Abortable, ConfigMaps, type KubeClient, retry } from '@keelson/core';
+import { withDeadline } from '@keelson/core/toolkit';
 import type { V1ConfigMap } from '@kubernetes/client-node';
 
 const TRY_FOR_MS = 350;
@@ -14,23 +15,20 @@ export async function getConfigMapWithShortRetry(
   name: string,
   { signal }: Abortable = {},
 ): Promise<V1ConfigMap> {
-  // The scope ends the pauses, but is not handed to the requests.
-  const scope = createScope({ signal, timeoutMs: TRY_FOR_MS });
   let lastError: unknown;
   const read = (): Promise<V1ConfigMap> =>
     client.get(ConfigMaps, { namespace, name }, { signal, maxRetries: 0 }).catch((error: unknown) => {
       lastError = error;
       throw error;
     });
-  try {
-    return await retry(read, {
-      signal: scope.signal,
-      backoff: EVERY_50_MS,
-      shouldRetry: (error) => !(error instanceof TypeError),
-    });
-  } catch (error) {
-    throw scope.timedOut ? lastError : error;
-  } finally {
-    scope.close();
-  }
+  // The deadline ends the pauses, but is not handed to the requests.
+  return withDeadline(
+    { signal, timeoutMs: TRY_FOR_MS, onTimeout: () => Promise.reject(lastError) },
+    (pauses) =>
+      retry(read, {
+        signal: pauses,
+        backoff: EVERY_50_MS,
+        shouldRetry: (error) => !(error instanceof TypeError),
+      }),
+  );
 }

@@ -1,9 +1,4 @@
-import { formatKey, type ObjectKey, printable, type Resource } from '@keelson/core';
-
-/** How messages name an object: `ConfigMap default/settings`. */
-export function nameObject({ kind }: Pick<Resource, 'kind'>, key: ObjectKey): string {
-  return printable(`${kind} ${formatKey(key)}`);
-}
+import type { Resource } from '@keelson/core';
 
 export type Kind = Pick<Resource, 'apiVersion' | 'kind'>;
 

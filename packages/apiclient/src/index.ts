@@ -1,4 +1,14 @@
-export { WaitTimeoutError } from './deadline/wait-timeout-error.ts';
+export { AlreadyOwnedError } from '@keelson/controller-ref';
+export type { Mutator } from '@keelson/core';
+export {
+  type Children,
+  type ChildrenClient,
+  childrenOf,
+  type ChildrenOptions,
+  type PruneOptions,
+} from './children/children-of.ts';
+export { NotOwnedError } from './children/not-owned-error.ts';
+export { WaitTimeoutError } from './wait-timeout-error.ts';
 export type { DryRunAction, Reactor, RecordedAction } from './dry-run/action.ts';
 export {
   createDryRunClient,
@@ -10,6 +20,7 @@ export { ClientBackedDryRunGetter } from './dry-run/getters/client-backed-getter
 export type { DryRunGetter, DryRunList } from './dry-run/getters/getter.ts';
 export { InitDryRunGetter } from './dry-run/getters/init-getter.ts';
 export { defaultMarshal, type MarshalFunc, printWithLinePrefix } from './dry-run/record/print.ts';
+export type { DryRunLogOptions } from './dry-run/record/recorder.ts';
 export { getConfigMapWithShortRetry } from './get-config-map.ts';
 export {
   hasCondition,
@@ -23,15 +34,16 @@ export type {
   ControlPlaneComponent,
   KubeletEndpoint,
 } from './wait/health-endpoints.ts';
-export { KubeWaiter, type KubeWaiterOptions } from './wait/kube-waiter.ts';
+export { KubeWaiter, type KubeWaiterOptions, type WaiterClient } from './wait/kube-waiter.ts';
 export { type Check, waitFor } from './wait/wait-for.ts';
 export type { Waiter } from './wait/waiter.ts';
 export type { WaitOptions } from './wait/watch-until.ts';
 export { apply, type ApplyOptions } from './writes/apply.ts';
 export type { IdempotentWriteOptions, PersistOptions, WriteResult } from './writes/converge.ts';
-export { createOrMutate, createOrRetain, createOrUpdate } from './writes/create-or.ts';
-export type { Mutator } from './writes/mutator.ts';
+export { createOrMutate, createOrRetain, createOrUpdate, type WriteClient } from './writes/create-or.ts';
+export type { PartialObject } from './writes/partial-object.ts';
 export {
+  type NodeClient,
   patchNode,
   type PatchNodeAttempt,
   patchNodeOnce,

@@ -9,7 +9,7 @@ import {
   toWire,
   type Writer,
 } from '@keelson/core';
-import { nameObject } from '../identity.ts';
+import { describeObject } from '@keelson/core/toolkit';
 import { serverMetadataOf, textAt } from '../wire.ts';
 import type { Reactor, RecordedAction } from './action.ts';
 import type { DryRunGetter } from './getters/getter.ts';
@@ -110,7 +110,7 @@ function seed(store: Store, catalog: Catalog, object: KubeObject, index: number)
   }
   const kind = { apiVersion: object.apiVersion, kind: object.kind };
   const key = keyOf(object);
-  const subject = `objects[${index}], ${nameObject(kind, key)},`;
+  const subject = `objects[${index}], ${describeObject(kind, key)},`;
   if (catalog.findKind(kind)?.namespaced === !key.namespace) {
     throw new TypeError(`${subject} ${key.namespace ? 'takes no' : 'needs a'} metadata.namespace.`);
   }

@@ -1,15 +1,16 @@
-import { createClient, type KubeClient, quote } from '@keelson/core';
-import { retryWithin } from '../deadline/retry-within.ts';
+import { createClient, type KubeClient, quote, retry } from '@keelson/core';
+import { withDeadline } from '@keelson/core/toolkit';
+import { timedOut } from '../wait-timeout-error.ts';
 
 interface Deadline {
   timeoutMs: number;
   signal: AbortSignal | undefined;
 }
 
-const BACKOFF = { initialMs: 50, maxMs: 500, jitter: 0 };
+const BACKOFF = { attempts: Infinity, initialMs: 50, maxMs: 500, jitter: 0 };
 const PROBE_TIMEOUT_MS = 5000;
 
-/** Polls `/healthz` until it says `ok`. Every failure may pass, since a component that is starting even gives 403. */
+/** Polls `/healthz` until it says `ok`. Every failure is retried, since a component that is starting even gives 403. */
 export function waitUntilHealthy(
   client: Pick<KubeClient, 'request'>,
   subject: string,
@@ -20,12 +21,18 @@ export function waitUntilHealthy(
     const { text } = await client.request({ method: 'GET', path: '/healthz', ...call });
     if (text.trim() !== 'ok') throw new Error(`/healthz answered ${quote(text)} instead of "ok".`);
   }
-  return retryWithin(probe, {
-    ...deadline,
-    activity: `waiting for ${subject}`,
-    backoff: BACKOFF,
-    shouldRetry: () => true,
-  });
+  let lastError: unknown;
+  function onTimeout(): never {
+    throw timedOut(`waiting for ${subject}`, deadline.timeoutMs, lastError);
+  }
+  return withDeadline({ ...deadline, onTimeout }, (signal) =>
+    retry(() => probe(signal), {
+      signal,
+      backoff: BACKOFF,
+      shouldRetry: () => true,
+      onRetry: ({ error }) => void (lastError = error),
+    }),
+  );
 }
 
 /** Components sign their own certificates, so none is checked, and for that reason no credentials are sent. */

@@ -1,6 +1,5 @@
 import {
   checkDuration,
-  createScope,
   findCondition,
   type KubeClient,
   messageOf,
@@ -9,8 +8,9 @@ import {
   quote,
   type Writer,
 } from '@keelson/core';
+import { notify, withDeadline } from '@keelson/core/toolkit';
 import type { V1Pod } from '@kubernetes/client-node';
-import { WaitTimeoutError } from '../deadline/wait-timeout-error.ts';
+import { WaitTimeoutError } from '../wait-timeout-error.ts';
 import { isDeleted } from './checks.ts';
 import { describeState } from './describe-state.ts';
 import {
@@ -33,7 +33,8 @@ export interface KubeWaiterOptions {
   writer?: Writer | undefined;
 }
 
-type WaiterClient = Pick<KubeClient, 'list' | 'watch' | 'request'>;
+/** The part of a client that a `KubeWaiter` uses. */
+export type WaiterClient = Pick<KubeClient, 'list' | 'watch' | 'request'>;
 
 const NAMESPACE = 'kube-system';
 const PODS_TO_NAME = 3;
@@ -131,19 +132,16 @@ export class KubeWaiter implements Waiter {
     options: WaitOptions = {},
   ): Promise<Record<string, string>> {
     // The first failure ends the other two waits.
-    const scope = createScope({ signal: options.signal });
-    try {
+    return withDeadline({ signal: options.signal }, async (signal) => {
       const waits = COMPONENTS.map(async ({ name }) => {
         const hash = await this.waitForStaticPodSingleHash(nodeName, name, {
           ...options,
-          signal: scope.signal,
+          signal,
         });
         return [name, hash] as const;
       });
       return Object.fromEntries(await Promise.all(waits));
-    } finally {
-      scope.close();
-    }
+    });
   }
 
   async waitForStaticPodHashChange(
@@ -192,7 +190,7 @@ export class KubeWaiter implements Waiter {
   }
 
   #say(line: string): void {
-    this.#writer?.write(`[apiclient] ${printable(line)}\n`);
+    notify(() => this.#writer?.write(`[apiclient] ${printable(line)}\n`));
   }
 }
 

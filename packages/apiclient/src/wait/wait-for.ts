@@ -1,5 +1,5 @@
 import { type KubeClient, type KubeObject, type ObjectKey, quote, type Resource } from '@keelson/core';
-import { nameObject } from '../identity.ts';
+import { describeObject } from '@keelson/core/toolkit';
 import { describeState } from './describe-state.ts';
 import { type WaitOptions, watchUntil } from './watch-until.ts';
 
@@ -30,7 +30,7 @@ export async function waitFor<T extends KubeObject>(
     client,
     resource,
     {
-      subject: nameObject(resource, key),
+      subject: describeObject(resource, key),
       selection: { namespace: key.namespace, fieldSelector: { 'metadata.name': key.name } },
       stateOf: ([object]) => object,
       isReached: (object) => verdictOf(check(object)),

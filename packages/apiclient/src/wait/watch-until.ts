@@ -1,18 +1,13 @@
 import {
   type Abortable,
-  createScope,
-  formatKey,
-  isForbidden,
-  isTransient,
-  keyOf,
+  asKubeError,
   type KubeClient,
   type KubeObject,
-  listWatch,
-  messageOf,
   type Resource,
   type Selection,
 } from '@keelson/core';
-import { WaitTimeoutError } from '../deadline/wait-timeout-error.ts';
+import { LiveSet, messageOf, withDeadline } from '@keelson/core/toolkit';
+import { WaitTimeoutError } from '../wait-timeout-error.ts';
 
 /** How long to wait. */
 export interface WaitOptions extends Abortable {
@@ -32,8 +27,8 @@ interface Goal<T, State> {
   describe(state: State): string;
 }
 
-// Someone is waiting, so come back soon after an outage.
-const BACKOFF = { initialMs: 100, maxMs: 2000 };
+// A wait may be long, and each renewal of its watch is a request.
+const IDLE_TIMEOUT_MS = 120_000;
 
 /** Watches a selection until its state reaches the goal, and resolves to that state. */
 export async function watchUntil<T extends KubeObject, State>(
@@ -42,45 +37,37 @@ export async function watchUntil<T extends KubeObject, State>(
   goal: Goal<T, State>,
   { timeoutMs = DEFAULT_WAIT_TIMEOUT_MS, signal }: WaitOptions,
 ): Promise<State> {
-  const scope = createScope({ signal, timeoutMs });
-  const events = listWatch(client, resource, {
-    ...goal.selection,
-    signal: scope.signal,
-    backoff: BACKOFF,
-    keepTrying: true,
-  });
-  const objects = new Map<string, T>();
-  let seen: { state: State } | undefined;
-  let cause: unknown;
-  let sawOutage = false;
-  try {
-    for (;;) {
-      const { value: event } = await events.next();
-      if (event.type === 'error') {
-        cause = event.error;
-        sawOutage ||= isTransient(cause);
-        // A server that is starting refuses even those who have the right, so after an outage nothing is final.
-        if (!sawOutage && (!seen || isForbidden(cause))) throw event.error;
-        continue;
-      }
-      if (event.type === 'deleted') objects.delete(formatKey(keyOf(event.object)));
-      else if (event.type !== 'synced') objects.set(formatKey(keyOf(event.object)), event.object);
-      // In the middle of a list, the objects add up to a state that the cluster never had.
-      if (event.type !== 'synced' && (!seen || event.missed)) continue;
-      cause = undefined;
-      seen = { state: goal.stateOf(objects.values()) };
-      if (goal.isReached(seen.state)) return seen.state;
-    }
-  } catch (error) {
-    if (!scope.timedOut) throw error;
+  let objects: LiveSet<T> | undefined;
+  let seen: { state: State; isReached: boolean } | undefined;
+
+  // Runs on every event, so that a state which holds only for a moment is not missed.
+  function onChange(): void {
+    if (!objects?.isCurrent || seen?.isReached) return;
+    const state = goal.stateOf(objects.objects.values());
+    seen = { state, isReached: goal.isReached(state) };
+  }
+
+  function onTimeout(): never {
+    const cause = objects?.lastError;
     const sentences = [
       `Timed out after ${timeoutMs} ms waiting for ${goal.subject}.`,
       seen ? `Last state: ${goal.describe(seen.state)}.` : 'No list was answered.',
       ...(cause === undefined ? [] : [`Last error: ${messageOf(cause)}`]),
     ];
     throw new WaitTimeoutError(sentences.join(' '), { lastState: seen?.state, cause });
-  } finally {
-    scope.close('finished');
-    await events.return(undefined as never);
   }
+
+  return withDeadline({ signal, timeoutMs, onTimeout }, async (watching) => {
+    objects = new LiveSet(client, resource, {
+      ...goal.selection,
+      signal: watching,
+      idleTimeoutMs: IDLE_TIMEOUT_MS,
+      afterOutageOnly: true,
+      // A starting server serves custom resources a moment after the built-in ones.
+      isStartupError: (error) => [401, 403, 404].includes(asKubeError(error)?.code ?? 0),
+      onChange,
+    });
+    await objects.until(() => seen?.isReached === true);
+    return seen?.state as State;
+  });
 }

@@ -1,5 +1,19 @@
-import { keyOf, type KubeClient, type KubeObject, type Resource, type WriteOptions } from '@keelson/core';
-import { converge, type IdempotentWriteOptions, type WriteResult } from './converge.ts';
+import {
+  asKubeError,
+  keyOf,
+  type KubeClient,
+  type KubeObject,
+  type PatchOptions,
+  type Resource,
+  toWire,
+  type WriteOptions,
+} from '@keelson/core';
+import { guardedPatch } from '@keelson/core/toolkit';
+import { withStringDataFolded } from '../string-data.ts';
+import { converge, guardedBy, type IdempotentWriteOptions, toDesired, type WriteResult } from './converge.ts';
+import { migratedManagedFields } from './migrate-fields.ts';
+import type { PartialObject } from './partial-object.ts';
+import { withPlaceholdersFilled } from './replacement.ts';
 
 /** Options of `apply`. */
 export interface ApplyOptions extends IdempotentWriteOptions {
@@ -13,24 +27,63 @@ export interface ApplyOptions extends IdempotentWriteOptions {
 // the object first, the answer is a conflict, and only one caller is told "created".
 const ONLY_IF_ABSENT = '1';
 
-/** Server-side apply with a true outcome. Fields that this manager applied before, and now leaves out, are removed. */
+/**
+ * Server-side apply with a true outcome. Fields that this manager wrote before, and now leaves out, are removed.
+ * For an object that belongs to a custom resource, use `childrenOf`, which also checks who owns it.
+ *
+ * @example
+ * await apply(client, Deployments, { metadata: key, spec: { replicas: 3 } }, { fieldManager: 'my-scaler' });
+ */
 export async function apply<T extends KubeObject>(
   client: Pick<KubeClient, 'get' | 'patch'>,
   resource: Resource<T>,
-  object: NoInfer<T>,
+  object: NoInfer<T | PartialObject<T>>,
   options: ApplyOptions,
 ): Promise<WriteResult<T>> {
   if (!options?.fieldManager)
     throw new TypeError('apply needs { fieldManager }: pass the name of your controller.');
-  const update = (body: T, call: WriteOptions): Promise<T> =>
-    client.patch(resource, keyOf(body), { type: 'apply', body }, { ...call, force: options.force });
-  const create = (desired: T, call: WriteOptions): Promise<T> =>
-    update({ ...desired, metadata: { ...desired.metadata, resourceVersion: ONLY_IF_ABSENT } }, call);
-  return converge(
-    client,
-    resource,
-    object,
-    { create, existing: { revise: (_live, desired) => desired, update } },
-    options,
-  );
+  return applyChecked(client, resource, toDesired(resource, object), options);
+}
+
+/** `check` sees the version that the write is guarded by, so what it accepts still holds at the write. */
+export function applyChecked<T extends KubeObject>(
+  client: Pick<KubeClient, 'get' | 'patch'>,
+  resource: Resource<T>,
+  desired: T,
+  options: ApplyOptions,
+  check?: (live: T, signal: AbortSignal) => Promise<void>,
+): Promise<WriteResult<T>> {
+  const { fieldManager, force } = options;
+  const key = keyOf(desired);
+  // The server tracks `stringData` apart from the `data` that it fills, and so would never remove a key.
+  const wanted = withStringDataFolded(resource, toWire(resource, desired));
+  const send = (body: object, call: PatchOptions): Promise<T> =>
+    client.patch(resource, key, { type: 'apply', body }, { force, ...call });
+
+  async function update(live: T, call: WriteOptions): Promise<T> {
+    const current = toWire(resource, live);
+    const managedFields = migratedManagedFields(resource, current, wanted, fieldManager);
+    const migrated = managedFields
+      ? await client.patch(resource, key, guardedPatch(live, { metadata: { managedFields } }), call)
+      : live;
+    const body = guardedBy<KubeObject>(migrated, withPlaceholdersFilled(resource, current, wanted));
+    try {
+      return await send(body, call);
+    } catch (error) {
+      if (!isConflictWithItself(error, fieldManager)) throw error;
+      return send(body, { ...call, force: true });
+    }
+  }
+
+  const create = (call: WriteOptions): Promise<T> =>
+    send(guardedBy<KubeObject>({ metadata: { resourceVersion: ONLY_IF_ABSENT } }, wanted), call);
+  const steps = { create, check, update: (live: T) => (call: WriteOptions) => update(live, call) };
+  return converge(client, resource, desired, steps, options);
+}
+
+/** The server counts a manager's updates and its applies as two managers. */
+function isConflictWithItself(error: unknown, fieldManager: string): boolean {
+  const causes = asKubeError(error)?.causes ?? [];
+  const prefix = `conflict with ${JSON.stringify(fieldManager)} using `;
+  return causes.length > 0 && causes.every(({ message }) => message?.startsWith(prefix));
 }

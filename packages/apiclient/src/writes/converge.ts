@@ -3,24 +3,25 @@ import {
   type Abortable,
   type Backoff,
   fromWire,
-  getIfExists,
-  isAlreadyExists,
   isConflict,
-  isNotFound,
-  isRecord,
   isTransient,
   keyOf,
   type KubeClient,
   type KubeObject,
-  type ObjectKey,
-  printable,
-  quote,
   type Resource,
   toWire,
   type WriteOptions,
 } from '@keelson/core';
-import { retryWithin } from '../deadline/retry-within.ts';
-import { nameObject } from '../identity.ts';
+import {
+  type Decide,
+  describeObject,
+  guardedWrite,
+  type GuardedWriteOptions,
+  isRecord,
+  printable,
+  quote,
+} from '@keelson/core/toolkit';
+import { timedOut } from '../wait-timeout-error.ts';
 import { serverMetadataOf, withMetadata } from '../wire.ts';
 
 /** How long a write keeps trying. */
@@ -37,73 +38,80 @@ export interface IdempotentWriteOptions
 
 /** What an idempotent write did, and the object as the server now holds it. */
 export interface WriteResult<T> {
-  /** `updated` only if the stored object differs from the one that was read. After a lost reply, a write may be told as `unchanged`. */
+  /**
+   * `updated` only if the stored object differs from the one that was read, in more than who manages its fields.
+   * After a lost reply, a write may be reported as `unchanged`.
+   */
   outcome: 'created' | 'updated' | 'unchanged';
   object: T;
 }
 
-export const DEFAULT_WRITE_TIMEOUT_MS = 60_000;
-
-/** What to write over a live object; `undefined` for nothing. Whatever it throws ends the call. */
-export type Revise<T> = (live: T, desired: T, signal: AbortSignal) => T | undefined | Promise<T | undefined>;
-
 /** What sets one idempotent write apart from the others. */
 interface Steps<T> {
-  create: (desired: T, call: WriteOptions) => Promise<T>;
+  create: (call: WriteOptions) => Promise<T>;
+  /** Sees every live object first, even a terminating one. Whatever it throws ends the call. */
+  check?: ((live: T, signal: AbortSignal) => Promise<void>) | undefined;
   /** Without it, an existing object is left alone. */
-  existing?: { revise: Revise<T>; update: (revised: T, call: WriteOptions) => Promise<T> };
+  update?: Decide<T>;
 }
 
-/** Reads the object, then creates or updates it, and starts over after any failure that can pass. */
+class StillTerminating extends Error {}
+
+/** Reads the object, then creates or updates it, and starts over after any retryable failure. */
 export async function converge<T extends KubeObject>(
   client: Pick<KubeClient, 'get'>,
   resource: Resource<T>,
-  object: T,
-  { create, existing }: Steps<T>,
+  desired: T,
+  { create, check, update }: Steps<T>,
   options: IdempotentWriteOptions,
 ): Promise<WriteResult<T>> {
-  const { timeoutMs = DEFAULT_WRITE_TIMEOUT_MS, backoff, fieldManager, fieldValidation } = options;
-  const desired = toDesired(resource, object);
+  const { fieldManager, fieldValidation } = options;
   const key = keyOf(desired);
-  let canPass: (error: unknown) => boolean = isTransient;
+  const subject = describeObject(resource, key);
+  let before: T | undefined;
 
-  async function attempt(signal: AbortSignal): Promise<WriteResult<T>> {
-    const call = { signal, fieldManager, fieldValidation, maxRetries: 0 };
-    canPass = isTransient;
-    const live = await getIfExists(client, resource, key, { signal, maxRetries: 0 });
-    if (!live) {
-      // A 404 here is about the namespace or the kind, and does not pass.
-      canPass = (error) => isTransient(error) || isAlreadyExists(error) || isConflict(error);
-      return { outcome: 'created', object: await create(desired, call) };
-    }
-    if (live.metadata?.deletionTimestamp) {
-      canPass = () => true;
-      throw stillTerminating(resource, key, live);
-    }
-    canPass = () => false;
-    const revised = await existing?.revise(live, desired, signal);
-    if (!existing || !revised) return { outcome: 'unchanged', object: live };
-    canPass = (error) => isTransient(error) || isConflict(error) || isNotFound(error);
-    const stored = await existing.update(guardedBy(live, revised), call);
-    return { outcome: isSame(live, stored) ? 'unchanged' : 'updated', object: stored };
-  }
-
-  return retryWithin(attempt, {
-    activity: `writing ${nameObject(resource, key)}`,
-    timeoutMs,
-    backoff,
-    signal: options.signal,
-    shouldRetry: (error) => canPass(error),
+  const decide: Decide<T> = async (live, signal) => {
+    before = live;
+    await check?.(live, signal);
+    if (live.metadata?.deletionTimestamp) return () => Promise.reject(stillTerminating(subject, live));
+    const write = await update?.(live, signal);
+    return write && ((call) => write({ ...call, fieldManager, fieldValidation } as WriteOptions));
+  };
+  const { object } = await guardedWrite(client, resource, key, decide, {
+    ...persisting(`writing ${subject}`, options),
+    shouldRetry: (error) => error instanceof StillTerminating || isConflict(error) || isTransient(error),
+    create(call) {
+      before = undefined;
+      return create({ ...call, fieldManager, fieldValidation });
+    },
   });
+  if (!before) return { outcome: 'created', object };
+  return { outcome: isSame(before, object) ? 'unchanged' : 'updated', object };
+}
+
+/** The bounds that every write of this package has. */
+export function persisting(
+  activity: string,
+  { timeoutMs = 60_000, backoff, signal }: PersistOptions,
+): GuardedWriteOptions<never> {
+  return {
+    signal,
+    timeoutMs,
+    backoff: { ...backoff, attempts: backoff?.attempts ?? Infinity },
+    timeoutError: (cause) => timedOut(activity, timeoutMs, cause),
+  };
 }
 
 /** A private copy without what a server has set, so that an object read elsewhere can be given as it is. */
-function toDesired<T extends KubeObject>(resource: Resource<T>, object: T): T {
-  if (!isRecord(resource) || !isRecord(object)) {
+export function toDesired<T extends KubeObject>(resource: Resource<T>, given: object): T {
+  if (!isRecord(resource) || !isRecord(given)) {
+    // Text is not quoted, since it may be a Secret's JSON.
+    const got = [resource, given].map((value) => (typeof value === 'string' ? 'a string' : quote(value)));
     throw new TypeError(
-      `Expected a resource such as ConfigMaps and an object, but got ${quote(resource)} and ${quote(object)}.`,
+      `Expected a resource such as ConfigMaps and an object, but got ${got.join(' and ')}.`,
     );
   }
+  const object = given as KubeObject;
   if (!object.metadata?.name) {
     throw new TypeError(`The ${resource.kind} needs a metadata.name, by which a repeated call finds it.`);
   }
@@ -117,7 +125,7 @@ function toDesired<T extends KubeObject>(resource: Resource<T>, object: T): T {
 }
 
 /** Without the UID, a write to a Service or Lease that was just deleted would bring it back as an "update". */
-function guardedBy<T extends KubeObject>({ metadata }: T, revised: T): T {
+export function guardedBy<T extends KubeObject>({ metadata }: T, revised: T): T {
   const guard = { uid: metadata?.uid, resourceVersion: metadata?.resourceVersion };
   return { ...revised, metadata: { ...revised.metadata, ...guard } };
 }
@@ -127,16 +135,14 @@ function guardedBy<T extends KubeObject>({ metadata }: T, revised: T): T {
  * when it only stores the same object anew, as on the first update of a Job.
  */
 function isSame(live: KubeObject, stored: KubeObject): boolean {
-  return isDeepStrictEqual(
-    live,
-    withMetadata({ ...stored }, { resourceVersion: live.metadata?.resourceVersion }),
-  );
+  const ignored = { resourceVersion: undefined, managedFields: undefined };
+  return isDeepStrictEqual(withMetadata({ ...live }, ignored), withMetadata({ ...stored }, ignored));
 }
 
-function stillTerminating(resource: Resource, key: ObjectKey, { metadata }: KubeObject): Error {
+function stillTerminating(subject: string, { metadata }: KubeObject): Error {
   const finalizers = metadata?.finalizers?.join(', ');
-  return new Error(
-    `${nameObject(resource, key)} is still terminating, and can be created only once it is gone.` +
+  return new StillTerminating(
+    `${subject} is still terminating, and can be created only once it is gone.` +
       (finalizers ? ` Check its finalizers: ${printable(finalizers)}.` : ''),
   );
 }

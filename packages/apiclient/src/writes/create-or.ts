@@ -1,7 +1,17 @@
-import { fromWire, type KubeClient, type KubeObject, type Resource, toWire } from '@keelson/core';
-import { converge, type IdempotentWriteOptions, type Revise, type WriteResult } from './converge.ts';
-import { checkMutator, type Mutator, runMutator } from './mutator.ts';
+import {
+  fromWire,
+  type KubeClient,
+  type KubeObject,
+  type Mutator,
+  type Resource,
+  toWire,
+} from '@keelson/core';
+import { checkMutator, runMutator } from '@keelson/core/toolkit';
+import { converge, guardedBy, type IdempotentWriteOptions, toDesired, type WriteResult } from './converge.ts';
 import { replacementFor } from './replacement.ts';
+
+/** What to write over a live object; `undefined` for nothing. */
+type Revise<T> = (live: T, desired: T, signal: AbortSignal) => T | undefined | Promise<T | undefined>;
 
 /** The part of a client that the `createOr...` functions use. */
 export type WriteClient = Pick<KubeClient, 'get' | 'create' | 'update'>;
@@ -9,6 +19,9 @@ export type WriteClient = Pick<KubeClient, 'get' | 'create' | 'update'>;
 /**
  * Creates the object, or replaces its content under the version that was read. It keeps what the object does not
  * mention and others own, such as finalizers, other labels, `status` and a workload's `replicas`.
+ *
+ * @example
+ * const { outcome } = await createOrUpdate(client, ConfigMaps, { metadata: key, data: { mode: 'fast' } });
  */
 export function createOrUpdate<T extends KubeObject>(
   client: WriteClient,
@@ -38,35 +51,40 @@ export async function createOrMutate<T extends KubeObject>(
 }
 
 /** Creates the object unless it exists. It reads first, so an existing object needs no right to create. */
-export function createOrRetain<T extends KubeObject>(
+export async function createOrRetain<T extends KubeObject>(
   client: Pick<KubeClient, 'get' | 'create'>,
   resource: Resource<T>,
   object: NoInfer<T>,
   options: IdempotentWriteOptions = {},
 ): Promise<WriteResult<T>> {
+  const desired = toDesired(resource, object);
   return converge(
     client,
     resource,
-    object,
-    { create: (desired, call) => client.create(resource, desired, call) },
+    desired,
+    { create: (call) => client.create(resource, desired, call) },
     options,
   );
 }
 
-function createOrRevise<T extends KubeObject>(
+async function createOrRevise<T extends KubeObject>(
   client: WriteClient,
   resource: Resource<T>,
   object: T,
   revise: Revise<T>,
   options: IdempotentWriteOptions,
 ): Promise<WriteResult<T>> {
+  const desired = toDesired(resource, object);
   return converge(
     client,
     resource,
-    object,
+    desired,
     {
-      create: (desired, call) => client.create(resource, desired, call),
-      existing: { revise, update: (revised, call) => client.update(resource, revised, call) },
+      create: (call) => client.create(resource, desired, call),
+      async update(live, signal) {
+        const revised = await revise(live, desired, signal);
+        return revised && ((call) => client.update(resource, guardedBy(live, revised), call));
+      },
     },
     options,
   );

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
   type Abortable,
+  type CallOptions,
   isConflict,
   isInvalid,
   isNotFound,
@@ -8,18 +9,26 @@ import {
   type JsonPatchOperation,
   type KubeClient,
   KubeError,
+  type Mutator,
   Nodes,
   quote,
   toWire,
 } from '@keelson/core';
 import type { V1Node } from '@kubernetes/client-node';
 import jsonPatch from 'fast-json-patch';
-import { retryWithin } from '../deadline/retry-within.ts';
-import { nameObject } from '../identity.ts';
-import { DEFAULT_WRITE_TIMEOUT_MS, type PersistOptions } from './converge.ts';
-import { checkMutator, type Mutator, runMutator } from './mutator.ts';
+import {
+  checkMutator,
+  describeObject,
+  guardedWrite,
+  type GuardedWriteOptions,
+  runMutator,
+} from '@keelson/core/toolkit';
+import { persisting, type PersistOptions } from './converge.ts';
 
-type NodeClient = Pick<KubeClient, 'get' | 'patch'>;
+/** The part of a client that `patchNode` uses. */
+export type NodeClient = Pick<KubeClient, 'get' | 'patch'>;
+
+class NotRegistered extends Error {}
 
 /** The node as the server now holds it, and whether this call changed it. */
 export interface PatchNodeResult {
@@ -42,29 +51,15 @@ export async function patchNode(
   client: NodeClient,
   nodeName: string,
   patchFn: Mutator<V1Node>,
-  { timeoutMs = DEFAULT_WRITE_TIMEOUT_MS, backoff, signal }: PersistOptions = {},
+  options: PersistOptions = {},
 ): Promise<PatchNodeResult> {
-  let passing: Error | undefined;
-  return retryWithin(
-    async (trySignal) => {
-      const attempt = await patchNodeOnce(client, nodeName, patchFn, { signal: trySignal });
-      if (attempt.done) return { node: attempt.node, changed: attempt.changed };
-      passing = attempt.error;
-      throw passing;
-    },
-    {
-      activity: `patching ${nameObject(Nodes, { name: nodeName })}`,
-      timeoutMs,
-      backoff,
-      signal,
-      shouldRetry: (error) => passing !== undefined && error === passing,
-    },
-  );
+  const activity = `patching ${describeObject(Nodes, { name: nodeName })}`;
+  return editNode(client, nodeName, patchFn, { ...persisting(activity, options), shouldRetry: isRetryable });
 }
 
 /**
  * One try of `patchNode`. It is not done while the node is missing, lacks its hostname label or changes meanwhile,
- * or the server is unavailable. It rejects for what cannot pass, such as a missing permission or an invalid edit.
+ * or the server is unavailable. It rejects for a permanent failure, such as a missing permission or an invalid edit.
  */
 export async function patchNodeOnce(
   client: NodeClient,
@@ -72,26 +67,45 @@ export async function patchNodeOnce(
   patchFn: Mutator<V1Node>,
   { signal }: Abortable = {},
 ): Promise<PatchNodeAttempt> {
+  let retryable: Error | undefined;
+  // Errors of `patchFn` never get here, so they reject whatever their kind.
+  function shouldRetry(error: unknown): false {
+    if (isRetryable(error)) retryable = error;
+    return false;
+  }
+  try {
+    return { done: true, ...(await editNode(client, nodeName, patchFn, { signal, shouldRetry })) };
+  } catch (error) {
+    if (!retryable) throw error;
+    return { done: false, error: retryable };
+  }
+}
+
+async function editNode(
+  client: NodeClient,
+  name: string,
+  patchFn: Mutator<V1Node>,
+  options: GuardedWriteOptions<V1Node>,
+): Promise<PatchNodeResult> {
   checkMutator('patchFn', patchFn);
-  let live: V1Node;
-  try {
-    live = await client.get(Nodes, { name: nodeName }, { signal, maxRetries: 0 });
-  } catch (error) {
-    return notDone(error);
-  }
-  if (live.metadata?.labels?.[HOSTNAME_LABEL] === undefined) {
-    const message = `Node ${quote(nodeName)} has no label ${HOSTNAME_LABEL}. Check that its kubelet has registered.`;
-    return { done: false, error: new Error(message) };
-  }
-  const edited = await runMutator(Nodes, live, patchFn, signal);
-  if (!edited) return { done: true, node: live, changed: false };
-  const body = guardedDifference(live, edited);
-  try {
-    const node = await sendPatch(client, live, body, signal);
-    return { done: true, node, changed: versionOf(node) !== versionOf(live) };
-  } catch (error) {
-    return notDone(error);
-  }
+  let versionRead: string | undefined;
+  const { object: node } = await guardedWrite(
+    client,
+    Nodes,
+    { name },
+    async (live, signal) => {
+      versionRead = versionOf(live);
+      if (live.metadata?.labels?.[HOSTNAME_LABEL] === undefined) {
+        const message = `Node ${quote(name)} has no label ${HOSTNAME_LABEL}. Check that its kubelet has registered.`;
+        return () => Promise.reject(new NotRegistered(message));
+      }
+      const edited = await runMutator(Nodes, live, patchFn, signal);
+      const body = edited && guardedDifference(live, edited);
+      return body && ((call) => sendPatch(client, live, body, call));
+    },
+    options,
+  );
+  return { node, changed: versionOf(node) !== versionRead };
 }
 
 function guardedDifference(live: V1Node, edited: V1Node): JsonPatchOperation[] {
@@ -111,14 +125,17 @@ async function sendPatch(
   client: NodeClient,
   live: V1Node,
   body: JsonPatchOperation[],
-  signal: AbortSignal | undefined,
+  call: CallOptions,
 ): Promise<V1Node> {
   const key = { name: live.metadata?.name ?? '' };
   try {
-    return await client.patch(Nodes, key, { type: 'json', body }, { signal, maxRetries: 0 });
+    return await client.patch(Nodes, key, { type: 'json', body }, call);
   } catch (error) {
     // The server applies a patch before it compares versions, so a path that someone just removed is a 422.
-    if (!isInvalid(error) || versionOf(await client.get(Nodes, key, { signal })) === versionOf(live))
+    if (
+      !isInvalid(error) ||
+      versionOf(await client.get(Nodes, key, { signal: call.signal })) === versionOf(live)
+    )
       throw error;
     throw new KubeError({
       code: 409,
@@ -127,11 +144,9 @@ async function sendPatch(
   }
 }
 
-function notDone(error: unknown): PatchNodeAttempt {
-  if (error instanceof Error && (isNotFound(error) || isConflict(error) || isTransient(error))) {
-    return { done: false, error };
-  }
-  throw error;
+function isRetryable(error: unknown): error is Error {
+  if (!(error instanceof Error)) return false;
+  return error instanceof NotRegistered || isNotFound(error) || isConflict(error) || isTransient(error);
 }
 
 function versionOf(node: V1Node): string | undefined {

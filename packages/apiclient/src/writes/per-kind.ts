@@ -23,7 +23,7 @@ import type {
 } from '@kubernetes/client-node';
 import type { IdempotentWriteOptions, WriteResult } from './converge.ts';
 import { createOrMutate, createOrRetain, createOrUpdate, type WriteClient } from './create-or.ts';
-import type { Mutator } from './mutator.ts';
+import type { Mutator } from '@keelson/core';
 
 /** An idempotent write that is bound to one kind. */
 export type KindWrite<T, Client = WriteClient> = (

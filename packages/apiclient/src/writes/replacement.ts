@@ -2,21 +2,37 @@ import { groupOf, isRecord, type Resource } from '@keelson/core';
 import { listAt, recordAt, valueAt, type Wire } from '../wire.ts';
 import { KEPT_FIELDS, type KeptField } from './kept-fields.ts';
 
+type Rule = KeptField & { onlyIfMentioned?: boolean };
+
+const PLACEHOLDER_FIELDS = KEPT_FIELDS.filter(({ isPlaceholder }) => isPlaceholder).map((field): Rule => ({
+  ...field,
+  onlyIfMentioned: true,
+}));
+
 /** The desired object, with what others own carried over from the live one. */
-export function replacementFor({ apiVersion, kind }: Resource, live: Wire, desired: Wire): Wire {
+export function replacementFor(resource: Resource, live: Wire, desired: Wire): Wire {
+  return keepAll(KEPT_FIELDS, resource, live, desired);
+}
+
+/** For an apply, which needs no help with the fields that it leaves out: only placeholders get the live value. */
+export function withPlaceholdersFilled(resource: Resource, live: Wire, desired: Wire): Wire {
+  return keepAll(PLACEHOLDER_FIELDS, resource, live, desired);
+}
+
+function keepAll(fields: readonly Rule[], { apiVersion, kind }: Resource, live: Wire, desired: Wire): Wire {
   const group = groupOf(apiVersion);
   const groupKind = group ? `${kind}.${group}` : kind;
   let replacement = desired;
-  for (const field of KEPT_FIELDS) {
+  for (const field of fields) {
     if (field.kinds?.includes(groupKind) === false || field.when?.(live, desired) === false) continue;
     replacement = keep(live, replacement, field.path.split('.'), field) as Wire;
   }
   return replacement;
 }
 
-function keep(live: unknown, desired: unknown, [step, ...rest]: string[], field: KeptField): unknown {
-  if (live == null) return desired;
-  if (step === undefined) return desired == null || (field.emptyIsUnset && isEmpty(desired)) ? live : desired;
+function keep(live: unknown, desired: unknown, [step, ...rest]: string[], field: Rule): unknown {
+  if (live == null || (desired == null && field.onlyIfMentioned)) return desired;
+  if (step === undefined) return desired == null || field.isPlaceholder?.(desired, live) ? live : desired;
   // A value of the wrong type is left for the server to refuse.
   if (!isRecord(live) || !isRecord(desired ?? {})) return desired;
   if (step === '*') return { ...live, ...recordAt(desired) };
@@ -36,7 +52,7 @@ function keepInEntries(
   desired: unknown[],
   key: string,
   path: string[],
-  field: KeptField,
+  field: Rule,
 ): unknown[] | undefined {
   if (desired.length === 0) return undefined;
   const liveById = indexBy(key, live);
@@ -63,8 +79,4 @@ function indexBy(key: string, entries: unknown[]): Map<string, unknown> {
 function identify(entry: unknown, key: string): string {
   const id = key ? valueAt(entry, key) : entry;
   return JSON.stringify(id ?? null, isRecord(id) ? Object.keys(id).sort() : undefined);
-}
-
-function isEmpty(value: unknown): boolean {
-  return value === '' || (Array.isArray(value) && value.length === 0);
 }

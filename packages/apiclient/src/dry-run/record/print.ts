@@ -1,5 +1,5 @@
 import { type KubeObject, type Resource, toWire, type Writer } from '@keelson/core';
-import { loadYaml } from '../yaml.ts';
+import { dump } from 'js-yaml';
 
 /** Turns an object into text for the log. It gets the server's spelling, with Secret values already hidden. */
 export type MarshalFunc = (object: KubeObject, resource: Resource) => string;
@@ -7,8 +7,7 @@ export type MarshalFunc = (object: KubeObject, resource: Resource) => string;
 /** An object as YAML, in the server's spelling. It hides nothing by itself. */
 export function defaultMarshal(object: object): string {
   const { apiVersion = '', kind = '' } = object as KubeObject;
-  // The schema that Kubernetes reads, in which an unquoted `yes` would be a boolean.
-  return loadYaml().stringify(toWire({ apiVersion, kind }, object), { lineWidth: 0, version: '1.1' });
+  return dump(toWire({ apiVersion, kind }, object), { lineWidth: -1, quoteStyle: 'double' });
 }
 
 /** Writes each line of `text` behind `prefix`, in one call to the writer. */

@@ -7,6 +7,7 @@ import {
   toWire,
   type Writer,
 } from '@keelson/core';
+import { notify } from '@keelson/core/toolkit';
 import { listAt, type Wire, withFields } from '../../wire.ts';
 import type { DryRunAction, RecordedAction } from '../action.ts';
 import type { Outcome } from '../outcome.ts';
@@ -49,9 +50,15 @@ export class Recorder {
     return entry;
   }
 
-  log(entry: RecordedAction, { reply, isUnhandled }: Outcome): void {
-    const { writer, marshal = defaultMarshal, printGetAndList } = this.#options;
-    if (!writer) return;
+  /** A `writer` or `marshal` that fails costs a part of the log, and never the call. */
+  log(entry: RecordedAction, outcome: Outcome): void {
+    const { writer } = this.#options;
+    if (writer)
+      notify(() => this.#print({ write: (text) => notify(() => writer.write(text)) }, entry, outcome));
+  }
+
+  #print(writer: Writer, entry: RecordedAction, { reply, isUnhandled }: Outcome): void {
+    const { marshal = defaultMarshal, printGetAndList } = this.#options;
     const { verb, resource, object, patch, diff } = entry;
     const say = (line: string): unknown => writer.write(`[dryrun] ${printable(line)}\n`);
     const attach = (title: string, text: string): void => {

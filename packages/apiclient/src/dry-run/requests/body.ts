@@ -1,9 +1,9 @@
 import { cloneObject, isRecord, KubeError, type Patch, quote, type TransportRequest } from '@keelson/core';
+import { load } from 'js-yaml';
 import type { Wire } from '../../wire.ts';
 import { badRequest } from '../refusals.ts';
-import { loadYaml } from '../yaml.ts';
 
-const LARGEST_BODY_BYTES = 3 * 1024 * 1024;
+const MAX_BODY_BYTES = 3 * 1024 * 1024;
 const PATCH_TYPES = new Map<string, Patch['type']>([
   ['application/merge-patch+json', 'merge'],
   ['application/strategic-merge-patch+json', 'strategic'],
@@ -14,17 +14,28 @@ const PATCH_TYPES = new Map<string, Patch['type']>([
 /** A request's body. Past the server's own limit of size it is a 413. */
 export function parseBody({ body, headers }: TransportRequest): unknown {
   if (!body) return undefined;
-  if (Buffer.byteLength(body) > LARGEST_BODY_BYTES) {
+  if (Buffer.byteLength(body) > MAX_BODY_BYTES) {
     throw new KubeError({ code: 413, message: 'The request is larger than the 3 MiB that a server takes.' });
   }
   const isYaml = headers['content-type']?.includes('yaml') && !body.startsWith('{"');
   try {
     // The copy refuses nesting that would overflow the stack later on.
-    return cloneObject<unknown>(isYaml ? loadYaml().parse(body, { logLevel: 'error' }) : JSON.parse(body));
+    return cloneObject<unknown>(isYaml ? parseYaml(body) : JSON.parse(body));
   } catch {
     // The parser's own error would quote the text, which may be a Secret.
     throw badRequest(`The request's body is not ${isYaml ? 'YAML' : 'JSON'}, or is nested too deeply.`);
   }
+}
+
+/** Aliases can make a short text stand for a huge value, so its size is checked as they are written out. */
+function parseYaml(text: string): unknown {
+  let size = 0;
+  const json = JSON.stringify(load(text), (key, value: unknown) => {
+    size += 1 + key.length + (typeof value === 'string' ? value.length : 0);
+    if (size > MAX_BODY_BYTES) throw new RangeError('The YAML is too large.');
+    return value;
+  });
+  return JSON.parse(json);
 }
 
 export function asObject(body: unknown): Wire {

@@ -1,4 +1,4 @@
-import { brandError } from '@keelson/core';
+import { brandError, messageOf } from '@keelson/core';
 
 /** A wait, or a write that kept trying, ran out of time. `cause` is the last error, if one was still standing. */
 export class WaitTimeoutError extends Error {
@@ -17,4 +17,10 @@ export class WaitTimeoutError extends Error {
   get lastState(): unknown {
     return this.#lastState;
   }
+}
+
+/** The error of something that was retried until its deadline. `activity` is such as `waiting for the kubelet`. */
+export function timedOut(activity: string, timeoutMs: number, cause: unknown): WaitTimeoutError {
+  const detail = cause === undefined ? 'The first try did not finish.' : `Last error: ${messageOf(cause)}`;
+  return new WaitTimeoutError(`Timed out after ${timeoutMs} ms ${activity}. ${detail}`, { cause });
 }
