@@ -220,6 +220,20 @@ describe.concurrent('listWatch', () => {
     expect(lists()).toHaveLength(2);
   });
 
+  it('lists again if the server is behind its version, as after a restore of etcd', async (context) => {
+    const { expect, proxy, client, create, follow } = await setUp(context);
+    const versions = ['999999999'];
+    const list = async (...args) => {
+      const result = await client.list(...args);
+      return { ...result, resourceVersion: versions.shift() ?? result.resourceVersion };
+    };
+    const seen = await follow({}, { ...client, list });
+    await expect.poll(() => proxy.openWatches).toHaveLength(1);
+    await create('a');
+    proxy.cut();
+    await expect.poll(() => seen.changes).toEqual(['added a missed', 'synced']);
+  });
+
   it('backs off from a server that fails every stream', async (context) => {
     const { expect, proxy, follow } = await setUp(context);
     proxy.failWatch({}, { status: 500 });

@@ -6,6 +6,7 @@ import {
   mutateStatus,
   removeFinalizer,
   setCondition,
+  withFinalizer,
 } from '@keelson/runtime';
 import { describe, expect, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
@@ -56,6 +57,26 @@ describe.concurrent('finalizers', () => {
     expect(await env.client.get(Widgets, keyOf(old))).toEqual(successor);
   });
 
+  it('follow the last call, also on a stale copy', async () => {
+    const stale = await create();
+    const finalizers = async () => (await env.client.get(Widgets, keyOf(stale))).metadata.finalizers;
+    const held = await addFinalizer(env.client, Widgets, stale, OURS);
+    await removeFinalizer(env.client, Widgets, structuredClone(stale), OURS);
+    expect(await finalizers()).toBeUndefined();
+    await removeFinalizer(env.client, Widgets, held, OURS);
+    await addFinalizer(env.client, Widgets, held, OURS);
+    expect(await finalizers()).toEqual([OURS]);
+  });
+
+  it('work under a role without get', async () => {
+    const rules = [{ apiGroups: ['example.com'], resources: ['widgets'], verbs: ['patch'] }];
+    const { client } = await env.createUser({ rules });
+    const widget = await create();
+    await removeFinalizer(client, Widgets, widget, OURS);
+    await removeFinalizer(client, Widgets, await addFinalizer(client, Widgets, widget, OURS), OURS);
+    expect((await env.client.get(Widgets, keyOf(widget))).metadata.finalizers).toBeUndefined();
+  });
+
   it('survive a lost reply, and send nothing needless or invalid', async (context) => {
     const proxy = await proxyFor(env, context);
     proxy.loseReply({ method: 'PATCH', times: 1 });
@@ -65,6 +86,42 @@ describe.concurrent('finalizers', () => {
     await expect(addFinalizer(proxy.client, Widgets, widget, 'not a name')).rejects.toThrow('must look like');
     expect(proxy.requests.map(({ method }) => method)).toEqual(['PATCH', 'GET']);
   });
+});
+
+describe.concurrent('withFinalizer', () => {
+  const never = () => expect.unreachable();
+  const run = (object, steps) =>
+    withFinalizer(env.client, Widgets, object, OURS, { apply: never, cleanUp: never, ...steps });
+
+  it('stores the finalizer before apply, and keeps it until cleanUp has finished', async () => {
+    const widget = await create();
+    const read = () => env.client.get(Widgets, keyOf(widget));
+    const apply = async (given) => {
+      expect([given, given.metadata.finalizers]).toEqual([await read(), [OURS]]);
+      return { requeueAfterMs: 1 };
+    };
+    expect(await run(widget, { apply })).toEqual({ requeueAfterMs: 1 });
+
+    await env.client.delete(Widgets, keyOf(widget));
+    await expect(run(await read(), { cleanUp: () => Promise.reject(new Error('busy')) })).rejects.toThrow(
+      'busy',
+    );
+    expect(await run(await read(), { cleanUp: () => ({ requeueAfterMs: 2 }) })).toEqual({
+      requeueAfterMs: 2,
+    });
+    // A copy from before the deletion leads to cleanUp too.
+    await run(widget, { cleanUp() {} });
+    await expect(read()).rejects.toSatisfy(isNotFound);
+  });
+
+  it.for([[], ['example.com/other']].map((finalizers) => ({ finalizers })))(
+    'runs no step for an object with $finalizers that was deleted first',
+    async (metadata) => {
+      const stale = await create(Widgets, metadata);
+      await env.client.delete(Widgets, keyOf(stale));
+      expect(await run(stale)).toEqual({});
+    },
+  );
 });
 
 describe.concurrent('mutateStatus', () => {
@@ -89,6 +146,11 @@ describe.concurrent('mutateStatus', () => {
       metadata: { generation: 2 },
       status: { conditions: [{ observedGeneration: 1 }] },
     });
+  });
+
+  it('refuses a mutator that returns a copy', async () => {
+    const copy = (draft) => ({ ...draft, status: { done: true } });
+    await expect(mutateStatus(env.client, Widgets, await create(), copy)).rejects.toThrow('a changed copy');
   });
 
   it('spares a successor, and names a missing subresource', async () => {
@@ -126,6 +188,16 @@ describe.concurrent('EventRecorder', () => {
       { type: 'Normal', count: 1, message: 'x'.repeat(1024) },
     ]);
     expect(proxy.requests.length).toBeLessThan(7);
+  });
+
+  it('combines 500 Events that differ in a number', async () => {
+    const widget = await create();
+    const recorder = new EventRecorder(env.client, { component: 'tester' });
+    for (let index = 0; index < 500; index++) recorder.record(widget, { ...stuck, message: `Try ${index}` });
+    await recorder.close();
+    const events = (await eventsOf(widget)).sort((a, b) => b.count - a.count);
+    expect(events).toHaveLength(10);
+    expect(events[0]).toMatchObject({ count: 491, message: '(combined from similar events): Try 499' });
   });
 
   it('writes an expired Event anew, for a cluster-scoped object with an odd name', async (context) => {

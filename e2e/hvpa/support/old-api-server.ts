@@ -41,7 +41,7 @@ export async function startOldApiServer(env: TestEnv): Promise<{ client: KubeCli
   const server = createServer((incoming, outgoing) => {
     const { url = '', method, headers } = incoming;
     if (/^\/apis\/autoscaling\/v2(\/|\?|$)/.test(url))
-      return void outgoing.writeHead(404).end('404 page not found');
+      return void outgoing.writeHead(404, { 'audit-id': 'stand-in' }).end('404 page not found');
     const upstream = request(env.url + url.replace(SERVED, STORED), {
       ca,
       cert,

@@ -18,6 +18,7 @@ import { decideClaim, isTerminating } from './claim-table.ts';
 import { editOwners, type OwnersPlan } from './edit-owners.ts';
 import {
   type ControllerReferenceOptions,
+  checkOwnerKind,
   isControlledBy,
   ownersWithController,
   ownersWithout,
@@ -53,10 +54,11 @@ export interface ClaimOptions<T> extends Abortable {
 export class ControllerRefManager<T extends KubeObject = KubeObject> extends BaseControllerRefManager {
   readonly #options: ControllerRefManagerOptions<T>;
 
-  /** Also throws a `TypeError` for a namespaced controller of cluster-scoped children. */
+  /** Also throws a `TypeError` if `controllerResource` is not the controller's kind, or cannot own the children. */
   constructor(options: ControllerRefManagerOptions<T>) {
     super(options);
     const { resource, controllerResource } = options;
+    checkOwnerKind(options.controller, controllerResource);
     if (controllerResource.namespaced && !resource.namespaced) {
       throw new TypeError(
         `A ${controllerResource.kind} is namespaced, so it cannot own a cluster-scoped ${resource.kind}. Use a cluster-scoped owner.`,

@@ -3,16 +3,14 @@ import {
   asKubeError,
   type Backoff,
   groupOf,
-  isConflict,
   isNotFound,
-  isTransient,
   keyOf,
   type KubeClient,
   KubeError,
   type KubeObject,
   type Resource,
-  retry,
 } from '@keelson/core';
+import { type Decide, guardedPatch, guardedWrite } from '@keelson/core/toolkit';
 import type { V1OwnerReference } from '@kubernetes/client-node';
 import { nameOf } from './name-of.ts';
 
@@ -36,32 +34,22 @@ export async function editOwners<T extends KubeObject>(
   plan: OwnersPlan<T>,
   { signal }: Abortable,
 ): Promise<T | undefined> {
-  const firstPlan = await plan(object);
-  if (!firstPlan) return object;
-  const uid = object.metadata?.uid;
-  if (!uid || !object.metadata?.resourceVersion) {
+  const { uid, resourceVersion } = object.metadata ?? {};
+  if (!uid || !resourceVersion) {
+    if (!(await plan(object))) return object;
     throw new TypeError(
       `${nameOf(object, resource.kind)} lacks its uid or resourceVersion. Pass it as you read it from the cluster.`,
     );
   }
-  const key = keyOf(object);
-  const call = { signal, maxRetries: 0 };
-  // Custom resources take no strategic patch. A merge patch replaces the list, so it must be guarded.
-  const write = ({ metadata }: T, ownerReferences: V1OwnerReference[]): Promise<T> => {
-    const body = { metadata: { uid, resourceVersion: metadata?.resourceVersion, ownerReferences } };
-    return client.patch(resource, key, { type: 'merge', body }, call);
+  const decide: Decide<T> = async (current) => {
+    const ownerReferences = await plan(current);
+    // Custom resources take no strategic patch. A merge patch replaces the list, so it must be guarded.
+    const patch = ownerReferences && guardedPatch(current, { metadata: { ownerReferences } });
+    return patch && ((call) => client.patch(resource, keyOf(current), patch, call));
   };
   try {
-    return await retry(
-      async (attempt) => {
-        if (attempt === 1) return write(object, firstPlan);
-        const live = await client.get(resource, key, call);
-        if (live.metadata?.uid !== uid) return undefined;
-        const owners = await plan(live);
-        return owners ? write(live, owners) : live;
-      },
-      { signal, backoff, shouldRetry: (error) => isConflict(error) || isTransient(error) },
-    );
+    return (await guardedWrite(client, resource, object, decide, { signal, backoff, trustUnchanged: true }))
+      .object;
   } catch (error) {
     if (isNotFound(error)) return undefined;
     throw withPermissionHint(error, controllerResource);
@@ -70,9 +58,10 @@ export async function editOwners<T extends KubeObject>(
 
 /** The `OwnerReferencesPermissionEnforcement` admission plugin does not say which permission it wants. */
 function withPermissionHint(error: unknown, { apiVersion, plural }: Resource): unknown {
-  const refusal = asKubeError(error);
-  if (refusal?.code !== 403 || !refusal.serverMessage.includes('cannot set blockOwnerDeletion')) return error;
-  const { code, reason, details, serverMessage } = refusal;
+  const apiError = asKubeError(error);
+  if (apiError?.code !== 403 || !apiError.serverMessage.includes('cannot set blockOwnerDeletion'))
+    return error;
+  const { code, reason, details, serverMessage } = apiError;
   const hint = `Grant "update" on "${plural}/finalizers" in API group "${groupOf(apiVersion)}", or pass blockOwnerDeletion: false.`;
   return new KubeError({ code, reason, details, message: `${serverMessage}. ${hint}` });
 }

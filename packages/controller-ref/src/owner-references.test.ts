@@ -66,3 +66,15 @@ it('keeps claimed objects out of a logged ClaimError', () => {
   expect(error.claimed).toHaveLength(1);
   expect(inspect(error, { depth: null }) + JSON.stringify(error)).not.toContain('aHVudGVyMg');
 });
+
+it.each([
+  [{ kind: 'ConfigMap', apiVersion: 'v1' }, true],
+  [{ kind: 'Deployment', apiVersion: 'example.com/v1' }, true],
+  [{ kind: 'Deployment', apiVersion: 'apps/v1beta2' }, false],
+  [{ kind: '', apiVersion: '' }, false],
+])('an owner of the type %j contradicts Deployments: %s', (type, isRefused) => {
+  const set = () =>
+    setControllerReference({ ...owner, ...type }, { metadata: { namespace: 'shop' } }, Deployments);
+  if (isRefused) expect(set).toThrow('Pass the resource of the owner');
+  else expect(set).not.toThrow();
+});

@@ -1,4 +1,11 @@
-import { brandError, getControllerOf, type KubeObject, printable, type Resource } from '@keelson/core';
+import {
+  brandError,
+  getControllerOf,
+  groupOf,
+  type KubeObject,
+  printable,
+  type Resource,
+} from '@keelson/core';
 import type { V1OwnerReference } from '@kubernetes/client-node';
 import { nameOf } from './name-of.ts';
 
@@ -27,7 +34,7 @@ export class AlreadyOwnedError extends Error {
   }
 }
 
-/** True if the object's controller reference has the owner's UID. A namesake of the owner does not count. */
+/** True if the object's controller reference has the owner's UID. Another owner of the same name does not count. */
 export function isControlledBy(object: KubeObject, owner: KubeObject): boolean {
   const uid = owner.metadata?.uid;
   return Boolean(uid) && getControllerOf(object)?.uid === uid;
@@ -35,7 +42,8 @@ export function isControlledBy(object: KubeObject, owner: KubeObject): boolean {
 
 /**
  * Edits `object` to name `owner` as its controller, and keeps its other owners. Throws an `AlreadyOwnedError` if it
- * has another controller, and a `TypeError` if a namespaced owner is not in the object's namespace.
+ * has another controller, and a `TypeError` if `ownerResource` is not the owner's kind or a namespaced owner
+ * is not in the object's namespace.
  */
 export function setControllerReference(
   owner: KubeObject,
@@ -56,6 +64,7 @@ export function ownersWithController(
 ): V1OwnerReference[] {
   const { apiVersion, kind } = ownerResource;
   const { name, uid } = identityOf(owner);
+  checkOwnerKind(owner, ownerResource);
   const namespace = owner.metadata?.namespace;
   // The server accepts such a reference, and the garbage collector then deletes the child.
   if (ownerResource.namespaced && (!namespace || namespace !== object.metadata?.namespace)) {
@@ -72,6 +81,15 @@ export function ownersWithController(
 /** The owner references of `object` that do not point at `owner`. */
 export function ownersWithout(owner: KubeObject, object: KubeObject): V1OwnerReference[] {
   return (object.metadata?.ownerReferences ?? []).filter(({ uid }) => uid !== owner.metadata?.uid);
+}
+
+/** The garbage collector looks the owner up by the reference's kind, and deletes the child if it finds none. */
+export function checkOwnerKind(owner: KubeObject, { apiVersion, kind }: Resource): void {
+  if ((owner.kind || kind) === kind && groupOf(owner.apiVersion || apiVersion) === groupOf(apiVersion))
+    return;
+  throw new TypeError(
+    `The owner, ${nameOf(owner)}, is not a ${kind} of ${apiVersion}. Pass the resource of the owner, not of the child.`,
+  );
 }
 
 export function identityOf(owner: KubeObject): { name: string; uid: string } {

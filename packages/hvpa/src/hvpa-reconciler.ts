@@ -10,6 +10,7 @@ import {
   type ObjectKey,
   Pods,
 } from '@keelson/core';
+import { safeLogger } from '@keelson/core/toolkit';
 import type { Manager, ObjectEvent, ReconcileResult } from '@keelson/runtime';
 import type { Registry } from '@prometheus-io/client';
 import { type Hvpa, Hvpas } from './api/hvpa.ts';
@@ -57,7 +58,6 @@ export class HvpaReconciler {
   readonly #metrics: HvpaMetrics;
   readonly #scaler = new Scaler(() => this.#metrics.countScaling());
   readonly #suspects = new Suspects();
-  readonly #outdated = new WeakSet<object>();
   #reads: Reads = LIVE_READS;
   #hpaKind: HpaKind | undefined;
 
@@ -98,7 +98,7 @@ export class HvpaReconciler {
    * reads everything live and sees no OOM kills. Never run two passes over the same Hvpa at once.
    */
   async reconcile(key: ObjectKey, { signal, logger }: HvpaCallOptions = {}): Promise<ReconcileResult> {
-    const pass = { client: this.#options.client, signal, logger, outdated: this.#outdated };
+    const pass = { client: this.#options.client, signal, logger: safeLogger(logger) };
     return this.#reconcile(key, await this.#reads.hvpa(key, pass), this.#reads === LIVE_READS, pass);
   }
 
@@ -117,7 +117,10 @@ export class HvpaReconciler {
       this.#trackPods(key, hvpa, (await readTarget(this.#options.client, hvpa, signal)).object);
     } catch (error) {
       signal?.throwIfAborted();
-      logger?.warn({ key: formatKey(key), error: messageOf(error) }, 'Could not read the pod selector');
+      safeLogger(logger)?.warn(
+        { key: formatKey(key), error: messageOf(error) },
+        'Could not read the pod selector',
+      );
     }
   }
 

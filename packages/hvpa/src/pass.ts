@@ -6,6 +6,4 @@ export interface Pass {
   client: Pick<KubeClient, 'get' | 'list' | 'create' | 'update' | 'updateStatus' | 'patch' | 'delete'>;
   signal: AbortSignal | undefined;
   logger: Logger | undefined;
-  /** The metadata of Hvpas whose status has been written since they were read. A cache may still hand them out. */
-  outdated: WeakSet<object>;
 }

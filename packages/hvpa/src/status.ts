@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isConflict, isNotFound, isTransient } from '@keelson/core';
-import { mutateStatus } from '@keelson/runtime';
+import { type Decide, guardedWrite, statusWrite, unlessNotFound } from '@keelson/core/toolkit';
 import { type Hvpa, Hvpas, type HvpaSpec, type HvpaStatus } from './api/hvpa.ts';
 import type { ScalingDecision } from './decision/decide-scaling.ts';
 import type { Pass } from './pass.ts';
@@ -9,24 +8,19 @@ import type { Pass } from './pass.ts';
 export async function editStatus(
   hvpa: Hvpa,
   edit: (status: HvpaStatus) => HvpaStatus,
-  { client, signal, outdated }: Pass,
+  { client, signal }: Pass,
 ): Promise<Hvpa> {
-  const { metadata = {}, status: known = {} } = hvpa;
-  const status = edit(known);
-  if (isDeepStrictEqual(status, known)) return hvpa;
-  if (!outdated.has(metadata)) {
-    outdated.add(metadata);
-    // The given Hvpa is nearly always the latest, and trying that saves a read.
-    try {
-      return { ...hvpa, status: (await client.updateStatus(Hvpas, { ...hvpa, status }, { signal })).status };
-    } catch (error) {
-      if (!isConflict(error) && !isTransient(error) && !isNotFound(error)) throw error;
-    }
-  }
-  const stored = await mutateStatus(client, Hvpas, hvpa, (draft) => (draft.status = edit(draft.status)), {
-    signal,
-  });
-  return { ...hvpa, status: stored?.status };
+  const known = hvpa.status ?? {};
+  if (isDeepStrictEqual(edit(known), known)) return hvpa;
+  const decide: Decide<Hvpa> = (current) => {
+    const status = edit(current.status ?? {});
+    if (isDeepStrictEqual(status, current.status ?? {})) return undefined;
+    return statusWrite(client, Hvpas, current, (call) =>
+      client.updateStatus(Hvpas, { ...current, status }, call),
+    );
+  };
+  const stored = await unlessNotFound(guardedWrite(client, Hvpas, hvpa, decide, { signal }));
+  return { ...hvpa, status: stored?.object.status };
 }
 
 /** What a completed pass reports, whether or not it scaled. */

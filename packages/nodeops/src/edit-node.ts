@@ -1,18 +1,10 @@
-import {
-  type Abortable,
-  type Backoff,
-  type CallOptions,
-  isConflict,
-  isTransient,
-  type KubeClient,
-  Nodes,
-  retry,
-} from '@keelson/core';
+import { type Abortable, type Backoff, type KubeClient, Nodes } from '@keelson/core';
+import { type Decide, guardedWrite } from '@keelson/core/toolkit';
 import type { V1Node } from '@kubernetes/client-node';
 
 /** What every call that writes to a node accepts. */
 export interface NodeWriteOptions extends Abortable {
-  /** How to try again after a conflict or a passing fault. Default: core's, which holds under contention. */
+  /** How to try again after a conflict or a transient error. Default: core's, which holds under contention. */
   backoff?: Backoff | undefined;
 }
 
@@ -32,35 +24,13 @@ export const nodeBackoff: Readonly<Backoff> = Object.freeze({
   jitter: 1,
 });
 
-type Write = (options: CallOptions) => Promise<V1Node>;
-
-/** Reads a node and sends the write that `plan` asks for, if any. A conflict or a fault starts it over. */
-export function editNode(
+/** Reads a node and sends the write that `decide` asks for, if any. A conflict or a transient error starts it over. */
+export async function editNode(
   client: Pick<KubeClient, 'get'>,
   name: string,
-  plan: (node: V1Node) => Write | undefined,
+  decide: Decide<V1Node>,
   { signal, backoff }: NodeWriteOptions,
 ): Promise<NodeWriteResult> {
-  const call = singleTry(signal);
-  // If a reply is lost, the next read finds nothing to do, and yet this call made the change.
-  let mayHaveWritten = false;
-  return retry(
-    async () => {
-      const node = await client.get(Nodes, { name }, call);
-      const write = plan(node);
-      if (!write) return { node, changed: mayHaveWritten };
-      try {
-        return { node: await write(call), changed: true };
-      } catch (error) {
-        mayHaveWritten ||= isTransient(error);
-        throw error;
-      }
-    },
-    { signal, backoff, shouldRetry: (error) => isConflict(error) || isTransient(error) },
-  );
-}
-
-/** Turns the client's own repeats off, so that they do not multiply with the caller's `backoff`. */
-export function singleTry(signal: AbortSignal | undefined): CallOptions {
-  return { signal, maxRetries: 0 };
+  const { object, changed } = await guardedWrite(client, Nodes, { name }, decide, { signal, backoff });
+  return { node: object, changed };
 }

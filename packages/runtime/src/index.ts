@@ -31,9 +31,16 @@ export {
 export type { ListenOptions } from './manager/endpoints.ts';
 export { Manager, type ManagerOptions } from './manager/manager.ts';
 export type { Runnable } from './manager/task-group.ts';
-export { type Condition, isConditionTrue, removeCondition, setCondition } from './objects/conditions.ts';
+export {
+  type Condition,
+  type Conditioned,
+  isConditionTrue,
+  removeCondition,
+  setCondition,
+} from './objects/conditions.ts';
 export { type EventDetails, EventRecorder, type EventRecorderOptions } from './objects/event-recorder.ts';
 export { addFinalizer, hasFinalizer, removeFinalizer } from './objects/finalizers.ts';
 export { mutateStatus } from './objects/mutate-status.ts';
+export { type FinalizerSteps, withFinalizer } from './objects/with-finalizer.ts';
 export type { RateLimit } from './queue/throttle.ts';
 export { WorkQueue, type WorkQueueOptions } from './queue/work-queue.ts';

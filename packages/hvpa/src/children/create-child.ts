@@ -8,8 +8,8 @@ import type { ChildKind } from './child-kind.ts';
 // As in the names that the server generates: at most 63 characters, the last five from an alphabet without vowels.
 const ALPHABET = 'bcdfghjklmnpqrstvwxz2456789';
 const SUFFIX_LENGTH = 5;
-const LONGEST_PREFIX = 58;
-const MOST_NAMES = 100;
+const MAX_PREFIX_LENGTH = 58;
+const MAX_NAMES = 100;
 
 /**
  * Creates the child, or finds that it exists. Its name follows from the Hvpa's UID, so the server itself refuses
@@ -21,8 +21,8 @@ export async function createChild<T extends KubeObject>(
   pass: Pass,
 ): Promise<T> {
   const { client, signal, logger } = pass;
-  for (let index = 0; index < MOST_NAMES; index++) {
-    const child = kind.build(hvpa.spec, metadataOf(kind, hvpa, index));
+  for (let index = 0; index < MAX_NAMES; index++) {
+    const child = kind.build(hvpa.spec, childMetadata(kind, hvpa, index));
     setControllerReference(hvpa, child, Hvpas);
     try {
       const created = await client.create(kind.resource, child, { signal });
@@ -31,15 +31,15 @@ export async function createChild<T extends KubeObject>(
     } catch (error) {
       if (!isAlreadyExists(error)) throw error;
     }
-    const namesake = await client.get(kind.resource, keyOf(child), { signal });
-    if (isControlledBy(namesake, hvpa)) return namesake;
+    const existing = await client.get(kind.resource, keyOf(child), { signal });
+    if (isControlledBy(existing, hvpa)) return existing;
   }
   throw new Error(
-    `All ${MOST_NAMES} names for a new ${kind.resource.kind} are taken. Delete those that this Hvpa has released.`,
+    `All ${MAX_NAMES} names for a new ${kind.resource.kind} are taken. Delete those that this Hvpa has released.`,
   );
 }
 
-function metadataOf<T extends KubeObject>(
+function childMetadata<T extends KubeObject>(
   kind: ChildKind<T>,
   hvpa: Hvpa,
   index: number,
@@ -52,7 +52,7 @@ function metadataOf<T extends KubeObject>(
   return {
     namespace,
     generateName,
-    name: generateName.slice(0, LONGEST_PREFIX) + suffix.join(''),
+    name: generateName.slice(0, MAX_PREFIX_LENGTH) + suffix.join(''),
     ...(labels && { labels }),
     ...(annotations && { annotations }),
   };

@@ -1,16 +1,15 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { V2HorizontalPodAutoscaler } from '@kubernetes/client-node';
 import {
   type Abortable,
   type Backoff,
-  cloneObject,
   HorizontalPodAutoscalers,
+  isConflict,
   type KubeClient,
   type KubeObject,
   type ObjectKey,
   type Resource,
-  retryOnConflict,
 } from '@keelson/core';
+import { type Decide, guardedWrite, runMutator } from '@keelson/core/toolkit';
 import { HorizontalPodAutoscalersV2beta1, type V2beta1HorizontalPodAutoscaler } from '../api/hpa-v2beta1.ts';
 import { type VerticalPodAutoscaler, VerticalPodAutoscalers } from '../api/vpa.ts';
 
@@ -26,7 +25,7 @@ const BACKOFF: Backoff = { attempts: 4, initialMs: 10, factor: 5, jitter: 0.1 };
 
 /**
  * Reads an `autoscaling/v2` HPA live, lets `mutate` edit a copy in place, and writes it if it changed. Only a
- * conflict repeats the cycle. Resolves to the stored object; rejects with any other error, a 404 included.
+ * conflict is retried. Resolves to the stored object; rejects with any other error, a 404 included.
  */
 export function updateHpaV2WithRetries(
   client: Client,
@@ -57,20 +56,19 @@ export function updateVpaWithRetries(
   return updateWithRetries(client, VerticalPodAutoscalers, key, mutate, options);
 }
 
-export function updateWithRetries<T extends KubeObject>(
+export async function updateWithRetries<T extends KubeObject>(
   client: Client,
   resource: Resource<T>,
   key: ObjectKey,
   mutate: (object: T) => unknown,
   { signal, backoff = BACKOFF }: UpdateOptions = {},
 ): Promise<T> {
-  return retryOnConflict(
-    async () => {
-      const stored = await client.get(resource, key, { signal });
-      const edited = cloneObject(stored);
-      await mutate(edited);
-      return isDeepStrictEqual(edited, stored) ? stored : client.update(resource, edited, { signal });
-    },
-    { signal, backoff },
-  );
+  const decide: Decide<T> = async (stored) => {
+    const edited = await runMutator(resource, stored, mutate, signal);
+    return edited && (() => client.update(resource, edited, { signal }));
+  };
+  // Only conflicts are retried here, so the client keeps its own retries of a read.
+  const reader = { get: () => client.get(resource, key, { signal }) } as Pick<KubeClient, 'get'>;
+  return (await guardedWrite(reader, resource, key, decide, { signal, backoff, shouldRetry: isConflict }))
+    .object;
 }

@@ -9,7 +9,7 @@ import {
 } from '@keelson/core';
 import type { V1Node, V1NodeCondition } from '@kubernetes/client-node';
 import { identityOf } from '../arguments.ts';
-import { editNode, type NodeWriteOptions, type NodeWriteResult, singleTry } from '../edit-node.ts';
+import { editNode, type NodeWriteOptions, type NodeWriteResult } from '../edit-node.ts';
 import {
   changedConditions,
   checkType,
@@ -77,7 +77,7 @@ export async function updateNodeConditions(
   ];
   if (conditions.length === 0) return { node: oldNode, changed: false };
   const body = { metadata: { uid }, status: { conditions } };
-  const write = (): Promise<V1Node> => patchStatus(client, nodeName, body, singleTry(signal));
+  const write = (): Promise<V1Node> => patchStatus(client, nodeName, body, { signal, maxRetries: 0 });
   return { node: await retry(write, { signal, backoff, shouldRetry: isTransient }), changed: true };
 }
 

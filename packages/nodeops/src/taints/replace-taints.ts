@@ -1,7 +1,8 @@
-import { type CallOptions, isConflict, isTransient, type KubeClient, Nodes, retry } from '@keelson/core';
+import { type CallOptions, isTransient, type KubeClient, Nodes } from '@keelson/core';
+import { type Decide, guardedWrite } from '@keelson/core/toolkit';
 import type { V1Node, V1Taint } from '@kubernetes/client-node';
 import { identityOf } from '../arguments.ts';
-import { type NodeWriteOptions, type NodeWriteResult, singleTry } from '../edit-node.ts';
+import { type NodeWriteOptions, type NodeWriteResult } from '../edit-node.ts';
 import { patchTaints } from './node-taints.ts';
 import { readTaints } from './read-taints.ts';
 import { containsTaint, taintExists } from './taint-list.ts';
@@ -57,20 +58,10 @@ async function replaceTaints(
     metadata?.uid === uid &&
     added.every((taint) => containsTaint(spec?.taints ?? [], taint)) &&
     !removed.some((taint) => taintExists(spec?.taints, taint));
-  const call = singleTry(signal);
-  const node = await retry(
-    async (attempt) => {
-      try {
-        return await write({ taints, resourceVersion }, call);
-      } catch (error) {
-        if (attempt === 1 || !isConflict(error)) throw error;
-        // The conflict may be with our own earlier try, whose reply was lost.
-        const live = await client.get(Nodes, { name }, call);
-        if (!showsChange(live)) throw error;
-        return live;
-      }
-    },
-    { signal, backoff, shouldRetry: isTransient },
-  );
-  return { node, changed: true };
+  // After a lost reply, the node shows whether the write landed. Otherwise it is sent as it is, and may conflict.
+  const decide: Decide<V1Node> = (current) =>
+    showsChange(current) ? undefined : (call) => write({ taints, resourceVersion }, call);
+  const known = { ...oldNode, metadata: { name, resourceVersion } };
+  const options = { signal, backoff, shouldRetry: isTransient };
+  return { node: (await guardedWrite(client, Nodes, known, decide, options)).object, changed: true };
 }

@@ -9,17 +9,18 @@ export interface Condition {
   reason: string;
   /** For people. */
   message: string;
-  /** The `metadata.generation` that the condition speaks of. */
+  /** The `metadata.generation` that the condition refers to. */
   observedGeneration?: number | undefined;
   lastTransitionTime: string;
 }
 
-interface Conditioned extends KubeObject {
+/** An object whose status may hold conditions. */
+export interface Conditioned extends KubeObject {
   status?: { conditions?: { type: string; status: string }[] | null | undefined } | undefined;
 }
 
 const REASON = /^[A-Za-z]([\w,:]*\w)?$/;
-const LONGEST_MESSAGE = 32_768;
+const MAX_MESSAGE_LENGTH = 32_768;
 
 /**
  * Sets a condition in the object's status, in place, and tells whether that changed anything. `observedGeneration`
@@ -54,7 +55,7 @@ export function setCondition(
     type,
     status,
     reason,
-    message: message.slice(0, LONGEST_MESSAGE),
+    message: message.slice(0, MAX_MESSAGE_LENGTH),
     ...(observedGeneration !== undefined && { observedGeneration }),
     lastTransitionTime:
       (previous?.status === status && previous.lastTransitionTime) ||
@@ -74,7 +75,7 @@ export function removeCondition(object: Conditioned, type: string): boolean {
   return true;
 }
 
-/** True if the condition is `True` and does not speak of an earlier generation of the object. */
+/** True if the condition is `True` and does not refer to an earlier generation of the object. */
 export function isConditionTrue(object: Conditioned, type: string): boolean {
   const condition: { status: string; observedGeneration?: number } | undefined = findCondition(object, type);
   return (

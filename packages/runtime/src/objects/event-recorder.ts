@@ -16,8 +16,8 @@ import {
   type ScopeOptions,
   sleep,
 } from '@keelson/core';
-import type { CoreV1Event } from '@kubernetes/client-node';
 import { withFields } from '../logging.ts';
+import { EventCorrelator, MAX_MESSAGE_LENGTH, type Series } from './event-correlator.ts';
 
 export interface EventRecorderOptions {
   /** Shows as the source of each Event. */
@@ -35,24 +35,19 @@ export interface EventDetails {
   message: string;
 }
 
-interface Series {
-  event: CoreV1Event & { count: number; lastTimestamp: Date };
-  isStored: boolean;
-}
-
-const MOST_REMEMBERED = 4096;
-const MOST_UNWRITTEN = 1000;
-const LONGEST_MESSAGE = 1024;
+const MAX_UNWRITTEN = 1000;
 const ROUND_MS = 500;
 
-/** Writes Events in the background. A repeat raises the `count` of the first Event instead of making another. */
+/**
+ * Writes Events in the background. A repeat raises the `count` of the first Event, and from the tenth message
+ * with one reason on, they are combined in one Event. One object gets 25 writes of each type, then one in five minutes.
+ */
 export class EventRecorder {
   readonly #client: Pick<KubeClient, 'create' | 'patch'>;
   readonly #component: string;
   readonly #logger: Logger;
-  /** Least recently used first. */
-  readonly #remembered = new Map<string, Series>();
-  readonly #unwritten = new Set<Series>();
+  readonly #correlator = new EventCorrelator();
+  readonly #unwritten = new Map<string, Series>();
   readonly #closing = new AbortController();
   readonly #closed = new AbortController();
   #writing: Promise<void> | undefined;
@@ -65,7 +60,7 @@ export class EventRecorder {
     this.#logger = withFields(logger, { component });
   }
 
-  /** Returns at once. Events are a courtesy: one that cannot be written is logged and dropped. */
+  /** Returns at once. An Event that cannot be written is logged and dropped. */
   record(object: KubeObject, { type = 'Normal', reason, message }: EventDetails): void {
     const { apiVersion, kind, metadata } = object;
     if (!apiVersion || !kind || !metadata?.name) {
@@ -85,20 +80,15 @@ export class EventRecorder {
       ...(keyOf(object) as { name: string }),
       ...(metadata.uid && { uid: metadata.uid }),
     };
-    const facts = { involvedObject, type, reason, message: message.slice(0, LONGEST_MESSAGE) };
+    const facts = { involvedObject, type, reason, message: message.slice(0, MAX_MESSAGE_LENGTH) };
     const id = JSON.stringify(facts);
-    const series = this.#remembered.get(id) ?? this.#newSeries(facts);
-    if (this.#unwritten.size >= MOST_UNWRITTEN && !this.#unwritten.has(series)) {
-      this.#logger.warn({ reason }, `Dropped an Event, since ${MOST_UNWRITTEN} are waiting to be written`);
+    const now = new Date();
+    const series = this.#unwritten.get(id) ?? { facts, count: 0, firstTimestamp: now, lastTimestamp: now };
+    if (this.#unwritten.size >= MAX_UNWRITTEN && series.count === 0) {
+      this.#logger.warn({ reason }, `Dropped an Event, since ${MAX_UNWRITTEN} are waiting to be written`);
       return;
     }
-    series.event.count++;
-    series.event.lastTimestamp = new Date();
-    this.#remembered.delete(id);
-    this.#remembered.set(id, series);
-    if (this.#remembered.size > MOST_REMEMBERED)
-      this.#remembered.delete(this.#remembered.keys().next().value ?? '');
-    this.#unwritten.add(series);
+    this.#unwritten.set(id, { ...series, count: series.count + 1, lastTimestamp: now });
     this.#writing ??= this.#writeAll();
   }
 
@@ -111,42 +101,17 @@ export class EventRecorder {
     scope.close();
   }
 
-  #newSeries(facts: Pick<CoreV1Event, 'involvedObject'>): Series {
-    const { name = '', namespace = 'default' } = facts.involvedObject;
-    // Some kinds allow names that an Event does not.
-    const prefix =
-      name
-        .toLowerCase()
-        .replace(/[^a-z0-9]+/g, '-')
-        .slice(0, 200)
-        .replace(/^-|-$/g, '') || 'event';
-    const now = new Date();
-    const event = {
-      ...facts,
-      metadata: {
-        namespace,
-        name: `${prefix}.${now.getTime().toString(16)}${randomBytes(4).toString('hex')}`,
-      },
-      source: { component: this.#component },
-      reportingComponent: this.#component,
-      reportingInstance: hostname(),
-      firstTimestamp: now,
-      lastTimestamp: now,
-      count: 0,
-    };
-    return { event, isStored: false };
-  }
-
   async #writeAll(): Promise<void> {
     const { signal } = this.#closed;
     while (this.#unwritten.size > 0 && !signal.aborted) {
-      for (const series of Array.from(this.#unwritten)) {
-        if (signal.aborted) break;
-        this.#unwritten.delete(series);
+      const changed = new Set(Array.from(this.#unwritten.values(), (series) => this.#correlator.add(series)));
+      this.#unwritten.clear();
+      for (const series of changed) {
+        if (signal.aborted || !this.#correlator.takeWrite(series.facts)) continue;
         await retry(() => this.#write(series, signal), { signal, shouldRetry: isTransient }).catch(
           (error: unknown) =>
             this.#logger.warn(
-              { err: error, reason: series.event.reason },
+              { err: error, reason: series.facts.reason },
               'Dropped an Event that could not be written',
             ),
         );
@@ -158,13 +123,25 @@ export class EventRecorder {
   }
 
   async #write(series: Series, signal: AbortSignal): Promise<void> {
-    const { event, isStored } = series;
+    const { facts, count, firstTimestamp, lastTimestamp, isStored } = series;
+    const { name = '', namespace = 'default' } = facts.involvedObject;
+    const metadata = { namespace, name: (series.name ??= eventName(name)) };
+    const latest = { count, lastTimestamp, message: facts.message };
     try {
       if (isStored) {
-        const body = { count: event.count, lastTimestamp: event.lastTimestamp };
-        await this.#client.patch(Events, keyOf(event), { type: 'merge', body }, { signal });
+        await this.#client.patch(Events, metadata, { type: 'merge', body: latest }, { signal });
       } else {
-        await this.#client.create(Events, event, { signal });
+        const component = this.#component;
+        const source = {
+          source: { component },
+          reportingComponent: component,
+          reportingInstance: hostname(),
+        };
+        await this.#client.create(
+          Events,
+          { ...facts, ...source, ...latest, metadata, firstTimestamp },
+          { signal },
+        );
       }
       series.isStored = true;
     } catch (error) {
@@ -174,4 +151,14 @@ export class EventRecorder {
       await this.#write(series, signal);
     }
   }
+}
+
+function eventName(objectName: string): string {
+  // Some kinds allow names that an Event does not.
+  const prefix = objectName
+    .toLowerCase()
+    .replace(/[^a-z0-9]+/g, '-')
+    .slice(0, 200)
+    .replace(/^-|-$/g, '');
+  return `${prefix || 'event'}.${Date.now().toString(16)}${randomBytes(4).toString('hex')}`;
 }

@@ -1,16 +1,22 @@
 import {
   type Abortable,
-  formatKey,
+  isForbidden,
   isLabelKey,
   isNotFound,
   keyOf,
   type KubeClient,
   KubeError,
   type KubeObject,
-  quote,
   type Resource,
 } from '@keelson/core';
-import { readAgain, retryWrite } from './read-again.ts';
+import {
+  type Decide,
+  describeObject,
+  guardedPatch,
+  guardedWrite,
+  quote,
+  type Write,
+} from '@keelson/core/toolkit';
 
 export function hasFinalizer(object: KubeObject, finalizer: string): boolean {
   return object.metadata?.finalizers?.includes(finalizer) ?? false;
@@ -25,52 +31,64 @@ export async function addFinalizer<T extends KubeObject>(
   resource: Resource<T>,
   object: NoInfer<T>,
   finalizer: string,
-  options: Abortable = {},
+  { signal }: Abortable = {},
 ): Promise<T> {
-  const result = await setFinalizer(client, resource, object, finalizer, true, options);
-  if (result) return result;
-  throw new KubeError({
-    code: 404,
-    message: `${resource.kind} ${formatKey(keyOf(object))} is gone, so it takes no finalizer`,
-  });
+  checkFinalizer(finalizer);
+  const decide: Decide<T> = (current) =>
+    hasFinalizer(current, finalizer)
+      ? undefined
+      : writeFinalizers(client, resource, current, { add: finalizer });
+  try {
+    return (await guardedWrite(client, resource, object, decide, { signal, trustUnchanged: true })).object;
+  } catch (error) {
+    if (!isNotFound(error)) throw error;
+    const message = `${describeObject(resource, keyOf(object))} is gone, so it takes no finalizer`;
+    throw new KubeError({ code: 404, message });
+  }
 }
 
-/** Removes a finalizer if it is there. Others stay, and so does that of a new object of the same name. */
+/**
+ * Removes a finalizer if it is there, also if your copy of the object is too old to show it. Other finalizers
+ * stay, and so does that of a new object of the same name.
+ */
 export async function removeFinalizer<T extends KubeObject>(
   client: Pick<KubeClient, 'get' | 'patch'>,
   resource: Resource<T>,
   object: NoInfer<T>,
   finalizer: string,
-  options: Abortable = {},
+  { signal }: Abortable = {},
 ): Promise<void> {
-  await setFinalizer(client, resource, object, finalizer, false, options);
+  checkFinalizer(finalizer);
+  let wasSeen = hasFinalizer(object, finalizer);
+  const decide: Decide<T> = (current) => {
+    if (!hasFinalizer(current, finalizer)) return undefined;
+    wasSeen = true;
+    return writeFinalizers(client, resource, current, { remove: finalizer });
+  };
+  // An object that is being deleted cannot gain a finalizer.
+  const trustUnchanged = Boolean(object.metadata?.deletionTimestamp);
+  try {
+    await guardedWrite(client, resource, object, decide, { signal, trustUnchanged });
+  } catch (error) {
+    // A role without `get` cannot confirm that the finalizer is absent, so the caller's copy counts.
+    const couldNotConfirm = isForbidden(error) && !wasSeen && object.metadata?.resourceVersion;
+    if (!isNotFound(error) && !couldNotConfirm) throw error;
+  }
 }
 
-async function setFinalizer<T extends KubeObject>(
-  client: Pick<KubeClient, 'get' | 'patch'>,
-  resource: Resource<T>,
-  object: T,
-  finalizer: string,
-  isWanted: boolean,
-  { signal }: Abortable,
-): Promise<T | undefined> {
+export function checkFinalizer(finalizer: string): void {
   if (typeof finalizer !== 'string' || !isLabelKey(finalizer)) {
     throw new TypeError(`A finalizer must look like "example.com/cleanup", but is ${quote(finalizer)}.`);
   }
-  const write = async (attempt: number): Promise<T | undefined> => {
-    const isUsable = attempt === 1 && object.metadata?.resourceVersion;
-    const current = isUsable ? object : await readAgain(client, resource, object, { signal });
-    if (!current || hasFinalizer(current, finalizer) === isWanted) return current;
-    const { uid, resourceVersion, finalizers } = current.metadata ?? {};
-    const others = finalizers?.filter((name) => name !== finalizer) ?? [];
-    // A merge patch replaces the whole list. The resourceVersion makes it fail if that is no longer the list we saw.
-    const metadata = { uid, resourceVersion, finalizers: isWanted ? [...others, finalizer] : others };
-    try {
-      return await client.patch(resource, keyOf(object), { type: 'merge', body: { metadata } }, { signal });
-    } catch (error) {
-      if (isNotFound(error)) return undefined;
-      throw error;
-    }
-  };
-  return retryWrite(write, { signal });
+}
+
+function writeFinalizers<T extends KubeObject>(
+  client: Pick<KubeClient, 'patch'>,
+  resource: Resource<T>,
+  current: T,
+  { add, remove }: { add?: string; remove?: string },
+): Write<T> {
+  const kept = current.metadata?.finalizers?.filter((name) => name !== remove) ?? [];
+  const patch = guardedPatch(current, { metadata: { finalizers: add ? [...kept, add] : kept } });
+  return (call) => client.patch(resource, keyOf(current), patch, call);
 }

@@ -1,45 +1,52 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
   type Abortable,
-  cloneObject,
-  isNotFound,
+  keyOf,
   type KubeClient,
   type KubeObject,
   type Resource,
   toWire,
 } from '@keelson/core';
-import { readAgain, retryWrite } from './read-again.ts';
+import {
+  checkMutator,
+  type Decide,
+  guardedWrite,
+  runMutator,
+  statusWrite,
+  unlessNotFound,
+} from '@keelson/core/toolkit';
 
 /**
  * Changes an object's status without losing what others wrote, and writes nothing if nothing changes.
  *
- * `mutate` edits a copy of `object` that has the server's present status (`{}` if there is none). So its generation
- * is the one that you reconciled, and conditions never speak of a spec that you have not seen. It is called again
- * after a conflict. Resolves to the stored object, or to `undefined` if that is gone or replaced.
+ * `mutate` edits, in place, a copy of `object` that has the server's present status (`{}` if there is none). So its
+ * generation is the one that you reconciled, and a condition never refers to a spec that you have not seen. It is
+ * called again after a conflict. Resolves to the stored object, or to `undefined` if that is gone or replaced.
+ *
+ * @example
+ * await mutateStatus(client, Websites, website, (draft) => {
+ *   setCondition(draft, { type: 'Ready', status: true, reason: 'Serving' });
+ * });
  */
-export function mutateStatus<T extends KubeObject & { status?: object | undefined }>(
+export async function mutateStatus<T extends KubeObject & { status?: object | undefined }>(
   client: Pick<KubeClient, 'get' | 'updateStatus'>,
   resource: Resource<T>,
   object: NoInfer<T>,
   mutate: (draft: T & { status: NonNullable<T['status']> }) => unknown,
   options: Abortable = {},
 ): Promise<T | undefined> {
-  return retryWrite(async () => {
-    const live = await readAgain(client, resource, object, options);
-    if (!live) return undefined;
-    const draft = cloneObject({ ...object, status: (live.status ?? {}) as NonNullable<T['status']> });
-    await mutate(draft);
+  checkMutator('mutate', mutate);
+  const decide: Decide<T> = async (live, signal) => {
+    const status = live.status ?? {};
+    const draft = await runMutator(resource, { ...object, status }, mutate as (draft: T) => unknown, signal);
+    if (!draft || isDeepStrictEqual(toWire(resource, { status: draft.status }), toWire(resource, { status })))
+      return undefined;
     const wanted = { ...live, status: draft.status };
-    if (isDeepStrictEqual(toWire(resource, wanted), toWire(resource, { status: {}, ...live }))) return live;
-    try {
-      return await client.updateStatus(resource, wanted, options);
-    } catch (error) {
-      if (!isNotFound(error)) throw error;
-      if (!(await readAgain(client, resource, object, options))) return undefined;
-      throw new Error(
-        `${resource.kind} has no status subresource. Add "subresources: { status: {} }" to its CRD.`,
-        { cause: error },
-      );
-    }
-  }, options);
+    return statusWrite(client, resource, live, (call) =>
+      client.updateStatus(resource, wanted, { ...options, ...call }),
+    );
+  };
+  const identity = { ...keyOf(object), uid: object.metadata?.uid };
+  return (await unlessNotFound(guardedWrite(client, resource, identity, decide, { signal: options.signal })))
+    ?.object;
 }
