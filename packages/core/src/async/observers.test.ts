@@ -16,7 +16,7 @@ function warningClient(options) {
   return createClientFromTransport({ send, stream: throws, close() {} }, options);
 }
 
-describe.each([throws, rejects])('an observer that %o', (broken) => {
+describe.each<() => void>([throws, rejects as () => unknown])('an observer that %o', (broken) => {
   it('does not keep later abort callbacks from running', () => {
     const controller = new AbortController();
     const later = vi.fn();

@@ -16,7 +16,7 @@ export interface FieldTerm {
 
 export interface FieldSelector {
   readonly terms: readonly FieldTerm[];
-  matches(object: object): boolean;
+  readonly matches: (object: object) => boolean;
 }
 
 const TERMS = /(?:\\.?|[^\\,])+/gs;
