@@ -12,6 +12,9 @@ catalogs:
     '@prometheus-io/client':
       specifier: ^0.16.1
       version: 0.16.1
+    '@valibot/to-json-schema':
+      specifier: ^1.8.1
+      version: 1.8.1
     fast-json-patch:
       specifier: ^3.1.2
       version: 3.1.2
@@ -24,9 +27,15 @@ catalogs:
     pino:
       specifier: ^10.4.0
       version: 10.4.0
+    valibot:
+      specifier: ^1.6.0
+      version: 1.6.0
     yaml:
       specifier: ^2.8.1
       version: 2.9.1
+    zod:
+      specifier: ^4.6.7
+      version: 4.6.7
 
 importers:
 
@@ -138,6 +147,9 @@ importers:
       '@keelson/core':
         specifier: workspace:*
         version: link:../packages/core
+      '@keelson/crd':
+        specifier: workspace:*
+        version: link:../packages/crd
       '@keelson/drain':
         specifier: workspace:*
         version: link:../packages/drain
@@ -159,9 +171,18 @@ importers:
       '@prometheus-io/client':
         specifier: 'catalog:'
         version: 0.16.1
+      '@valibot/to-json-schema':
+        specifier: 'catalog:'
+        version: 1.8.1(valibot@1.6.0(typescript@6.0.3))
+      valibot:
+        specifier: 'catalog:'
+        version: 1.6.0(typescript@6.0.3)
       yaml:
         specifier: 'catalog:'
         version: 2.9.1
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   examples:
     dependencies:
@@ -177,6 +198,9 @@ importers:
       '@keelson/core':
         specifier: workspace:*
         version: link:../packages/core
+      '@keelson/crd':
+        specifier: workspace:*
+        version: link:../packages/crd
       '@keelson/drain':
         specifier: workspace:*
         version: link:../packages/drain
@@ -198,6 +222,9 @@ importers:
       pino:
         specifier: 'catalog:'
         version: 10.4.0
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   examples/cloneset-controller:
     dependencies:
@@ -295,6 +322,28 @@ importers:
       '@kubernetes/client-node':
         specifier: 'catalog:'
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
+
+  packages/crd:
+    dependencies:
+      '@keelson/core':
+        specifier: workspace:^
+        version: link:../core
+    devDependencies:
+      '@kubernetes/client-node':
+        specifier: 'catalog:'
+        version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
+      '@valibot/to-json-schema':
+        specifier: 'catalog:'
+        version: 1.8.1(valibot@1.6.0(typescript@6.0.3))
+      arktype:
+        specifier: ^3.0.7
+        version: 3.0.7
+      valibot:
+        specifier: 'catalog:'
+        version: 1.6.0(typescript@6.0.3)
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
 
   packages/drain:
     dependencies:
@@ -1646,6 +1695,11 @@ packages:
     resolution: {integrity: sha512-mbCddXd+jm7hfx7w2YU64/Av4/NqqeG3GoRZgxPcgoTxYjhrcfJRw9ULch71SS4G+Q3bOXFhRvPqjguN0Hyp5w==}
     hasBin: true
 
+  '@valibot/to-json-schema@1.8.1':
+    resolution: {integrity: sha512-7/3ZZ22mE29z7Y+TPg0xW5/KhvZtTEhgRDBwA4PfxUKRaJBXH+01UO5yJci7YdSlN4Pkej4sehQPaZgEnoDq+A==}
+    peerDependencies:
+      valibot: ^1.5.0
+
   '@vitest/coverage-v8@5.1.2':
     resolution: {integrity: sha512-VG0JLv0T4kr1fR6QAfe8PTou+Frc4t0u4j+oKgDH3djJpFawzBfGyX14/z56NXoCTNem3OEphzCJhc4DkE62xQ==}
     peerDependencies:
@@ -1710,6 +1764,10 @@ packages:
 
   argparse@3.0.5:
     resolution: {integrity: sha512-U1dXhyJkpza1NJXMyVfCTWtELao3TFxb8BW060AdsHFNCOtfRxPCCB9vQTthvAJJv7WdSX1wFBc6r4/y/zeiyw==}
+
+  arktype@3.0.7:
+    resolution: {integrity: sha512-IEVnYOc2NbEVUktQ6TfIhZL7zzHhl5vZnSQDCjjsZrqZ4BEuHwXLf9wlAjAbPqgRotNE9u3rh6er1+bJ0iCsLA==}
+    hasBin: true
 
   assertion-error@2.0.1:
     resolution: {integrity: sha512-Izi8RQcffqCeNVgFigKli1ssklIbpHnCYc6AknXGYoB6grJqyeby7jv12JUQgmTAnIDnbck1uxksT4dzN3PWBA==}
@@ -2673,6 +2731,14 @@ packages:
   unicode-emoji-modifier-base@1.0.0:
     resolution: {integrity: sha512-yLSH4py7oFH3oG/9K+XWrz1pSi3dfUrWEnInbxMfArOfc1+33BlGPQtLsOYwvdMy11AwUBetYuaRxSPqgkq+8g==}
     engines: {node: '>=4'}
+
+  valibot@1.6.0:
+    resolution: {integrity: sha512-r8Cpu38zehdfONp8KbtWDDAFR3S3sklmSm0hAn61yC5WUKJvMr4LTds+c3kQqkjw4bKliHlo29doqZk0mbiTXQ==}
+    peerDependencies:
+      typescript: '>=5'
+    peerDependenciesMeta:
+      typescript:
+        optional: true
 
   validate-npm-package-name@5.0.1:
     resolution: {integrity: sha512-OljLrQ9SQdOUqTaQxqL5dEfZWrXExyyWsozYlAWFawPVNuD83igl7uJD2RTkNMbniIYgt8l81eCJGIdQF7avLQ==}
@@ -3673,6 +3739,10 @@ snapshots:
     dependencies:
       '@typescript/old': typescript@6.0.3
 
+  '@valibot/to-json-schema@1.8.1(valibot@1.6.0(typescript@6.0.3))':
+    dependencies:
+      valibot: 1.6.0(typescript@6.0.3)
+
   '@vitest/coverage-v8@5.1.2(vitest@5.1.2)':
     dependencies:
       '@bcoe/v8-coverage': 1.0.2
@@ -3723,6 +3793,8 @@ snapshots:
   argparse@2.0.1: {}
 
   argparse@3.0.5: {}
+
+  arktype@3.0.7: {}
 
   assertion-error@2.0.1: {}
 
@@ -4756,6 +4828,10 @@ snapshots:
   undici@8.14.1: {}
 
   unicode-emoji-modifier-base@1.0.0: {}
+
+  valibot@1.6.0(typescript@6.0.3):
+    optionalDependencies:
+      typescript: 6.0.3
 
   validate-npm-package-name@5.0.1: {}
 

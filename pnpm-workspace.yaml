@@ -8,11 +8,14 @@ packages:
 catalog:
   '@kubernetes/client-node': ^2.0.2
   '@prometheus-io/client': ^0.16.1
+  '@valibot/to-json-schema': ^1.8.1
   fast-json-patch: ^3.1.2
   js-yaml: ^5.6.1 # unlike yaml, it runs from an ESM bundle
   p-retry: ^7.1.1 # the last major that declares Node 20
   pino: ^10.4.0
+  valibot: ^1.6.0
   yaml: ^2.8.1
+  zod: ^4.6.7
 
 catalogs:
   peers:

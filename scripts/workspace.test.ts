@@ -11,6 +11,7 @@ const LAYERS = {
   'cloneset-utils': ['core'],
   'controller-ref': ['core'],
   core: [],
+  crd: ['core'],
   drain: ['core', 'nodeops'],
   hvpa: ['core', 'controller-ref', 'runtime'],
   nodeops: ['core'],

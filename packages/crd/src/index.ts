@@ -1,0 +1,15 @@
+export type { Condition } from './conditions.ts';
+export { crdFor, type CrdOptions } from './crd-for.ts';
+export {
+  type CustomObject,
+  type CustomResource,
+  defineCustomResource,
+  type ObjectOf,
+  type SchemaType,
+  type VersionResource,
+} from './define-custom-resource.ts';
+export type { Column, ResourceDefinition, VersionDefinition } from './definition.ts';
+export { installCrd, type InstallCrdOptions } from './install-crd.ts';
+export { immutable, listKeys, type Marker, type Rule, rule } from './schema/markers.ts';
+export type { Schema } from './schema/standard-schema.ts';
+export { typesFor, type TypesOptions } from './types/types-for.ts';

@@ -1,0 +1,137 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isRecord, messageOf } from '@keelson/core/toolkit';
+import { type JsonSchema, refuse, UNSUPPORTED } from './json-schema.ts';
+
+/**
+ * A Standard Schema that can describe itself as JSON Schema: zod 4.2 or later, ArkType, or Valibot
+ * through `toStandardJsonSchema`.
+ */
+export interface Schema<Input = unknown, Output = Input> {
+  readonly '~standard': {
+    readonly vendor: string;
+    readonly types?: { readonly input: Input; readonly output: Output } | undefined;
+    readonly validate: (value: unknown) => unknown;
+    readonly jsonSchema: {
+      readonly input: (options: {
+        readonly target: 'draft-2020-12';
+        readonly libraryOptions?: Record<string, unknown> | undefined;
+      }) => Record<string, unknown>;
+    };
+  };
+}
+
+interface ZodDefinition {
+  type: string;
+  coerce?: boolean;
+  defaultValue?: unknown;
+  checks?: { _zod: { def: ZodDefinition } }[];
+  check?: string;
+  format?: string;
+  pattern?: RegExp;
+  hostname?: RegExp;
+  protocol?: RegExp;
+  fn?: unknown;
+}
+
+const ZOD_NON_JSON = /^(bigint|date|map|set|symbol|undefined|void|nan|function|promise|file)$/;
+const ZOD_CODE = /^(transform|pipe|custom|catch|success)$/;
+const ZOD_DECLARATIVE_CHECK =
+  /^(less_than|greater_than|multiple_of|number_format|m(in|ax)_length|length_equals|string_format|describe|meta)$/;
+const USE_A_RULE = 'Use a CEL rule() or a webhook';
+
+function findZodProblem(definition: ZodDefinition): string | undefined {
+  const { type, coerce, checks = [] } = definition;
+  if (ZOD_NON_JSON.test(type)) return `JSON has no ${type} type. Use a string, number, array or object`;
+  if (ZOD_CODE.test(type) || coerce) {
+    return `the API server cannot run zod's ${coerce ? 'coerce' : type}. ${USE_A_RULE}`;
+  }
+  // The property is a getter that calls a default given as a function.
+  const [first, second] = [definition.defaultValue, definition.defaultValue];
+  if (!isDeepStrictEqual(first, second)) return 'its default is not constant. Set it in a mutating webhook';
+  for (const check of [definition, ...checks.map(({ _zod }) => _zod.def)]) {
+    if (check.check && !ZOD_DECLARATIVE_CHECK.test(check.check)) {
+      return `the API server cannot run code such as refine() or trim(). ${USE_A_RULE}`;
+    }
+    if (/[imsv]/.test(check.pattern?.flags ?? '')) {
+      return 'a pattern cannot have the flags i, m, s or v. Write it without them';
+    }
+    if (check.hostname || check.protocol || (check.fn && !check.pattern)) {
+      return `the API server does not check this ${check.format} format. Use a pattern`;
+    }
+  }
+  return undefined;
+}
+
+const markValibotErrors = ({ jsonSchema, errors }: { jsonSchema: JsonSchema; errors?: string[] }): unknown =>
+  errors && { ...jsonSchema, [UNSUPPORTED]: `${errors.join(' ')} ${USE_A_RULE}` };
+
+// Left alone, a library drops what JSON Schema cannot say, or throws without a path. These options make it
+// mark the place instead.
+const LIBRARY_OPTIONS = new Map<string, Record<string, unknown>>([
+  [
+    'zod',
+    {
+      unrepresentable: 'any',
+      override(node: { zodSchema: { _zod: { def: ZodDefinition } }; jsonSchema: JsonSchema }) {
+        const problem = findZodProblem(node.zodSchema._zod.def);
+        if (problem) node.jsonSchema[UNSUPPORTED] = problem;
+      },
+    },
+  ],
+  ['valibot', { typeMode: 'ignore', overrideSchema: markValibotErrors, overrideAction: markValibotErrors }],
+  [
+    'arktype',
+    {
+      fallback: ({ base, code }: { base: JsonSchema; code: string }) => ({
+        ...base,
+        [UNSUPPORTED]: `the API server cannot check an ArkType ${code}. ${USE_A_RULE}`,
+      }),
+    },
+  ],
+]);
+
+export function checkSchema(name: string, schema: Schema): void {
+  if (typeof schema?.['~standard']?.jsonSchema?.input !== 'function') {
+    throw new TypeError(
+      `${name} must be a Standard Schema that supports JSON Schema. Use zod 4.2 or later, ArkType, or Valibot's toStandardJsonSchema().`,
+    );
+  }
+}
+
+/** The JSON Schema of what may be written. */
+export function jsonSchemaOf(schema: Schema, path: string): JsonSchema {
+  const { vendor, jsonSchema } = schema['~standard'];
+  const libraryOptions = LIBRARY_OPTIONS.get(vendor);
+  try {
+    // ArkType's standard method leaves morphs out before it converts. Its own method reports them.
+    if (vendor === 'arktype' && 'toJsonSchema' in schema && typeof schema.toJsonSchema === 'function') {
+      return schema.toJsonSchema(libraryOptions);
+    }
+    return jsonSchema.input({ target: 'draft-2020-12', libraryOptions });
+  } catch (error) {
+    return refuse(path, `${vendor} could not describe it: ${messageOf(error)}`, error);
+  }
+}
+
+interface Validation {
+  value?: unknown;
+  issues?: { message: string; path?: unknown[] }[];
+}
+
+/** The value with its defaults, or one line per problem. */
+export function validate(
+  schema: Schema,
+  value: unknown,
+  path: string,
+): { value: unknown; problems: string[] } {
+  const result = schema['~standard'].validate(value) as Validation | Promise<Validation>;
+  if (result instanceof Promise) {
+    result.catch(() => {});
+    return refuse(path, 'it validates asynchronously. Move that check to a webhook');
+  }
+  const problems = Array.from(result.issues ?? [], (issue) => {
+    const keys = Array.from(issue.path ?? [], (step) => String(isRecord(step) ? step['key'] : step));
+    return `${[path, ...keys].join('.')}: ${issue.message}`;
+  });
+  return { value: result.value, problems };
+}
