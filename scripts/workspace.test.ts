@@ -25,7 +25,7 @@ const siblingIn = (specifier) => /^@keelson\/(.*)/.exec(specifier)?.[1] ?? [];
 function importsOf(name) {
   const folder = join(ROOT, 'packages', name, 'src');
   return readdirSync(folder, { recursive: true })
-    .filter((file) => file.endsWith('.ts') && !file.endsWith('.test.ts'))
+    .filter((file) => file.endsWith('.ts') && !/\.test(-types)?\.ts$/.test(file))
     .flatMap((file) =>
       ts
         .preProcessFile(readFileSync(join(folder, file), 'utf8'))

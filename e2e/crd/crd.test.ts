@@ -183,7 +183,7 @@ describe.concurrent.for([
     );
     const versions = { v1: { spec: combine(fields) } };
     const Samples = defineCustomResource({
-      group: `${library}.test`,
+      group: `${String(library)}.test`,
       kind: 'Sample',
       plural: 'samples',
       versions,

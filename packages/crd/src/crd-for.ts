@@ -169,7 +169,9 @@ function addModelNames(node: JsonSchema): void {
     if (alias === keyword) continue;
     Object.defineProperty(node, alias, {
       get: () => node[keyword],
-      set: (value) => void (node[keyword] = value),
+      set(value) {
+        node[keyword] = value;
+      },
     });
   }
   const children = [

@@ -45,8 +45,7 @@ await client.create(Websites, { metadata });
 const { v1alpha1, v1beta1 } = Websites.versions;
 expectTypeOf((await client.create(v1alpha1, { metadata })).spec.size).toEqualTypeOf<number>();
 expectTypeOf(v1beta1.parse({ spec: {} }).spec.count).toEqualTypeOf<number>();
-// @ts-expect-error: this version has no status
-void v1alpha1.parse({}).status;
+expectTypeOf(v1alpha1.parse({})).not.toHaveProperty('status');
 
 const Single = defineCustomResource({ ...names, versions: { v1: { spec: z.object({ a: z.string() }) } } });
 expectTypeOf(Single.parse({ spec: { a: '' } }).spec.a).toEqualTypeOf<string>();

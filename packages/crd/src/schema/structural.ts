@@ -88,8 +88,11 @@ function addStringChecks(node: JsonSchema, source: JsonSchema, path: string): vo
   if (pattern !== undefined) node.pattern = toRe2(pattern, path);
   if (allOf) node.allOf = allOf.map((part) => ({ pattern: toRe2(part.pattern ?? '', path) }));
   if (format === undefined) return;
-  if (SERVER_FORMAT.test(format)) node.format = format;
-  else if (pattern === undefined && !allOf) {
+  if (SERVER_FORMAT.test(format)) {
+    node.format = format;
+    // The server's type check lets an array pass for a string that has a format. No array meets these bounds.
+    if (node.type === 'string') node.allOf = [...(node.allOf ?? []), { minItems: 1, maxItems: 0 }];
+  } else if (pattern === undefined && !allOf) {
     refuse(path, `the API server does not check the format "${format}". Use a pattern`);
   }
 }
