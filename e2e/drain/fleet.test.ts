@@ -22,7 +22,7 @@ describe.concurrent('drainNodes', () => {
   }
   const outcomes = ({ nodes }) => nodes.map(({ outcome }) => outcome);
 
-  it('rolls through a fleet with at most a percentage out, and a rebooting node keeps its place', async ({
+  it('rolls through a fleet with at most a percentage out, and a rebooting node keeps its slot', async ({
     expect,
   }) => {
     const { stage, names, cordoned } = await createFleet(5);
@@ -62,7 +62,7 @@ describe.concurrent('drainNodes', () => {
       onProgress,
     }).catch((caught) => caught);
     expect(error).toBeInstanceOf(DrainNodesError);
-    expect(error.message).toContain(`No place is free, as these are out: ${names[2]}, ${names[3]}.`);
+    expect(error.message).toContain(`No slot is free, because these nodes are unavailable: ${names[2]}, ${names[3]}.`);
     expect(outcomes(error.report)).toEqual(['not-started', 'not-started', 'drained', 'drained']);
     expect(log).toEqual([names[2], names[2], names[3], names[3]]);
     expect(await cordoned()).toEqual([names[2]]);
@@ -80,7 +80,7 @@ describe.concurrent('drainNodes', () => {
     expect(error.message).toContain('was not Ready again after 3000 ms');
   });
 
-  it('decommissions with keepCordoned, and frees the place of a deleted node', async ({ expect }) => {
+  it('decommissions with keepCordoned, and frees the slot of a deleted node', async ({ expect }) => {
     const { names, cordoned } = await createFleet(4);
     await drainNodes(env.client, names.slice(0, 2), { maxUnavailable: 1, keepCordoned: true });
     const onDrained = (name) => env.client.delete(Nodes, { name });
@@ -95,7 +95,7 @@ describe.concurrent('drainNodes', () => {
     [{ maxUnavailable: 1 }, ['failed', 'not-started', 'not-started']],
     [{ maxUnavailable: 1, onFailure: 'continue' }, ['failed', 'not-started', 'not-started']],
     [{ maxUnavailable: 2, onFailure: 'continue' }, ['failed', 'drained', 'drained']],
-  ])('lets a failed node keep its place, with %j', async ([options, expected], { expect }) => {
+  ])('lets a failed node keep its slot, with %j', async ([options, expected], { expect }) => {
     const { stage, names } = await createFleet(3);
     await stage.addPod('bare');
     const error = await drainNodes(env.client, names, options).catch((caught) => caught);

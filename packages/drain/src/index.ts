@@ -25,8 +25,25 @@ export {
   PodDeleteStatusType,
   type PodFilter,
 } from './filters/status.ts';
-export { drainNodes, type DrainNodesOptions } from './fleet/drain-nodes.ts';
-export { DrainNodesError, type FleetReport, type NodeResult } from './fleet/fleet-report.ts';
+export { drainNodes } from './fleet/drain-nodes.ts';
+export {
+  type CordonStatus,
+  type DrainStatus,
+  type DrainStatusOptions,
+  getDrainStatus,
+  type RunStatus,
+  type SurgeStatus,
+} from './fleet/drain-status.ts';
+export {
+  DrainNodesError,
+  type FleetEvent,
+  type FleetReport,
+  type NodePhase,
+  type NodeResult,
+  type SkipReason,
+  type UnsettledWorkload,
+} from './fleet/fleet-report.ts';
+export type { DrainNodesOptions } from './fleet/options.ts';
 export { DrainHelper, type DrainHelperOptions } from './helper/drain-helper.ts';
 export { EvictionResult } from './helper/eviction-result.ts';
 export { PodDeleteList } from './helper/pod-delete-list.ts';

@@ -1,14 +1,50 @@
-import { brandError, messageOf, printable } from '@keelson/core';
+import { brandError, messageOf, printable } from '@keelson/core/toolkit';
 import { shortList } from '../pods/pod-list-to-string.ts';
 import type { DrainReport } from '../report.ts';
 
+/** What a node that holds a slot is doing. More phases may be added. */
+export type NodePhase =
+  | 'draining'
+  /** `onDrained` is running. */
+  | 'hook'
+  /** Waits for the node to be Ready, and with `awaitReboot` for a new boot ID. */
+  | 'recovering'
+  /** Waits for the node's workloads to be available. */
+  | 'settling';
+
+/** Why a call left a node alone. More reasons may be added. */
+export type SkipReason =
+  /** An earlier call with this `runId` finished it. Its outcome is `drained`; for the other reasons, `not-started`. */
+  | 'finished'
+  /** Someone else cordoned it. */
+  | 'cordoned'
+  | 'unreachable'
+  /** A resumed run did not find it. A hook may have deleted it. */
+  | 'missing';
+
+/** A workload with fewer available pods than it had before the drain. */
+export interface UnsettledWorkload {
+  kind: string;
+  namespace: string;
+  name: string;
+  available: number;
+  wanted: number;
+  /** The scheduler's or the controller's reason, if it gave one. Control characters are escaped. */
+  message?: string;
+}
+
 export interface NodeResult {
   node: string;
-  /** `failed` also covers an `onDrained` that threw, and a node that did not come back Ready. */
+  /** `failed` also covers an `onDrained` that threw, a node that did not come back or settle, and an abort. */
   outcome: 'drained' | 'failed' | 'not-started';
   report?: DrainReport;
-  /** Why it failed. */
+  /** Why it failed, or was skipped. */
   message?: string;
+  /** Set if this call left the node alone on purpose. That does not fail the call. */
+  skipped?: SkipReason;
+  failedIn?: NodePhase;
+  /** The workloads that `settle` was still waiting for when the node failed. */
+  unsettled?: UnsettledWorkload[];
 }
 
 /** Plain JSON, with the nodes in the order in which they were named. */
@@ -16,9 +52,25 @@ export interface FleetReport {
   nodes: NodeResult[];
 }
 
+/** More types may be added. */
+export type FleetEvent =
+  /** The nodes are listed, and nothing has been written yet. `maxUnavailable` is a number of nodes. */
+  | { type: 'started'; nodes: string[]; maxUnavailable: number }
+  /** A node entered a phase. While it is `settling`, the event is sent again when `unsettled` changes. */
+  | { type: 'phase'; node: string; phase: NodePhase; unsettled?: UnsettledWorkload[] }
+  /** A node was finished, failed or was skipped. */
+  | { type: 'node-finished'; result: NodeResult }
+  /** No node is running, and none can start: `nodes` are unavailable, or the watch of nodes is interrupted. */
+  | { type: 'waiting'; for: 'slot' | 'node-watch'; nodes: string[]; message: string }
+  /** Always the last event, after a failure or abort too. */
+  | { type: 'finished'; report: FleetReport };
+
 const FAILURES_SHOWN = 3;
 
-/** Not every node was drained. `errors` holds each failed node's error, usually a `DrainError`, and then that of the watch of nodes, if it failed. */
+/**
+ * Not every node was drained. `errors` holds each failed node's error, usually a `DrainError`, and then those of
+ * the run itself, such as a failed watch of nodes.
+ */
 export class DrainNodesError extends AggregateError {
   static {
     brandError(this, 'DrainNodesError');
@@ -36,7 +88,8 @@ export class DrainNodesError extends AggregateError {
       failed.length > 0 && `Failed: ${names(failed)}.`,
       notStarted.length > 0 && `Not started: ${names(notStarted)}.`,
       stalledBy.length > 0 &&
-        `No place is free, as these are out: ${shortList(stalledBy)}. Bring them back, or raise maxUnavailable.`,
+        `No slot is free, because these nodes are unavailable: ${shortList(stalledBy)}. ` +
+          'Bring them back, leave them out of the list, or raise maxUnavailable.',
     ];
     const details = failed.slice(0, FAILURES_SHOWN).flatMap(({ message = '' }) => message.split('\n'));
     const others = errors.slice(failed.length).map(messageOf);
