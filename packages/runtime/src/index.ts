@@ -1,15 +1,18 @@
+export { cacheOver, type CacheReader, type Stored, type StoredReader } from './cache/cache-reader.ts';
 export { CacheSyncError } from './cache/cache-sync-error.ts';
+export type { InformerClient } from './cache/feed.ts';
+export type { NamespaceSource } from './cache/feeds.ts';
 export type { Frozen } from './cache/frozen.ts';
-export { type CacheReader, InformerCache, type InformerCacheOptions } from './cache/informer-cache.ts';
+export { InformerCache, type InformerCacheOptions } from './cache/informer-cache.ts';
+export { type IndexFunction, Informer, type InformerOptions } from './cache/informer.ts';
+export type { CacheSelection } from './cache/query.ts';
+export type { InformerHandlers } from './cache/subscribers.ts';
+export type { ControllerDefinition, ControllerOptions } from './controller/controller-options.ts';
+export { type Controller, createController } from './controller/controller.ts';
 export {
-  type IndexFunction,
-  Informer,
-  type InformerHandlers,
-  type InformerOptions,
-} from './cache/informer.ts';
-export { type Controller, type ControllerOptions, createController } from './controller/controller.ts';
-export {
+  allOf,
   annotationsChanged,
+  anyOf,
   generationChanged,
   labelsChanged,
   type ObjectEvent,
@@ -21,15 +24,17 @@ export {
   type ReconcileResult,
   TerminalError,
 } from './controller/reconcile.ts';
-export { toOwner, type Watch } from './controller/watches.ts';
+export { type InformerWatch, type Owned, toOwner, type Watch } from './controller/watches.ts';
 export {
   type LeaderElectionOptions,
   LeaderElector,
   type Leadership,
   LeadershipLostError,
 } from './election/leader-elector.ts';
+export type { LeaseClient } from './election/lease-lock.ts';
 export type { ListenOptions } from './manager/endpoints.ts';
 export { Manager, type ManagerOptions } from './manager/manager.ts';
+export type { ReadyCheck } from './manager/ready-checks.ts';
 export type { Runnable } from './manager/task-group.ts';
 export {
   type Condition,
@@ -42,5 +47,6 @@ export { type EventDetails, EventRecorder, type EventRecorderOptions } from './o
 export { addFinalizer, hasFinalizer, removeFinalizer } from './objects/finalizers.ts';
 export { mutateStatus } from './objects/mutate-status.ts';
 export { type FinalizerSteps, withFinalizer } from './objects/with-finalizer.ts';
+export { Counter, Gauge, Histogram } from './prometheus/prometheus.ts';
 export type { RateLimit } from './queue/throttle.ts';
 export { WorkQueue, type WorkQueueOptions } from './queue/work-queue.ts';

@@ -1,4 +1,4 @@
-import { onAbort } from '@keelson/core';
+import { onAbort } from '@keelson/core/toolkit';
 
 /** Resolves when the signal aborts. */
 export function whenAborted(signal: AbortSignal): Promise<void> {

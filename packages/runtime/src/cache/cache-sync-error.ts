@@ -1,6 +1,7 @@
-import { brandError, groupOf, isForbidden, isNotFound, messageOf, type Resource } from '@keelson/core';
+import { asKubeError, groupOf, isForbidden, type Resource } from '@keelson/core';
+import { brandError, messageOf } from '@keelson/core/toolkit';
 
-/** An informer could not load its objects. The message says what to mend, and `cause` holds the last failure. */
+/** An informer could not load its objects. The message says what to fix, and `cause` holds the last failure. */
 export class CacheSyncError extends Error {
   static {
     brandError(this, 'CacheSyncError');
@@ -11,7 +12,7 @@ export class CacheSyncError extends Error {
 export function explainFailure(resource: Resource, namespace: string | undefined, error: unknown): string {
   const name = [resource.plural, groupOf(resource.apiVersion)].filter(Boolean).join('.');
   const subject = `Cannot watch ${name}${namespace ? ` in namespace ${namespace}` : ''}`;
-  if (isNotFound(error)) {
+  if (asKubeError(error)?.code === 404) {
     return `${subject}: the server does not serve ${resource.kind} in ${resource.apiVersion}. Install its CustomResourceDefinition.`;
   }
   if (isForbidden(error)) {

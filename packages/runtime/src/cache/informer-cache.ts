@@ -1,56 +1,87 @@
 import {
   type CallOptions,
   cloneObject,
-  createScope,
   formatKey,
   type GetOptions,
-  type KubeClient,
   KubeError,
   type KubeObject,
   type ListOptions,
   type ListResult,
   type Logger,
+  metadataOf,
+  Namespaces,
   type ObjectKey,
   parseSelector,
-  quote,
   type Reader,
   type Resource,
-  type Scope,
+  type SelectorInput,
 } from '@keelson/core';
+import { createScope, quote, type Scope } from '@keelson/core/toolkit';
+import { forEachInSlices } from '../time-slice.ts';
 import { whenAborted } from '../when-aborted.ts';
-import { fieldMatcher } from './field-selector.ts';
+import type { CacheReader } from './cache-reader.ts';
+import type { InformerClient } from './feed.ts';
 import { Informer, type InformerOptions } from './informer.ts';
+import { checkNamespaces } from './namespaces.ts';
+import type { CacheSelection } from './query.ts';
+import { SharedInformers } from './shared-informers.ts';
 
 export interface InformerCacheOptions {
   /** Limits namespaced kinds to one namespace. Default: all. */
   namespace?: string | undefined;
-  /** How long a watch may be silent before it is taken for dead. Default 120,000. */
+  /**
+   * Limits them to several, with a watch for each, so that Roles in them are enough. A selector is followed while
+   * running, and needs `list` and `watch` on namespaces.
+   */
+  namespaces?: readonly string[] | { labelSelector: SelectorInput } | undefined;
+  /** How long a watch may be silent before it is considered dead. Default 120,000. */
   idleTimeoutMs?: number | undefined;
   logger?: Logger | undefined;
 }
 
-/** A `Reader` that answers from memory, with copies that may be edited. It may lag behind the server. */
-export interface CacheReader extends Reader {
-  /** Like `get`, but an object that is not there is `undefined` and no error. */
-  find<T extends KubeObject>(
-    resource: Resource<T>,
-    key: ObjectKey,
-    options?: CallOptions,
-  ): Promise<T | undefined>;
-}
+const READ_TIMEOUT_MS = 30_000;
 
-/** One shared informer per resource, and reads from them. The first read of a kind starts its informer. */
+/**
+ * One shared informer per resource, and reads from them. The first read of a kind starts its informer.
+ * After a write through the same client has resolved, no read answers with an older state.
+ */
 export class InformerCache implements CacheReader {
-  readonly #client: Pick<KubeClient, 'list' | 'watch'>;
-  readonly #options: InformerCacheOptions;
-  readonly #informers = new Map<string, Informer<KubeObject>>();
-  readonly #runs = new Map<Informer<KubeObject>, Promise<void>>();
+  readonly #client: InformerClient;
+  readonly #shared: SharedInformers;
+  readonly #selectedNamespaces: Informer<KubeObject> | undefined;
+  /** Every informer that it runs or waits for, and its run once it has started. */
+  readonly #runs = new Map<Informer<KubeObject>, Promise<void> | undefined>();
   #scope: Scope | undefined;
   #startsAll = false;
 
-  constructor(client: Pick<KubeClient, 'list' | 'watch'>, options: InformerCacheOptions = {}) {
+  constructor(client: InformerClient, options: InformerCacheOptions = {}) {
+    checkNamespaces(options);
+    const { namespace, namespaces, idleTimeoutMs, logger } = options;
     this.#client = client;
-    this.#options = options;
+    if (namespaces && !Array.isArray(namespaces)) {
+      const { labelSelector } = namespaces as { labelSelector?: SelectorInput };
+      if (labelSelector == null)
+        throw new TypeError('namespaces must be an array of names, or { labelSelector }.');
+      const selection = { labelSelector: parseSelector(labelSelector), idleTimeoutMs, logger };
+      this.add(
+        (this.#selectedNamespaces = new Informer<KubeObject>(client, metadataOf(Namespaces), selection)),
+      );
+    }
+    const places = {
+      namespace,
+      namespaces: this.#selectedNamespaces ?? (namespaces as string[] | undefined),
+    };
+    this.#shared = new SharedInformers((resource, given = {}) => {
+      const inherits = resource.namespaced && !('namespace' in given || 'namespaces' in given);
+      const informer = new Informer(client, resource, {
+        idleTimeoutMs,
+        logger,
+        ...(inherits && places),
+        ...given,
+      });
+      this.add(informer);
+      return informer;
+    });
   }
 
   /**
@@ -58,26 +89,15 @@ export class InformerCache implements CacheReader {
    * first call for a resource may give them.
    */
   informerFor<T extends KubeObject>(resource: Resource<T>, options?: InformerOptions<T>): Informer<T> {
-    if (typeof resource?.plural !== 'string') {
-      throw new TypeError(`Expected a resource such as Pods, but got ${quote(resource)}.`);
-    }
-    const id = `${resource.apiVersion}/${resource.plural}`;
-    const existing = this.#informers.get(id);
-    if (existing && options) {
-      throw new Error(
-        `The ${resource.kind} informer already exists, so it takes no options. Give them before anything else uses ${resource.plural}, or call addIndex on it.`,
-      );
-    }
-    if (existing) return existing as unknown as Informer<T>;
-    const { namespace, ...defaults } = this.#options;
-    const informer = new Informer(this.#client, resource, {
-      ...defaults,
-      namespace: resource.namespaced ? namespace : undefined,
-      ...options,
-    });
-    this.#informers.set(id, informer as unknown as Informer<KubeObject>);
-    if (this.#startsAll) this.#start(informer as unknown as Informer<KubeObject>);
-    return informer;
+    return this.#shared.use(resource, options as InformerOptions<KubeObject>)
+      .informer as unknown as Informer<T>;
+  }
+
+  /** Waits for an informer of your own in `synced`, and runs it unless you have. Reads do not use it. */
+  add<T extends KubeObject>(informer: Informer<T>): void {
+    const added = informer as unknown as Informer<KubeObject>;
+    if (!this.#runs.has(added)) this.#runs.set(added, undefined);
+    if (this.#startsAll) this.#start(added);
   }
 
   /**
@@ -93,29 +113,29 @@ export class InformerCache implements CacheReader {
     const stopped = whenAborted(scope.signal);
     await Promise.race([startWhen, stopped]);
     this.#startsAll = true;
-    for (const informer of this.#informers.values()) this.#start(informer);
+    for (const informer of this.#runs.keys()) this.#start(informer);
     await stopped;
-    await Promise.all(this.#runs.values());
+    for (const run of this.#runs.values()) await run;
     if (!signal?.aborted) throw scope.signal.reason;
   }
 
   /** Resolves once every informer has synced. It rejects as `Informer.synced` does. */
   async synced(options: Pick<CallOptions, 'signal' | 'timeoutMs'> = {}): Promise<void> {
-    await Promise.all([...this.#informers.values()].map((informer) => informer.synced(options)));
+    await Promise.all([...this.#runs.keys()].map((informer) => informer.synced(options)));
   }
 
   async find<T extends KubeObject>(
     resource: Resource<T>,
     key: ObjectKey,
-    options: CallOptions = {},
+    { signal, timeoutMs = READ_TIMEOUT_MS }: CallOptions = {},
   ): Promise<T | undefined> {
-    if (!key.name || (resource.namespaced && !key.namespace)) {
-      throw new TypeError(
-        `The key of a ${resource.kind} needs a name${resource.namespaced ? ' and a namespace' : ''}.`,
-      );
-    }
-    const informer = await this.#readable(resource, key.namespace, options);
-    return cloneObject(informer.get(key)) as T | undefined;
+    const { informer, narrowedBy } = this.#readable(resource);
+    const object = await informer.find(key, { signal, timeoutMs });
+    if (object || !narrowedBy || !informer.isServed) return cloneObject(object) as T | undefined;
+    // A controller's selector must not hide a user's object. A list needs no right that the informer lacks.
+    const namespace = resource.namespaced ? key.namespace : undefined;
+    const fieldSelector = { 'metadata.name': key.name };
+    return (await this.#client.list(resource, { namespace, fieldSelector, signal, timeoutMs })).items[0];
   }
 
   readonly get: Reader['get'] = async <T extends KubeObject>(
@@ -138,45 +158,32 @@ export class InformerCache implements CacheReader {
   };
 
   /** The `resourceVersion` of the result is empty: to follow changes, subscribe to the informer. */
-  async list<T extends KubeObject>(resource: Resource<T>, options: ListOptions = {}): Promise<ListResult<T>> {
-    const { namespace, labelSelector = '', fieldSelector } = options;
-    if (namespace === '') throw new TypeError('namespace is empty. Leave it out to list all namespaces.');
-    const labels = parseSelector(labelSelector);
-    const matchesFields = fieldMatcher(fieldSelector);
-    const informer = await this.#readable(resource, namespace, options);
-    const candidates =
-      namespace && resource.namespaced ? informer.byIndex('namespace', namespace) : informer.list();
-    const items = (candidates as T[]).filter(
-      (object) => labels.matches(object.metadata?.labels) && matchesFields(object),
-    );
-    return { items: items.map((object) => cloneObject(object)), resourceVersion: '' };
+  async list<T extends KubeObject>(
+    resource: Resource<T>,
+    options: ListOptions & CacheSelection = {},
+  ): Promise<ListResult<T>> {
+    const { timeoutMs = READ_TIMEOUT_MS } = options;
+    const selected = await this.#readable(resource).informer.select({ ...options, timeoutMs });
+    const items: T[] = [];
+    await forEachInSlices(selected, (object) => items.push(cloneObject(object) as T));
+    return { items, resourceVersion: '' };
   }
 
-  async #readable<T extends KubeObject>(
-    resource: Resource<T>,
-    namespace: string | undefined,
-    { signal, timeoutMs = 30_000 }: CallOptions,
-  ): Promise<Informer<T>> {
+  #readable(resource: Resource): ReturnType<SharedInformers['use']> {
     if (!this.#scope || this.#scope.signal.aborted) {
       throw new Error(
-        `The cache is not running. Read ${resource.plural} with the client, or run the manager first.`,
+        `The cache is not running. Read ${resource.plural} with the client, or run the manager first. In a unit test, use cacheOver(client).`,
       );
     }
-    const informer = this.informerFor(resource);
-    // "Not found" would be a lie, on which a reconciler might create or delete something.
-    if (namespace && informer.namespace && namespace !== informer.namespace) {
-      throw new RangeError(
-        `The cache holds ${resource.plural} of namespace ${quote(informer.namespace)} only. Read ${quote(namespace)} with the client.`,
-      );
-    }
-    this.#start(informer as unknown as Informer<KubeObject>);
-    await informer.synced({ signal, timeoutMs });
-    return informer;
+    const entry = this.#shared.use(resource);
+    if (this.#selectedNamespaces) this.#start(this.#selectedNamespaces);
+    this.#start(entry.informer);
+    return entry;
   }
 
   #start(informer: Informer<KubeObject>): void {
     const scope = this.#scope;
-    if (!scope || this.#runs.has(informer)) return;
+    if (!scope || informer.hasStarted) return;
     this.#runs.set(
       informer,
       informer.run({ signal: scope.signal }).catch((error) => scope.close(error)),

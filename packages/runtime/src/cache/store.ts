@@ -1,64 +1,71 @@
-import { formatKey, keyOf, type KubeObject, type ObjectKey, quote } from '@keelson/core';
+import { formatKey, keyOf, type KubeObject } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
+import { forEachInSlices } from '../time-slice.ts';
 
 type ValuesOf<T> = (object: T) => readonly string[];
 
-/** Objects by key, and by the values of each index. */
+/** What a store keeps an object under: `namespace/name`, or the name alone. */
+export function idOf(object: KubeObject): string {
+  return formatKey(keyOf(object));
+}
+
+/** Objects by ID, and by the values of each index. */
 export class Store<T extends KubeObject> {
   readonly #objects = new Map<string, T>();
-  readonly #indexes = new Map<string, Index<T>>();
+  readonly #indexes: Index<T>[] = [];
+  readonly #indexesByName = new Map<string, Index<T>>();
 
-  get(key: ObjectKey): T | undefined {
-    return this.#objects.get(formatKey(key));
+  get size(): number {
+    return this.#objects.size;
+  }
+
+  get(id: string): T | undefined {
+    return this.#objects.get(id);
   }
 
   list(): T[] {
     return [...this.#objects.values()];
   }
 
-  set(object: T): void {
-    const key = formatKey(keyOf(object));
-    const previous = this.#objects.get(key);
-    this.#objects.set(key, object);
-    for (const index of this.#indexes.values()) {
+  /** Stores the object, or removes what is there if it is `undefined`. */
+  set(id: string, object: T | undefined): void {
+    const previous = this.#objects.get(id);
+    if (previous === object) return;
+    if (object) this.#objects.set(id, object);
+    else this.#objects.delete(id);
+    for (const index of this.#indexes) {
       if (previous) index.remove(previous);
-      index.add(object);
+      if (object) index.add(object);
     }
   }
 
-  delete(object: T): void {
-    const key = formatKey(keyOf(object));
-    // The final state of a deleted object may differ from the one that was indexed.
-    const stored = this.#objects.get(key);
-    this.#objects.delete(key);
-    if (stored) for (const index of this.#indexes.values()) index.remove(stored);
-  }
-
   addIndex(name: string, valuesOf: ValuesOf<T>): void {
-    if (this.#indexes.has(name)) {
+    if (this.#indexesByName.has(name)) {
       throw new Error(`There is already an index named ${quote(name)}. Choose another name.`);
     }
     const index = new Index(valuesOf);
     for (const object of this.#objects.values()) index.add(object);
-    this.#indexes.set(name, index);
+    this.#indexes.push(index);
+    this.#indexesByName.set(name, index);
   }
 
-  byIndex(name: string, value: string): T[] {
-    return this.#index(name).find(value);
+  /** Builds an index without a name, and without blocking the event loop. The store may change meanwhile. */
+  async buildIndex(valuesOf: ValuesOf<T>): Promise<Index<T>> {
+    const index = new Index(valuesOf);
+    this.#indexes.push(index);
+    await forEachInSlices(this.#objects.values(), (object) => index.add(object));
+    return index;
   }
 
-  countByIndex(name: string, value: string): number {
-    return this.#index(name).count(value);
-  }
-
-  #index(name: string): Index<T> {
-    const index = this.#indexes.get(name);
+  index(name: string): Index<T> {
+    const index = this.#indexesByName.get(name);
     if (index) return index;
-    const known = [...this.#indexes.keys()].map(quote).join(', ');
+    const known = [...this.#indexesByName.keys()].map(quote).join(', ');
     throw new RangeError(`There is no index named ${quote(name)}. Add it, or use one of ${known}.`);
   }
 }
 
-class Index<T> {
+export class Index<T> {
   readonly #valuesOf: ValuesOf<T>;
   readonly #objectsByValue = new Map<string, Set<T>>();
 
@@ -87,5 +94,9 @@ class Index<T> {
 
   find(value: string): T[] {
     return [...(this.#objectsByValue.get(value) ?? [])];
+  }
+
+  findOne(value: string): T | undefined {
+    return this.#objectsByValue.get(value)?.values().next().value;
   }
 }

@@ -1,4 +1,4 @@
-import { Counter, exponentialBuckets, Gauge, Histogram, type Registry } from '@prometheus-io/client';
+import { Counter, exponentialBuckets, Gauge, Histogram, type Registry } from '../prometheus/prometheus.ts';
 
 export type Outcome = 'success' | 'requeue_after' | 'error' | 'terminal_error';
 

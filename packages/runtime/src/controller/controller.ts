@@ -1,59 +1,36 @@
 import {
   asKubeError,
-  checkCount,
-  checkDuration,
-  createScope,
   formatKey,
   isConflict,
   keyOf,
   type KubeObject,
   type Logger,
   type ObjectKey,
-  onAbort,
-  quote,
-  type Resource,
-  sleep,
 } from '@keelson/core';
-import { Registry } from '@prometheus-io/client';
+import { createScope, onAbort } from '@keelson/core/toolkit';
 import type { InformerCache } from '../cache/informer-cache.ts';
-import type { Informer } from '../cache/informer.ts';
 import { withFields } from '../logging.ts';
-import { WorkQueue, type WorkQueueOptions } from '../queue/work-queue.ts';
+import { Registry } from '../prometheus/prometheus.ts';
+import { WorkQueue } from '../queue/work-queue.ts';
+import { forEachInSlices } from '../time-slice.ts';
 import { ControllerMetrics, type Outcome } from './controller-metrics.ts';
-import type { Predicate } from './predicates.ts';
-import { type Reconcile, TerminalError } from './reconcile.ts';
-import { follow, toOwner, type Watch } from './watches.ts';
+import { checkDefinition, type ControllerDefinition, sourcesOf } from './controller-options.ts';
+import { TerminalError } from './reconcile.ts';
+import { Turns } from './turns.ts';
+import { follow, type Source } from './watches.ts';
 
-export interface ControllerOptions<
-  T extends KubeObject,
-  Watched extends KubeObject[] = KubeObject[],
-> extends Omit<WorkQueueOptions, 'observer'> {
-  /** Shows in logs and metrics. */
-  name: string;
-  /** The kind that is reconciled. */
-  for: Resource<T>;
-  /** Which changes to that kind count. Default: all. */
-  predicate?: Predicate<NoInfer<T>> | undefined;
-  /** A change to an object of these kinds reconciles its controlling owner. */
-  owns?: readonly Resource[] | undefined;
-  watches?: { readonly [Index in keyof Watched]: Watch<Watched[Index]> } | undefined;
-  reconcile: Reconcile;
-  /** How many keys are reconciled at once. Default 1; at most 10,000. */
-  concurrency?: number | undefined;
-  /** Aborts the signal of a reconcile that takes longer. Default: never. */
-  timeoutMs?: number | undefined;
-  logger?: Logger | undefined;
-}
-
-const MOST_WORKERS = 10_000;
-const LONGEST_TURN_MS = 20;
+const LOADING_RETRY_MS = 250;
+// The controllers of one cache share one time budget.
+const turnsByCache = new WeakMap<object, Turns>();
 
 /** Reconciles the objects of one kind whenever they, or what they own or watch, change. */
 export class Controller {
   readonly name: string;
-  readonly #options: ControllerOptions<KubeObject>;
+  readonly #options: ControllerDefinition<KubeObject>;
   readonly #concurrency: number;
-  readonly #sources: { informer: Informer<KubeObject>; watch: Watch<KubeObject> }[];
+  readonly #logger: Logger;
+  readonly #sources: [Source, ...Source[]];
+  readonly #turns: Turns;
   readonly #metrics: ControllerMetrics;
   readonly #queue: WorkQueue;
   #hasStarted = false;
@@ -61,20 +38,18 @@ export class Controller {
   /** Use `manager.addController`, or `createController` without a manager. */
   constructor(
     cache: Pick<InformerCache, 'informerFor'>,
-    options: ControllerOptions<KubeObject>,
+    options: ControllerDefinition<KubeObject>,
     registry: Registry = new Registry(),
   ) {
-    checkOptions(options);
-    const { name, concurrency = 1, predicate, owns = [], watches = [] } = options;
+    checkDefinition(options);
+    const { name, concurrency = 1 } = options;
     this.name = name;
     this.#options = options;
     this.#concurrency = concurrency;
-    const allWatches: Watch<KubeObject>[] = [
-      { resource: options.for, map: (object) => [keyOf(object)], predicate },
-      ...owns.map((resource) => ({ resource, map: toOwner(options.for) })),
-      ...watches,
-    ];
-    this.#sources = allWatches.map((watch) => ({ informer: cache.informerFor(watch.resource), watch }));
+    this.#logger = withFields(options.logger, { controller: name });
+    this.#sources = sourcesOf(cache, options);
+    this.#turns = turnsByCache.get(cache) ?? new Turns();
+    turnsByCache.set(cache, this.#turns);
     this.#queue = new WorkQueue({
       ...options,
       observer: { onAdd: () => this.#metrics.onAdd(), onGet: (waitedMs) => this.#metrics.onGet(waitedMs) },
@@ -99,13 +74,19 @@ export class Controller {
     if (this.#hasStarted) throw new Error(`Controller ${this.name} has been run. Create a new one.`);
     this.#hasStarted = true;
     const cleanUps = [signal, cancel].map((stop) => onAbort(stop, () => void this.#queue.shutDown()));
+    const sink = {
+      enqueue: (key: ObjectKey) => this.enqueue(key),
+      enqueueAll: () =>
+        forEachInSlices(this.#sources[0].informer.list(), (object) => this.enqueue(keyOf(object))),
+      onError: (error: unknown) => this.#logger.error({ err: error }, 'A predicate or map function failed'),
+    };
     try {
-      for (const { informer, watch } of this.#sources) {
-        cleanUps.push(follow(informer, watch, (key) => this.enqueue(key)));
-      }
+      const followed = this.#sources.map((source) => follow(source, sink));
+      cleanUps.push(...followed.map(({ stop }) => stop));
       await Promise.all(this.#sources.map(({ informer }) => informer.synced({ signal })));
-      this.#options.logger?.info({ controller: this.name }, 'Starting workers');
-      await Promise.all(Array.from({ length: this.#concurrency }, () => this.#work(cancel)));
+      await Promise.all(followed.map(({ replayed }) => replayed));
+      this.#logger.info({}, 'Starting workers');
+      await Promise.all(Array.from({ length: this.#concurrency }, () => this.#work(signal, cancel)));
     } catch (error) {
       if (!signal?.aborted) throw error;
     } finally {
@@ -114,27 +95,48 @@ export class Controller {
     }
   }
 
-  async #work(cancel: AbortSignal | undefined): Promise<void> {
-    let pausedAt = performance.now();
+  async #work(signal: AbortSignal | undefined, cancel: AbortSignal | undefined): Promise<void> {
     for (let id; (id = await this.#queue.get()) !== undefined;) {
       try {
+        const slash = id.indexOf('/');
+        const key = keyOf({ metadata: { namespace: id.slice(0, slash), name: id.slice(slash + 1) } });
+        if (!(await this.#isLoaded(id, key, signal))) continue;
+        await this.#turns.next();
+        if (signal?.aborted || cancel?.aborted) return;
+        if (this.#isOutside(key)) {
+          this.#queue.forget(id);
+          continue;
+        }
         const finish = this.#metrics.onReconcile();
-        finish(await this.#reconcile(id, cancel));
+        finish(await this.#reconcile(id, key, cancel));
       } finally {
         this.#queue.done(id);
-      }
-      // Reconciles that never wait would otherwise starve the watches, the probes and the lease's timers.
-      if (performance.now() - pausedAt > LONGEST_TURN_MS) {
-        await sleep(0);
-        pausedAt = performance.now();
       }
     }
   }
 
-  async #reconcile(id: string, cancel: AbortSignal | undefined): Promise<Outcome> {
+  /** The objects of a namespace that is no longer selected are not gone, so they must not be cleaned up after. */
+  #isOutside({ namespace }: ObjectKey): boolean {
+    const { informer } = this.#sources[0];
+    return namespace !== undefined && !informer.namespace && !informer.covers(namespace);
+  }
+
+  /** A namespace that was selected while running may still be loading. Its keys wait without holding a worker. */
+  async #isLoaded(id: string, { namespace }: ObjectKey, signal: AbortSignal | undefined): Promise<boolean> {
+    if (!namespace) return true;
+    try {
+      await Promise.all(
+        this.#sources.map(({ informer }) => informer.synced({ namespace, signal, timeoutMs: 0 })),
+      );
+      return true;
+    } catch {
+      this.#queue.addAfter(id, LOADING_RETRY_MS);
+      return false;
+    }
+  }
+
+  async #reconcile(id: string, key: ObjectKey, cancel: AbortSignal | undefined): Promise<Outcome> {
     const { reconcile, timeoutMs } = this.#options;
-    const slash = id.indexOf('/');
-    const key = keyOf({ metadata: { namespace: id.slice(0, slash), name: id.slice(slash + 1) } });
     const logger = withFields(this.#options.logger, { controller: this.name, key: formatKey(key) });
     const scope = createScope({ signal: cancel, timeoutMs });
     onAbort(scope.signal, () => {
@@ -171,31 +173,15 @@ export class Controller {
 
 const ENDED = new Error('The reconcile has ended. Await all of its calls before it returns.');
 
-/** A controller without a manager. Run the cache beside it. */
-export function createController<T extends KubeObject, Watched extends KubeObject[]>(
+/** A controller without a manager. Run the cache, and any informer of your own that it watches, beside it. */
+export function createController<
+  T extends KubeObject,
+  Watched extends KubeObject[],
+  Children extends KubeObject[] = KubeObject[],
+>(
   cache: Pick<InformerCache, 'informerFor'>,
-  options: ControllerOptions<T, Watched>,
+  options: ControllerDefinition<T, Watched, Children>,
   { registry }: { registry?: Registry | undefined } = {},
 ): Controller {
-  return new Controller(cache, options as unknown as ControllerOptions<KubeObject>, registry);
-}
-
-function checkOptions({
-  name,
-  reconcile,
-  concurrency,
-  timeoutMs,
-  watches,
-}: ControllerOptions<KubeObject>): void {
-  if (typeof name !== 'string' || !name)
-    throw new TypeError(`A controller needs a name, but got ${quote(name)}.`);
-  if (typeof reconcile !== 'function') throw new TypeError(`Controller ${name} needs a reconcile function.`);
-  if (watches?.some((watch) => typeof watch.map !== 'function')) {
-    throw new TypeError(`Each of the watches of controller ${name} needs a resource and a map function.`);
-  }
-  checkCount('concurrency', concurrency);
-  if (concurrency !== undefined && concurrency > MOST_WORKERS) {
-    throw new RangeError(`concurrency must be at most ${MOST_WORKERS}, but is ${concurrency}.`);
-  }
-  checkDuration('timeoutMs', timeoutMs);
+  return new Controller(cache, options as unknown as ControllerDefinition<KubeObject>, registry);
 }

@@ -7,7 +7,7 @@ export type ObjectEvent<T> =
   | { type: 'added' | 'deleted'; object: Frozen<T> }
   | { type: 'modified'; object: Frozen<T>; previous: Frozen<T> };
 
-/** Decides whether a change is worth a reconcile. Combine predicates with `&&` and `||`. */
+/** Decides whether a change is worth a reconcile. Combine predicates with `anyOf` and `allOf`. */
 export type Predicate<T> = (event: ObjectEvent<T>) => boolean;
 
 /** Passes adds, deletes, changes to the spec and the start of a deletion; not changes to status or metadata. */
@@ -30,4 +30,29 @@ function changed(event: ObjectEvent<KubeObject>, field: keyof NonNullable<KubeOb
     event.type !== 'modified' ||
     !isDeepStrictEqual(event.previous.metadata?.[field], event.object.metadata?.[field])
   );
+}
+
+/**
+ * Passes a change that at least one of the predicates passes.
+ *
+ * @example
+ * manager.addController({ name: 'web', for: Deployments, predicate: anyOf(generationChanged, labelsChanged), reconcile });
+ */
+export function anyOf<T>(...predicates: readonly Predicate<T>[]): Predicate<T> {
+  checkPredicates('anyOf', predicates);
+  return (event) => predicates.some((passes) => passes(event));
+}
+
+/** Passes a change that all of the predicates pass. */
+export function allOf<T>(...predicates: readonly Predicate<T>[]): Predicate<T> {
+  checkPredicates('allOf', predicates);
+  return (event) => predicates.every((passes) => passes(event));
+}
+
+function checkPredicates(caller: string, predicates: readonly unknown[]): void {
+  if (predicates.length === 0 || predicates.some((predicate) => typeof predicate !== 'function')) {
+    throw new TypeError(
+      `${caller} takes one or more functions, such as ${caller}(generationChanged, labelsChanged).`,
+    );
+  }
 }

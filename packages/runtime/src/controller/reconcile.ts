@@ -1,4 +1,5 @@
-import { brandError, type Logger, type ObjectKey } from '@keelson/core';
+import type { Logger, ObjectKey } from '@keelson/core';
+import { brandError } from '@keelson/core/toolkit';
 
 export interface ReconcileContext {
   /** Pass it to every call. It aborts on a timeout, on lost leadership and at the end of a stop's grace period. */

@@ -1,14 +1,40 @@
-import { getControllerOf, groupOf, type KubeObject, type ObjectKey, type Resource } from '@keelson/core';
+import {
+  getControllerOf,
+  groupOf,
+  keyOf,
+  type KubeObject,
+  type ObjectKey,
+  parseSelector,
+  type Resource,
+  type SelectorInput,
+} from '@keelson/core';
 import type { Frozen } from '../cache/frozen.ts';
 import type { Informer } from '../cache/informer.ts';
+import { forEachInSlices } from '../time-slice.ts';
 import type { ObjectEvent, Predicate } from './predicates.ts';
 
-/** A kind whose changes cause reconciles of other objects. */
-export interface Watch<T extends KubeObject> {
+/** A kind whose changes reconcile their controlling owner. */
+export interface Owned<T extends KubeObject> {
   resource: Resource<T>;
+  predicate?: Predicate<NoInfer<T>> | undefined;
+  /**
+   * Only these objects count. If nothing used the kind before, only they are cached, and `cache.list` shows only
+   * them; `find` and `get` then ask the server about any other.
+   */
+  labelSelector?: SelectorInput | undefined;
+  /** The kind's CRD may come and go. Each time it does, every object of the controller is reconciled. */
+  optional?: boolean | undefined;
+}
+
+/** A kind whose changes cause reconciles of other objects. */
+export interface Watch<T extends KubeObject> extends Owned<T> {
   /** The keys to reconcile. After an update it is called for both the old and the new object. */
   map: (object: Frozen<NoInfer<T>>) => readonly ObjectKey[];
-  predicate?: Predicate<NoInfer<T>> | undefined;
+}
+
+/** An informer of your own whose changes cause reconciles. A manager runs it, unless it has been started. */
+export interface InformerWatch<T extends KubeObject> extends Pick<Watch<T>, 'map' | 'predicate'> {
+  informer: Informer<T>;
 }
 
 /** A `map` to the object's controlling owner, if that is of the given kind, in any version. It is what `owns` uses. */
@@ -23,20 +49,37 @@ export function toOwner(owner: Resource): (object: KubeObject) => ObjectKey[] {
   };
 }
 
-/** Turns an informer's changes into keys, until the returned function is called. */
-export function follow<T extends KubeObject>(
-  informer: Informer<T>,
-  { map, predicate }: Watch<T>,
-  enqueue: (key: ObjectKey) => void,
-): () => void {
-  const handle = (event: ObjectEvent<T>): void => {
-    if (predicate && !predicate(event)) return;
-    for (const key of map(event.object)) enqueue(key);
-    if (event.type === 'modified') for (const key of map(event.previous)) enqueue(key);
+export type Source = InformerWatch<KubeObject> & Pick<Watch<KubeObject>, 'labelSelector'>;
+
+/** Turns an informer's changes into keys until `stop` is called. What it already holds is `replayed` as added. */
+export function follow(
+  { informer, map, predicate, labelSelector = '' }: Source,
+  sink: { enqueue: (key: ObjectKey) => void; enqueueAll: () => unknown; onError: (error: unknown) => void },
+): { replayed: Promise<void>; stop: () => void } {
+  const selector = parseSelector(labelSelector);
+  const handle = (event: ObjectEvent<KubeObject>): void => {
+    const states = event.type === 'modified' ? [event.object, event.previous] : [event.object];
+    const selected = states.filter(({ metadata }) => selector.matches(metadata?.labels));
+    if (selected.length === 0 || (predicate && !predicate(event))) return;
+    for (const object of selected) for (const key of map(object)) sink.enqueue(key);
   };
-  return informer.subscribe({
-    onAdd: (object) => handle({ type: 'added', object }),
-    onUpdate: (previous, object) => handle({ type: 'modified', object, previous }),
-    onDelete: (object) => handle({ type: 'deleted', object }),
+  const stop = informer.subscribe(
+    {
+      onAdd: (object) => handle({ type: 'added', object }),
+      onUpdate: (previous, object) => handle({ type: 'modified', object, previous }),
+      onDelete: (object) => handle({ type: 'deleted', object }),
+      onServedChange: sink.enqueueAll,
+    },
+    { replay: false },
+  );
+  const replayed = forEachInSlices(informer.list(), (listed) => {
+    // It may have changed between two slices.
+    const object = informer.get(keyOf(listed));
+    try {
+      if (object) handle({ type: 'added', object });
+    } catch (error) {
+      sink.onError(error);
+    }
   });
+  return { replayed, stop };
 }

@@ -3,22 +3,24 @@ import { hostname } from 'node:os';
 import {
   type Abortable,
   asKubeError,
-  brandError,
   type CallOptions,
   ConnectionError,
-  createScope,
   isForbidden,
   KubeError,
   type Logger,
+  retryOnConflict,
+  sleep,
+} from '@keelson/core';
+import {
+  brandError,
+  createScope,
   messageOf,
   onAbort,
   quote,
-  retryOnConflict,
-  sleep,
+  RetryPolicy,
   startTimer,
-} from '@keelson/core';
+} from '@keelson/core/toolkit';
 import { withFields } from '../logging.ts';
-import { Refusals } from '../refusals.ts';
 import { type LeaseClient, LeaseLock } from './lease-lock.ts';
 
 export interface LeaderElectionOptions {
@@ -114,15 +116,16 @@ export class LeaderElector {
 
   async #acquire(signal: AbortSignal | undefined): Promise<void> {
     this.#logger.info({}, 'Waiting for the lease');
-    const refusals = new Refusals();
+    const policy = new RetryPolicy({ isStartupError: () => true });
     for (;;) {
       try {
         if ((await this.#hold(signal, { renewOnly: false })) && this.isLeader) return;
-        refusals.reset();
+        policy.reset();
       } catch (error) {
         if (!(error instanceof KubeError || error instanceof ConnectionError)) throw error;
         const message = this.#explain(error);
-        if (refusals.note(error)) throw new Error(message, { cause: error });
+        if (asKubeError(error)?.code === 409) policy.reset();
+        else if (!policy.shouldRetry(error)) throw new Error(message, { cause: error });
         this.#logger[asKubeError(error)?.code === 409 ? 'debug' : 'warn']({}, message);
       }
       await sleep(this.#retryPeriodMs * (1 + 0.2 * Math.random()), { signal });

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { messageOf, quote } from '@keelson/core';
+import { messageOf, quote } from '@keelson/core/toolkit';
 
 export interface ListenOptions {
   /** 0 picks a free one. */
@@ -10,7 +10,7 @@ export interface ListenOptions {
   host?: string | undefined;
 }
 
-export type Route = () => Reply | Promise<Reply>;
+type Route = () => Reply | Promise<Reply>;
 
 interface Reply {
   status: number;
@@ -20,9 +20,7 @@ interface Reply {
 
 export function checkListenOptions(name: string, options: ListenOptions | undefined): void {
   if (options && !(Number.isInteger(options.port) && options.port >= 0 && options.port <= 65_535)) {
-    throw new RangeError(
-      `${name}.port must be a whole number from 0 to 65535, but is ${quote(options.port)}.`,
-    );
+    throw new RangeError(`${name}.port must be an integer from 0 to 65535, but is ${quote(options.port)}.`);
   }
 }
 

@@ -1,27 +1,25 @@
-import {
-  type Abortable,
-  checkDuration,
-  createScope,
-  type KubeClient,
-  type KubeObject,
-  type Logger,
-  quote,
-  type Resource,
-} from '@keelson/core';
-import { Gauge, Registry } from '@prometheus-io/client';
-import { type CacheReader, InformerCache, type InformerCacheOptions } from '../cache/informer-cache.ts';
-import type { Informer, InformerOptions } from '../cache/informer.ts';
-import { type Controller, type ControllerOptions, createController } from '../controller/controller.ts';
+import type { Abortable, KubeClient, KubeObject, Logger, Resource } from '@keelson/core';
+import { checkDuration, createScope, quote } from '@keelson/core/toolkit';
+import type { CacheReader, StoredReader } from '../cache/cache-reader.ts';
+import { InformerCache, type InformerCacheOptions } from '../cache/informer-cache.ts';
+import { Informer, type InformerOptions } from '../cache/informer.ts';
+import type { ControllerDefinition } from '../controller/controller-options.ts';
+import { type Controller, createController } from '../controller/controller.ts';
 import { type LeaderElectionOptions, LeaderElector } from '../election/leader-elector.ts';
 import { withFields } from '../logging.ts';
 import { EventRecorder } from '../objects/event-recorder.ts';
+import { Gauge, Registry } from '../prometheus/prometheus.ts';
 import { whenAborted } from '../when-aborted.ts';
 import { checkListenOptions, Endpoints, type ListenOptions } from './endpoints.ts';
+import { serveHealth, serveMetrics } from './probes.ts';
+import { type ReadyCheck, ReadyChecks } from './ready-checks.ts';
+import { recordRequests } from './request-metrics.ts';
+import { ReplicaTasks } from './replica-tasks.ts';
 import { type Runnable, TaskGroup } from './task-group.ts';
 
 export interface ManagerOptions extends InformerCacheOptions {
   client: KubeClient;
-  /** Reconciles only while it holds this Lease. A `client` of its own keeps renewals out of a busy one's line. */
+  /** Reconciles only while it holds this Lease. Renewals never queue behind other requests. */
   leaderElection?: (LeaderElectionOptions & { client?: KubeClient | undefined }) | undefined;
   /** Serves `/metrics`. Default: no listener. */
   metrics?: ListenOptions | undefined;
@@ -34,27 +32,41 @@ export interface ManagerOptions extends InformerCacheOptions {
 }
 
 const EVENT_FLUSH_MS = 3000;
+const GRACE_PERIOD_MS = 20_000;
+const SYNC_TIMEOUT_MS = 120_000;
 
-/** Runs controllers on shared informers, with leader election, probes and metrics. */
+/**
+ * Runs controllers on shared informers, with leader election, probes and metrics.
+ *
+ * @example
+ * const manager = new Manager({ client, namespaces: ['shop', 'blog'] });
+ * manager.addController({ name: 'websites', for: Websites, owns: [Deployments], reconcile });
+ * await manager.run({ signal });
+ */
 export class Manager {
   readonly client: KubeClient;
-  /** Reads from the shared informers, and hands out copies. */
+  /** Reads from the shared informers, and hands out copies. It shows every write made through `client`. */
   readonly cache: CacheReader;
+  /** The same cache, typed so that the name, UID and resourceVersion of what it returns are strings. */
+  readonly reader: StoredReader;
   /** What `/metrics` serves. Register metrics of your own here. */
   readonly registry: Registry = new Registry();
   /** The given logger, or a silent one. */
   readonly logger: Logger;
+  readonly #logger: Logger;
   readonly #options: ManagerOptions;
   readonly #cache: InformerCache;
   readonly #elector: LeaderElector | undefined;
   readonly #runnables = new Map<string, Runnable>();
+  readonly #replicaTasks = new ReplicaTasks();
+  readonly #readyChecks = new ReadyChecks();
   readonly #recorders = new Map<string, EventRecorder>();
   #phase: 'new' | 'standby' | 'syncing' | 'running' | 'stopping' = 'new';
   #urls: { metrics?: string; health?: string } = {};
   #tasks: TaskGroup | undefined;
 
   constructor(options: ManagerOptions) {
-    const { client, namespace, idleTimeoutMs, leaderElection, logger } = options;
+    const { client, namespace, namespaces, idleTimeoutMs, leaderElection, logger } = options;
     if (typeof client?.watch !== 'function') {
       throw new TypeError('A manager needs a client: pass { client: createClient(kubeConfig) }.');
     }
@@ -64,8 +76,10 @@ export class Manager {
     checkListenOptions('health', options.health);
     this.client = client;
     this.logger = logger ?? withFields(undefined);
+    this.#logger = withFields(logger);
     this.#options = options;
-    this.cache = this.#cache = new InformerCache(client, { namespace, idleTimeoutMs, logger });
+    this.cache = this.#cache = new InformerCache(client, { namespace, namespaces, idleTimeoutMs, logger });
+    this.reader = this.cache as StoredReader;
     if (leaderElection) {
       this.#elector = new LeaderElector(leaderElection.client ?? client, { logger, ...leaderElection });
       const status: Gauge<string> = new Gauge({
@@ -80,12 +94,12 @@ export class Manager {
 
   /** True while it holds the lease; without leader election, while it runs. */
   get isLeader(): boolean {
-    return this.#elector?.isLeader ?? this.isReady;
+    return this.#elector?.isLeader ?? this.#phase === 'running';
   }
 
-  /** What `/readyz` says: true once the caches have synced, and on a standby, so that rollouts can proceed. */
+  /** True once the caches have synced, and on a standby, so that rollouts can proceed. `/readyz` adds the ready checks. */
   get isReady(): boolean {
-    return this.#phase === 'running' || this.#phase === 'standby';
+    return (this.#phase === 'running' || this.#phase === 'standby') && this.#replicaTasks.hasSynced;
   }
 
   /** The base URL of each listener, once it listens. */
@@ -99,27 +113,48 @@ export class Manager {
   }
 
   /** Adds a controller, before or while the manager runs. Its name must be new. */
-  addController<T extends KubeObject, Watched extends KubeObject[]>(
-    options: ControllerOptions<T, Watched>,
-  ): Controller {
+  addController<
+    T extends KubeObject,
+    Watched extends KubeObject[],
+    Children extends KubeObject[] = KubeObject[],
+  >(options: ControllerDefinition<T, Watched, Children>): Controller {
     const name = `controller ${options.name}`;
     if (this.#runnables.has(name)) {
       throw new Error(`There is already a controller named ${quote(options.name)}. Choose another name.`);
     }
     const controller = createController(this.#cache, { logger: this.#options.logger, ...options }, this);
+    for (const watch of options.watches ?? []) if ('informer' in watch) this.#cache.add(watch.informer);
     this.#add(name, controller);
     return controller;
   }
 
-  /** Runs something of your own, such as an unshared informer, alongside the controllers. Its failure stops the manager. */
-  add(runnable: Runnable): void {
-    this.#add(`runnable ${this.#runnables.size + 1}`, runnable);
+  /**
+   * Runs something of your own alongside the controllers. Its failure stops the manager. Controllers wait for an
+   * `Informer` to sync. With `needsLeadership: false` it runs on every replica, from before the caches load until
+   * the controllers have stopped, as a webhook server must.
+   */
+  add(runnable: Runnable, { needsLeadership = true }: { needsLeadership?: boolean | undefined } = {}): void {
+    if (typeof runnable?.run !== 'function')
+      throw new TypeError('manager.add needs an object with a run method.');
+    if (!needsLeadership) this.#replicaTasks.add(runnable);
+    if (runnable instanceof Informer) this.#cache.add(runnable);
+    else if (needsLeadership) this.#add(`runnable ${this.#runnables.size + 1}`, runnable);
+  }
+
+  /**
+   * Makes `/readyz` depend on `check`, on every replica. It fails if it returns `false`, throws or takes 900 ms.
+   *
+   * @example
+   * manager.addReadyCheck('webhooks', () => webhooks.ready());
+   */
+  addReadyCheck(name: string, check: ReadyCheck): void {
+    this.#readyChecks.add(name, check);
   }
 
   /** A recorder whose Events name this component. What it still holds is written when the manager stops. */
   eventRecorderFor(component: string): EventRecorder {
     const recorder =
-      this.#recorders.get(component) ?? new EventRecorder(this.client, { component, logger: this.logger });
+      this.#recorders.get(component) ?? new EventRecorder(this.client, { component, logger: this.#logger });
     this.#recorders.set(component, recorder);
     return recorder;
   }
@@ -133,6 +168,8 @@ export class Manager {
     this.#phase = this.#elector ? 'standby' : 'syncing';
     const stop = createScope({ signal });
     const endpoints = new Endpoints();
+    const { client, leaderElection, gracePeriodMs = GRACE_PERIOD_MS } = this.#options;
+    const stopRecording = recordRequests(this.registry, new Set([client, leaderElection?.client ?? client]));
 
     // A standby loads nothing, so a new leader starts from lists that hold all that the last one wrote.
     // The informers outlive the stop, since reconciles that are finishing still read from them.
@@ -148,7 +185,11 @@ export class Manager {
     };
     try {
       await this.#listen(endpoints);
-      await (this.#elector ? this.#elector.run(lead, stop) : lead(stop));
+      await this.#replicaTasks.runAround(
+        () => this.#elector?.run(lead, stop) ?? lead(stop),
+        stop,
+        gracePeriodMs,
+      );
     } finally {
       this.#phase = 'stopping';
       stop.close();
@@ -158,12 +199,13 @@ export class Manager {
         endpoints.close(),
         ...recorders.map((recorder) => recorder.close({ timeoutMs: EVENT_FLUSH_MS })),
       ]);
+      stopRecording();
     }
     await cacheRun;
   }
 
   #lead(signal: AbortSignal, lost: AbortSignal | undefined): Promise<void> {
-    const { gracePeriodMs = 20_000, syncTimeoutMs = 120_000 } = this.#options;
+    const { gracePeriodMs = GRACE_PERIOD_MS, syncTimeoutMs = SYNC_TIMEOUT_MS } = this.#options;
     const tasks = new TaskGroup({ signal, cancel: lost, gracePeriodMs });
     this.#phase = 'syncing';
     tasks.start('the caches', {
@@ -176,7 +218,7 @@ export class Manager {
         for (const [name, runnable] of Array.from(this.#runnables)) tasks.start(name, runnable);
         await whenAborted(signal);
         this.#phase = 'stopping';
-        this.logger.info({}, 'Stopping');
+        this.#logger.info({}, 'Stopping');
       },
     });
     return tasks.ended();
@@ -189,24 +231,16 @@ export class Manager {
 
   async #listen(endpoints: Endpoints): Promise<void> {
     const { metrics, health } = this.#options;
-    const ok = { status: 200, body: 'ok' };
     this.#urls = {
-      ...(metrics && {
-        metrics: await endpoints.serve(metrics, {
-          '/metrics': async () => ({
-            status: 200,
-            body: await this.registry.metrics(),
-            contentType: this.registry.contentType,
-          }),
-        }),
-      }),
-      ...(health && {
-        health: await endpoints.serve(health, {
-          '/healthz': () => ok,
-          '/readyz': () => (this.isReady ? ok : { status: 503, body: this.#phase }),
-        }),
-      }),
+      ...(metrics && { metrics: await serveMetrics(endpoints, metrics, this.registry) }),
+      ...(health && { health: await serveHealth(endpoints, health, () => this.#whyNotReady()) }),
     };
-    if (metrics || health) this.logger.info(this.#urls, 'Listening');
+    if (metrics || health) this.#logger.info(this.#urls, 'Listening');
+  }
+
+  async #whyNotReady(): Promise<string | undefined> {
+    if (!this.isReady) return this.#phase === 'standby' ? 'syncing' : this.#phase;
+    const failing = await this.#readyChecks.failing(this.#logger);
+    return failing.length > 0 ? `failing: ${failing.join(', ')}` : undefined;
   }
 }

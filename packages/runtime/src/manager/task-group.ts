@@ -1,4 +1,4 @@
-import { createScope, onAbort, type Scope, startTimer } from '@keelson/core';
+import { createScope, onAbort, type Scope, startTimer } from '@keelson/core/toolkit';
 import { whenAborted } from '../when-aborted.ts';
 
 /** Something that runs until it is told to stop, as informers and controllers do. */
@@ -16,6 +16,7 @@ export class TaskGroup {
   readonly #cancel: Scope;
   readonly #running = new Set<{ name: string; ended: Promise<unknown> }>();
   readonly #errors: unknown[] = [];
+  #cancelGraceTimer: (() => void) | undefined;
 
   constructor(options: { signal: AbortSignal; cancel: AbortSignal | undefined; gracePeriodMs: number }) {
     this.#gracePeriodMs = options.gracePeriodMs;
@@ -38,16 +39,20 @@ export class TaskGroup {
     this.#running.add(task);
   }
 
+  /** The grace period begins when the group is stopped, unless this is called sooner. */
+  startGracePeriod(): void {
+    this.#cancelGraceTimer ??= startTimer(this.#gracePeriodMs, () =>
+      this.#cancel.close(
+        new Error(`The manager is stopping, and its ${this.#gracePeriodMs} ms of grace are over.`),
+      ),
+    );
+  }
+
   /** Settles when the group has been stopped, by its signal or by a failure, and everything in it has ended. */
   async ended(): Promise<void> {
     await whenAborted(this.#stop.signal);
-    const cleanUps = [
-      startTimer(this.#gracePeriodMs, () =>
-        this.#cancel.close(
-          new Error(`The manager is stopping, and its ${this.#gracePeriodMs} ms of grace are over.`),
-        ),
-      ),
-    ];
+    this.startGracePeriod();
+    const cleanUps = [() => this.#cancelGraceTimer?.()];
     const abandoned = new Promise<void>((resolve) => {
       cleanUps.push(
         onAbort(this.#cancel.signal, () => cleanUps.push(startTimer(TIME_TO_UNWIND_MS, resolve))),

@@ -1,4 +1,4 @@
-import { startTimer } from '@keelson/core';
+import { startTimer } from '@keelson/core/toolkit';
 
 /** At most one timer per key: the one that is due first. */
 export class Delays {

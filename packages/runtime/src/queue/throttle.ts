@@ -1,4 +1,4 @@
-import { checkCount, quote, startTimer } from '@keelson/core';
+import { checkCount, quote, startTimer } from '@keelson/core/toolkit';
 import { FifoSet } from './fifo-set.ts';
 
 /** A token bucket: `burst` at once, and then `perSecond`. */

@@ -1,11 +1,5 @@
-import {
-  type Abortable,
-  type Backoff,
-  backoffDelay,
-  checkBackoff,
-  checkDuration,
-  onAbort,
-} from '@keelson/core';
+import type { Abortable, Backoff } from '@keelson/core';
+import { backoffDelay, checkBackoff, checkDuration, notify, onAbort } from '@keelson/core/toolkit';
 import { Delays } from './delays.ts';
 import { FifoSet } from './fifo-set.ts';
 import { type RateLimit, Throttle } from './throttle.ts';
@@ -15,7 +9,7 @@ export interface WorkQueueOptions {
   backoff?: Omit<Backoff, 'attempts'> | undefined;
   /** Limits the retries of all keys together. Default: 10 a second after a burst of 100. */
   rateLimit?: RateLimit | undefined;
-  /** For metrics: called when a key starts to wait, and when it is handed out. */
+  /** For metrics: called when a key starts to wait, and when it is handed out. What it throws is ignored. */
   observer?: { onAdd(): void; onGet(waitedMs: number): void } | undefined;
 }
 
@@ -54,7 +48,7 @@ export class WorkQueue {
   add(key: string): void {
     if (this.#drained || this.#addedAt.has(key)) return;
     this.#addedAt.set(key, performance.now());
-    this.#observer?.onAdd();
+    if (this.#observer) notify(() => this.#observer?.onAdd());
     if (!this.#running.has(key)) this.#offer(key);
   }
 
@@ -135,9 +129,10 @@ export class WorkQueue {
   }
 
   #start(key: string): string {
-    this.#observer?.onGet(performance.now() - (this.#addedAt.get(key) ?? 0));
+    const waitedMs = performance.now() - (this.#addedAt.get(key) ?? 0);
     this.#addedAt.delete(key);
     this.#running.add(key);
+    if (this.#observer) notify(() => this.#observer?.onGet(waitedMs));
     return key;
   }
 }

@@ -1,0 +1,68 @@
+import {
+  type CallOptions,
+  getIfExists,
+  type GetOptions,
+  type KubeObject,
+  type ListOptions,
+  type ListResult,
+  type ObjectKey,
+  type Reader,
+  type Resource,
+} from '@keelson/core';
+import type { CacheSelection } from './query.ts';
+
+/** A `Reader` that answers from memory, with copies that may be edited. It may lag behind other writers. */
+export interface CacheReader extends Reader {
+  /** Like `get`, but an object that is not there is `undefined` and no error. */
+  find<T extends KubeObject>(
+    resource: Resource<T>,
+    key: ObjectKey,
+    options?: CallOptions,
+  ): Promise<T | undefined>;
+}
+
+/** An object as the server has stored it, so that its identity is certain. */
+export type Stored<T extends KubeObject> = T & {
+  metadata: { name: string; uid: string; resourceVersion: string };
+};
+
+/** A `CacheReader` whose results are typed as `Stored`. It goes wherever a `CacheReader` or a `Reader` does. */
+export interface StoredReader {
+  find<T extends KubeObject>(
+    resource: Resource<T>,
+    key: ObjectKey,
+    options?: CallOptions,
+  ): Promise<Stored<T> | undefined>;
+  get: (<T extends KubeObject>(
+    resource: Resource<T>,
+    key: ObjectKey,
+    options?: CallOptions,
+  ) => Promise<Stored<T>>) &
+    Reader['get'];
+  list<T extends KubeObject>(
+    resource: Resource<T>,
+    options?: ListOptions & CacheSelection,
+  ): Promise<ListResult<Stored<T>>>;
+}
+
+/**
+ * A stand-in for `manager.cache` that reads straight from a client. It has nothing to start or to wait for, so over
+ * a fake client it lets a unit test call a reconciler directly.
+ *
+ * @example
+ * const client = createDryRunClient({ objects: [website] });
+ * await reconcileWebsite({ client, cache: cacheOver(client) }, keyOf(website));
+ */
+export function cacheOver(client: Reader): StoredReader {
+  return {
+    find: (resource: Resource, key: ObjectKey, options?: CallOptions) =>
+      getIfExists(client, resource, key, options),
+    get: (resource: Resource, key: ObjectKey, options?: GetOptions) => client.get(resource, key, options),
+    async list(resource: Resource, { ownerUid, ...options }: ListOptions & CacheSelection = {}) {
+      const { items } = await client.list(resource, options);
+      const isOwned = ({ metadata }: KubeObject): boolean =>
+        ownerUid === undefined || (metadata?.ownerReferences ?? []).some(({ uid }) => uid === ownerUid);
+      return { items: items.filter(isOwned), resourceVersion: '' };
+    },
+  } as StoredReader;
+}

@@ -1,0 +1,198 @@
+import {
+  asKubeError,
+  type Change,
+  type KubeClient,
+  type KubeObject,
+  type ListResult,
+  listWatch,
+  type ListWatchOptions,
+  type Logger,
+  type ObjectKey,
+  parseSelector,
+  type Resource,
+} from '@keelson/core';
+import { createScope, parseFieldSelector, RetryPolicy, type Scope } from '@keelson/core/toolkit';
+import { TimeSlice } from '../time-slice.ts';
+import { explainFailure } from './cache-sync-error.ts';
+import type { Intake } from './intake.ts';
+import { isUnserved } from './is-unserved.ts';
+import { OwnWrites } from './own-writes/own-writes.ts';
+import type { Store } from './store.ts';
+
+/** With `observe`, an informer shows the client's own writes. An optional kind needs `request`. */
+export type InformerClient = Pick<KubeClient, 'list' | 'watch'> &
+  Partial<Pick<KubeClient, 'observe' | 'request'>>;
+
+/** What the feeds of one informer have in common. */
+export interface FeedContext<T extends KubeObject> {
+  client: InformerClient;
+  resource: Resource<T>;
+  options: Pick<
+    ListWatchOptions<T>,
+    'labelSelector' | 'fieldSelector' | 'pageSize' | 'backoff' | 'idleTimeoutMs'
+  >;
+  optional: boolean;
+  store: Store<T>;
+  intake: Intake<T>;
+  logger: Logger;
+  onChange: (change: Change<T>) => void;
+  onStatusChange: () => void;
+}
+
+const OPTIONAL_POLL_MS = 10_000;
+
+/** One list and watch, of one namespace or of all, that fills its part of an informer's store. */
+export class Feed<T extends KubeObject> {
+  readonly namespace: string | undefined;
+  readonly ownWrites: OwnWrites<T>;
+  hasSynced = false;
+  isServed = false;
+  lastError: unknown;
+  /** The server has rejected the first list for longer than a starting one would. */
+  isRejected = false;
+  readonly #context: FeedContext<T>;
+  #scope: Scope | undefined;
+  #isListing = false;
+  #listedAt = 0;
+
+  constructor(context: FeedContext<T>, namespace: string | undefined) {
+    this.namespace = namespace;
+    this.#context = context;
+    this.ownWrites = new OwnWrites({
+      store: context.store,
+      isSelected: (object) => this.#isSelected(object),
+      prepare: (object) => context.intake.prepare(object, false),
+      list: (key) => this.listLive(key),
+      onChange: context.onChange,
+    });
+  }
+
+  /** The objects as the watch has reported them, without the writes that it has yet to show. */
+  watched(): T[] {
+    const { store } = this.#context;
+    return this.ownWrites.overlay.unmask(
+      this.namespace ? store.index('namespace').find(this.namespace) : store.list(),
+    );
+  }
+
+  /** Resolves when the signal aborts or `remove` is called. */
+  async run(signal: AbortSignal): Promise<void> {
+    const scope = (this.#scope = createScope({ signal }));
+    try {
+      for (;;) await this.#followWhileServed(scope.signal);
+    } catch (error) {
+      if (!scope.signal.aborted) throw error;
+    } finally {
+      scope.close();
+    }
+  }
+
+  /** Stops, and takes its objects out of the store. */
+  remove(): void {
+    this.#scope?.close();
+    this.#empty(Infinity);
+  }
+
+  /** Asks the server for one name or one namespace, under the informer's selectors. */
+  async listLive({ namespace, name }: Partial<ObjectKey>): Promise<ListResult<T>> {
+    const { client, resource, options } = this.#context;
+    const signal = this.#scope?.signal;
+    const terms = parseFieldSelector(resource, options.fieldSelector).terms;
+    const fieldSelector = [...terms, ...(name ? [{ field: 'metadata.name', value: name, equal: true }] : [])]
+      .map(({ field, equal, value }) => `${field}${equal ? '=' : '!='}${value.replace(/[\\,=]/g, '\\$&')}`)
+      .join(',');
+    const list = await client.list(resource, {
+      namespace,
+      labelSelector: options.labelSelector,
+      fieldSelector,
+      signal,
+    });
+    signal?.throwIfAborted();
+    return list;
+  }
+
+  /** Returns when an optional kind stops being served, so that the next round starts from a fresh list. */
+  async #followWhileServed(signal: AbortSignal): Promise<void> {
+    const { client, resource, options, optional, intake, logger } = this.#context;
+    const policy = new RetryPolicy({ isStartupError: () => true });
+    const slice = new TimeSlice();
+    for await (const event of listWatch(this.#tappedClient(), resource, {
+      ...options,
+      backoff: optional ? { maxMs: OPTIONAL_POLL_MS, ...options.backoff } : options.backoff,
+      namespace: this.namespace,
+      transform: (object) => intake.prepare(object, this.#isListing),
+      keepTrying: true,
+      signal,
+    })) {
+      signal.throwIfAborted();
+      if (event.type === 'synced') {
+        this.ownWrites.overlay.advance(event.resourceVersion, this.#listedAt);
+        this.#markSynced(true);
+      } else if (event.type !== 'error') {
+        this.#apply(event, !this.#isListing);
+        if (slice.isOver) await slice.pause();
+      } else if (optional && this.hasSynced && !this.isServed && asKubeError(event.error)?.code === 404) {
+        this.#empty(this.#listedAt);
+      } else if (optional && (await isUnserved(client, resource, event.error, signal))) {
+        signal.throwIfAborted();
+        logger.info({}, `The server does not serve the optional kind ${resource.kind}`);
+        this.#empty(this.ownWrites.overlay.now());
+        return this.#markSynced(false);
+      } else {
+        this.lastError = event.error;
+        this.isRejected ||= !policy.shouldRetry(event.error) && !this.hasSynced;
+        logger.warn({ retryInMs: event.retryInMs }, explainFailure(resource, this.namespace, event.error));
+        this.#context.onStatusChange();
+      }
+    }
+  }
+
+  /** The overlay must know when a list begins and how far bookmarks have come, which `listWatch` does not report. */
+  #tappedClient(): Pick<KubeClient, 'list' | 'watch'> {
+    const { client } = this.#context;
+    const { overlay } = this.ownWrites;
+    const watch: KubeClient['watch'] = async function* (resource, options) {
+      for await (const event of client.watch(resource, options)) {
+        if (event.type === 'BOOKMARK') overlay.advance(event.resourceVersion);
+        yield event;
+      }
+    };
+    return {
+      list: (resource, options) => {
+        this.#isListing = true;
+        this.#listedAt = overlay.now();
+        return client.list(resource, options);
+      },
+      watch: (resource, options) => {
+        this.#isListing = false;
+        return watch(resource, options);
+      },
+    };
+  }
+
+  #apply(change: Change<T>, isInOrder: boolean): void {
+    if (change.type === 'deleted') this.#context.intake.release();
+    this.ownWrites.overlay.applyChange(change, isInOrder);
+    this.#context.onChange(change);
+  }
+
+  #empty(listedAt: number): void {
+    for (const object of this.watched()) this.#apply({ type: 'deleted', object, missed: true }, false);
+    this.ownWrites.overlay.advance(undefined, listedAt);
+  }
+
+  #markSynced(isServed: boolean): void {
+    this.hasSynced = true;
+    this.isRejected = false;
+    this.isServed = isServed;
+    this.#context.onStatusChange();
+  }
+
+  #isSelected(object: T): boolean | undefined {
+    const { resource, options } = this.#context;
+    const { labelSelector = '', fieldSelector } = options;
+    if (!parseSelector(labelSelector).matches(object.metadata?.labels)) return false;
+    if (!fieldSelector) return true;
+    return resource.metadataOnly ? undefined : parseFieldSelector(resource, fieldSelector).matches(object);
+  }
+}

@@ -1,0 +1,69 @@
+import { keyOf, type KubeObject, type Resource } from '@keelson/core';
+import { shareAndFreeze } from './share.ts';
+import { idOf, type Store } from './store.ts';
+
+interface IntakeOptions<T> {
+  transform?: ((object: T) => T) | undefined;
+  keepManagedFields?: boolean | undefined;
+  onTransformError(object: T, error: unknown): void;
+}
+
+// kubectl keeps a copy of the whole object here, a Secret's data included.
+const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
+
+/** Turns an object from the server into the slim, frozen one that a store keeps. */
+export class Intake<T extends KubeObject> {
+  readonly #resource: Resource<T>;
+  readonly #store: Store<T>;
+  readonly #options: IntakeOptions<T>;
+  /** Lists are sorted by name, so the last object is usually a replica of the next. */
+  #last: T | undefined;
+
+  constructor(resource: Resource<T>, store: Store<T>, options: IntakeOptions<T>) {
+    this.#resource = resource;
+    this.#store = store;
+    this.#options = options;
+  }
+
+  /** In a list, an object that has not changed is the stored one, so that a relist needs no second copy. */
+  prepare(received: T, isListed: boolean): T {
+    const { uid, resourceVersion, ownerReferences } = received.metadata ?? {};
+    const stored = this.#store.size > 0 ? this.#store.get(idOf(received)) : undefined;
+    const isSameObject = stored !== undefined && stored.metadata?.uid === uid;
+    if (isListed && isSameObject && resourceVersion && stored.metadata?.resourceVersion === resourceVersion) {
+      return stored;
+    }
+    const sibling = this.#store.index('ownerUid').findOne(ownerReferences?.[0]?.uid ?? '');
+    return (this.#last = shareAndFreeze(this.#slim(received), stored ?? sibling ?? this.#last, isSameObject));
+  }
+
+  /** Call it when an object is deleted, so that nothing here keeps it alive. */
+  release(): void {
+    this.#last = undefined;
+  }
+
+  #slim(received: T): T {
+    const { transform, keepManagedFields } = this.#options;
+    let object = received;
+    if (!keepManagedFields && object.metadata?.managedFields) {
+      // `delete` would leave a slower and larger kind of object behind.
+      const { managedFields: _, ...metadata } = object.metadata;
+      object = { ...object, metadata };
+    }
+    if (this.#resource.metadataOnly && object.metadata?.annotations?.[LAST_APPLIED]) {
+      const { [LAST_APPLIED]: _, ...annotations } = object.metadata.annotations;
+      object = { ...object, metadata: { ...object.metadata, annotations } };
+    }
+    if (!transform) return object;
+    const { uid, resourceVersion } = object.metadata ?? {};
+    const identity = { ...keyOf(object), uid, resourceVersion };
+    try {
+      const slim = transform(object);
+      return { ...slim, metadata: { ...slim.metadata, ...identity } };
+    } catch (error) {
+      object = { ...object, metadata: { ...object.metadata, ...identity } };
+      this.#options.onTransformError(object, error);
+      return object;
+    }
+  }
+}

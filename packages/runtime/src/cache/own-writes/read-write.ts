@@ -1,0 +1,110 @@
+import {
+  fromWire,
+  groupOf,
+  type KubeObject,
+  type ObjectKey,
+  type ObservedRequest,
+  type Resource,
+} from '@keelson/core';
+import { isRecord } from '@keelson/core/toolkit';
+import type { Doubt } from './doubts.ts';
+
+/** What a request did to the objects of one kind, as far as its reply tells. */
+export type Write<T> =
+  | { type: 'stored'; key: ObjectKey; object: T; version: string }
+  | { type: 'deleted'; key: ObjectKey; uid: string }
+  /** Without a name, it may have changed any object of the namespace. */
+  | { type: 'unknown'; key: Partial<ObjectKey>; doubt: Doubt };
+
+interface Wire extends KubeObject {
+  details?: { uid?: string };
+  dryRun?: string[];
+  deleteOptions?: { dryRun?: string[] };
+}
+
+// The others, such as `token` and `exec`, leave their object as it is.
+const SUBRESOURCES = 'status|scale|eviction|binding|ephemeralcontainers|resize|finalize|approval';
+
+/** Returns a function that recognises writes to this resource, in any version. */
+export function writeReaderFor<T extends KubeObject>(
+  resource: Resource<T>,
+): (request: ObservedRequest) => Write<T> | undefined {
+  const group = groupOf(resource.apiVersion);
+  const escape = (text: string): string => text.replace(/[^\w-]/g, '\\$&');
+  const paths = new RegExp(
+    `^${group ? `/apis/${escape(group)}` : '/api'}/[^/]+${resource.namespaced ? '/namespaces/([^/]+)' : '()'}` +
+      `/${escape(resource.plural)}(?:/([^/]+)(?:/(${SUBRESOURCES}))?)?$`,
+  );
+  return (request) => {
+    const match = mayHaveWritten(request) && paths.exec(request.path);
+    if (!match) return undefined;
+    const [, namespace, name, subresource] = match;
+    const hasOptionsInBody = request.method === 'DELETE' || subresource === 'eviction';
+    if (hasOptionsInBody && isDryRun(parse(request.body))) return undefined;
+    const key = { namespace: namespace || undefined, ...(name && { name: decodeURIComponent(name) }) };
+    return readReply(resource, request, key, subresource);
+  };
+}
+
+function mayHaveWritten({ method, query, response, requestSent }: ObservedRequest): boolean {
+  if (method === 'GET' || method === 'HEAD' || !requestSent || query.has('dryRun')) return false;
+  // After a server error, as after a lost reply, the write may have been stored.
+  return !response || response.status < 300 || response.status >= 500;
+}
+
+function isDryRun(options: Wire): boolean {
+  return Boolean((options.dryRun ?? options.deleteOptions?.dryRun)?.length);
+}
+
+function readReply<T extends KubeObject>(
+  resource: Resource<T>,
+  { method, body, response }: ObservedRequest,
+  target: Partial<ObjectKey>,
+  subresource: string | undefined,
+): Write<T> {
+  const isDone = response !== undefined && response.status < 300;
+  const reply = isDone ? parse(response.body) : {};
+  const name =
+    target.name ?? (method === 'POST' ? (reply.metadata ?? parse(body).metadata)?.name : undefined);
+  if (!name) return { type: 'unknown', key: target, doubt: {} };
+  const key = { namespace: target.namespace, name };
+  if (subresource === 'eviction') return { type: 'unknown', key, doubt: { isEviction: isDone } };
+  const { uid, resourceVersion: version } = reply.metadata ?? {};
+  if (method === 'DELETE' && response?.status === 200 && reply.kind === 'Status' && reply.details?.uid) {
+    return { type: 'deleted', key, uid: reply.details.uid };
+  }
+  if (!uid || !version) return { type: 'unknown', key, doubt: {} };
+  // A Scale carries the version of its object, and nothing else that we could show.
+  if (subresource === 'scale') return { type: 'unknown', key, doubt: { version } };
+  if (isGone(method, reply)) {
+    // A namespace has finalizers in its spec as well.
+    return resource.kind === 'Namespace'
+      ? { type: 'unknown', key, doubt: {} }
+      : { type: 'deleted', key, uid };
+  }
+  const { apiVersion, kind, metadataOnly } = resource;
+  try {
+    if (metadataOnly || (reply.apiVersion === apiVersion && reply.kind === kind)) {
+      const wire = metadataOnly ? { apiVersion, kind, metadata: reply.metadata } : reply;
+      return { type: 'stored', key, object: fromWire(resource, wire), version };
+    }
+  } catch {
+    // It is nested too deeply to copy. A list can still read it.
+  }
+  return { type: 'unknown', key, doubt: { version } };
+}
+
+/** The server answers with the object's last state when it deletes a pod at once, or a last finalizer goes. */
+function isGone(method: string, { metadata = {} }: Wire): boolean {
+  if (!metadata.deletionTimestamp) return method === 'DELETE';
+  return !metadata.finalizers?.length && !metadata.deletionGracePeriodSeconds;
+}
+
+function parse(text: string | undefined): Wire {
+  try {
+    const value: unknown = JSON.parse(text ?? '');
+    return isRecord(value) ? value : {};
+  } catch {
+    return {};
+  }
+}

@@ -1,0 +1,90 @@
+import { keyOf, type KubeObject, type Logger, type Resource } from '@keelson/core';
+import { checkCount, checkDuration, quote } from '@keelson/core/toolkit';
+import type { InformerCache } from '../cache/informer-cache.ts';
+import { WatchNeeds } from '../cache/shared-informers.ts';
+import type { WorkQueueOptions } from '../queue/work-queue.ts';
+import type { Predicate } from './predicates.ts';
+import type { Reconcile } from './reconcile.ts';
+import { type InformerWatch, type Owned, type Source, toOwner, type Watch } from './watches.ts';
+
+export interface ControllerOptions<
+  T extends KubeObject,
+  Watched extends KubeObject[] = KubeObject[],
+> extends Omit<WorkQueueOptions, 'observer'> {
+  /** Shows in logs and metrics. */
+  name: string;
+  /** The kind that is reconciled. */
+  for: Resource<T>;
+  /** Which changes to that kind count. Default: all. */
+  predicate?: Predicate<NoInfer<T>> | undefined;
+  /** A change to an object of these kinds reconciles its controlling owner. */
+  owns?: readonly Resource[] | undefined;
+  watches?: { readonly [Index in keyof Watched]: Watch<Watched[Index]> } | undefined;
+  reconcile: Reconcile;
+  /** How many keys are reconciled at once. Default 1; at most 10,000. */
+  concurrency?: number | undefined;
+  /** Aborts the signal of a reconcile that takes longer. Default: never. */
+  timeoutMs?: number | undefined;
+  logger?: Logger | undefined;
+}
+
+/** `ControllerOptions` in which an entry of `owns` may have options, and an entry of `watches` may be an informer. */
+export interface ControllerDefinition<
+  T extends KubeObject,
+  Watched extends KubeObject[] = KubeObject[],
+  Children extends KubeObject[] = KubeObject[],
+> extends Omit<ControllerOptions<T>, 'owns' | 'watches'> {
+  /** A change to an object of these kinds reconciles its controlling owner. */
+  owns?: { readonly [Index in keyof Children]: Resource | Owned<Children[Index]> } | undefined;
+  watches?:
+    | { readonly [Index in keyof Watched]: Watch<Watched[Index]> | InformerWatch<Watched[Index]> }
+    | undefined;
+}
+
+const MAX_WORKERS = 10_000;
+
+export function checkDefinition({
+  name,
+  reconcile,
+  concurrency,
+  timeoutMs,
+  watches = [],
+}: ControllerDefinition<KubeObject>): void {
+  if (typeof name !== 'string' || !name)
+    throw new TypeError(`A controller needs a name, but got ${quote(name)}.`);
+  if (typeof reconcile !== 'function') throw new TypeError(`Controller ${name} needs a reconcile function.`);
+  if (watches.some((watch) => typeof watch.map !== 'function')) {
+    throw new TypeError(
+      `Each of the watches of controller ${name} needs a resource or an informer, and a map function.`,
+    );
+  }
+  checkCount('concurrency', concurrency);
+  if (concurrency !== undefined && concurrency > MAX_WORKERS) {
+    throw new RangeError(`concurrency must be at most ${MAX_WORKERS}, but is ${concurrency}.`);
+  }
+  checkDuration('timeoutMs', timeoutMs);
+}
+
+/** The informers that a controller follows. The first is that of its own kind. */
+export function sourcesOf(
+  cache: Pick<InformerCache, 'informerFor'>,
+  { for: resource, predicate, owns = [], watches = [] }: ControllerDefinition<KubeObject>,
+): [Source, ...Source[]] {
+  const toSource = (watch: Watch<KubeObject> | InformerWatch<KubeObject>): Source => {
+    if (watch.predicate !== undefined && typeof watch.predicate !== 'function') {
+      throw new TypeError(`A predicate must be a function, but is ${quote(watch.predicate)}.`);
+    }
+    return 'informer' in watch
+      ? watch
+      : { ...watch, informer: cache.informerFor(watch.resource, new WatchNeeds(watch)) };
+  };
+  const owned = owns.map((entry) => ({
+    ...(entry && 'resource' in entry ? entry : { resource: entry }),
+    map: toOwner(resource),
+  }));
+  // Those without a selector come first, so that an informer is narrowed only if all of its watches agree.
+  const hasSelector = (watch: object): number =>
+    Number('labelSelector' in watch && watch.labelSelector !== undefined);
+  const others = [...owned, ...watches].sort((a, b) => hasSelector(a) - hasSelector(b));
+  return [toSource({ resource, map: (object) => [keyOf(object)], predicate }), ...others.map(toSource)];
+}

@@ -1,0 +1,3 @@
+import type * as prometheus from '@prometheus-io/client';
+
+export declare const client: typeof prometheus;
