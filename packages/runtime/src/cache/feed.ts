@@ -120,7 +120,8 @@ export class Feed<T extends KubeObject> {
       ...options,
       backoff: optional ? { maxMs: OPTIONAL_POLL_MS, ...options.backoff } : options.backoff,
       namespace: this.namespace,
-      transform: (object) => intake.prepare(object, this.#isListing),
+      transform: (object) =>
+        intake.prepare(object, this.#isListing || this.ownWrites.overlay.isAhead(object)),
       keepTrying: true,
       signal,
     })) {

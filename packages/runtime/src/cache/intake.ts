@@ -25,12 +25,17 @@ export class Intake<T extends KubeObject> {
     this.#options = options;
   }
 
-  /** In a list, an object that has not changed is the stored one, so that a relist needs no second copy. */
-  prepare(received: T, isListed: boolean): T {
+  /** With `mayBeStored`, an object that has not changed is the stored one, so that a relist needs no second copy. */
+  prepare(received: T, mayBeStored: boolean): T {
     const { uid, resourceVersion, ownerReferences } = received.metadata ?? {};
     const stored = this.#store.size > 0 ? this.#store.get(idOf(received)) : undefined;
     const isSameObject = stored !== undefined && stored.metadata?.uid === uid;
-    if (isListed && isSameObject && resourceVersion && stored.metadata?.resourceVersion === resourceVersion) {
+    if (
+      mayBeStored &&
+      isSameObject &&
+      resourceVersion &&
+      stored.metadata?.resourceVersion === resourceVersion
+    ) {
       return stored;
     }
     const sibling = this.#store.index('ownerUid').findOne(ownerReferences?.[0]?.uid ?? '');

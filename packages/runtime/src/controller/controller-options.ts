@@ -35,7 +35,9 @@ export interface ControllerDefinition<
   Children extends KubeObject[] = KubeObject[],
 > extends Omit<ControllerOptions<T>, 'owns' | 'watches'> {
   /** A change to an object of these kinds reconciles its controlling owner. */
-  owns?: { readonly [Index in keyof Children]: Resource | Owned<Children[Index]> } | undefined;
+  owns?:
+    | { readonly [Index in keyof Children]: Resource<Children[Index]> | Owned<Children[Index]> }
+    | undefined;
   watches?:
     | { readonly [Index in keyof Watched]: Watch<Watched[Index]> | InformerWatch<Watched[Index]> }
     | undefined;

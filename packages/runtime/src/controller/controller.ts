@@ -14,7 +14,12 @@ import { Registry } from '../prometheus/prometheus.ts';
 import { WorkQueue } from '../queue/work-queue.ts';
 import { forEachInSlices } from '../time-slice.ts';
 import { ControllerMetrics, type Outcome } from './controller-metrics.ts';
-import { checkDefinition, type ControllerDefinition, sourcesOf } from './controller-options.ts';
+import {
+  checkDefinition,
+  type ControllerDefinition,
+  type ControllerOptions,
+  sourcesOf,
+} from './controller-options.ts';
 import { TerminalError } from './reconcile.ts';
 import { Turns } from './turns.ts';
 import { follow, type Source } from './watches.ts';
@@ -174,14 +179,24 @@ export class Controller {
 const ENDED = new Error('The reconcile has ended. Await all of its calls before it returns.');
 
 /** A controller without a manager. Run the cache, and any informer of your own that it watches, beside it. */
+export function createController<T extends KubeObject, Watched extends KubeObject[]>(
+  cache: Pick<InformerCache, 'informerFor'>,
+  options: ControllerOptions<T, Watched>,
+  metrics?: { registry?: Registry | undefined },
+): Controller;
 export function createController<
   T extends KubeObject,
   Watched extends KubeObject[],
-  Children extends KubeObject[] = KubeObject[],
+  Children extends KubeObject[],
 >(
   cache: Pick<InformerCache, 'informerFor'>,
   options: ControllerDefinition<T, Watched, Children>,
+  metrics?: { registry?: Registry | undefined },
+): Controller;
+export function createController(
+  cache: Pick<InformerCache, 'informerFor'>,
+  options: ControllerDefinition<KubeObject>,
   { registry }: { registry?: Registry | undefined } = {},
 ): Controller {
-  return new Controller(cache, options as unknown as ControllerDefinition<KubeObject>, registry);
+  return new Controller(cache, options, registry);
 }

@@ -38,12 +38,16 @@ function changed(event: ObjectEvent<KubeObject>, field: keyof NonNullable<KubeOb
  * @example
  * manager.addController({ name: 'web', for: Deployments, predicate: anyOf(generationChanged, labelsChanged), reconcile });
  */
+export function anyOf<T = KubeObject>(...predicates: readonly Predicate<NoInfer<T>>[]): Predicate<T>;
+export function anyOf<T>(...predicates: readonly Predicate<T>[]): Predicate<T>;
 export function anyOf<T>(...predicates: readonly Predicate<T>[]): Predicate<T> {
   checkPredicates('anyOf', predicates);
   return (event) => predicates.some((passes) => passes(event));
 }
 
 /** Passes a change that all of the predicates pass. */
+export function allOf<T = KubeObject>(...predicates: readonly Predicate<NoInfer<T>>[]): Predicate<T>;
+export function allOf<T>(...predicates: readonly Predicate<T>[]): Predicate<T>;
 export function allOf<T>(...predicates: readonly Predicate<T>[]): Predicate<T> {
   checkPredicates('allOf', predicates);
   return (event) => predicates.every((passes) => passes(event));

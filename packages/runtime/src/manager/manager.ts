@@ -3,7 +3,7 @@ import { checkDuration, createScope, quote } from '@keelson/core/toolkit';
 import type { CacheReader, StoredReader } from '../cache/cache-reader.ts';
 import { InformerCache, type InformerCacheOptions } from '../cache/informer-cache.ts';
 import { Informer, type InformerOptions } from '../cache/informer.ts';
-import type { ControllerDefinition } from '../controller/controller-options.ts';
+import type { ControllerDefinition, ControllerOptions } from '../controller/controller-options.ts';
 import { type Controller, createController } from '../controller/controller.ts';
 import { type LeaderElectionOptions, LeaderElector } from '../election/leader-elector.ts';
 import { withFields } from '../logging.ts';
@@ -113,11 +113,13 @@ export class Manager {
   }
 
   /** Adds a controller, before or while the manager runs. Its name must be new. */
-  addController<
-    T extends KubeObject,
-    Watched extends KubeObject[],
-    Children extends KubeObject[] = KubeObject[],
-  >(options: ControllerDefinition<T, Watched, Children>): Controller {
+  addController<T extends KubeObject, Watched extends KubeObject[]>(
+    options: ControllerOptions<T, Watched>,
+  ): Controller;
+  addController<T extends KubeObject, Watched extends KubeObject[], Children extends KubeObject[]>(
+    options: ControllerDefinition<T, Watched, Children>,
+  ): Controller;
+  addController(options: ControllerDefinition<KubeObject>): Controller {
     const name = `controller ${options.name}`;
     if (this.#runnables.has(name)) {
       throw new Error(`There is already a controller named ${quote(options.name)}. Choose another name.`);

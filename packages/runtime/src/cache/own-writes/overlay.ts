@@ -39,6 +39,11 @@ export class Overlay<T extends KubeObject> {
     return ++this.#clock;
   }
 
+  /** Whether the store shows a newer state of this object than the watch has. */
+  isAhead(object: T): boolean {
+    return this.#entries.size > 0 && this.#entries.has(idOf(object));
+  }
+
   /** Takes what the store shows for this watch, and returns what the watch itself has reported. */
   unmask(shown: T[]): T[] {
     if (this.#entries.size === 0) return shown;

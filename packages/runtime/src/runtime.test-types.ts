@@ -1,0 +1,102 @@
+// Compiled, never run. Each `@ts-expect-error` is a program that must not compile.
+import {
+  cloneObject,
+  ConfigMaps,
+  Deployments,
+  type KubeClient,
+  keyOf,
+  metadataOf,
+  type ObjectKey,
+  Pods,
+  type Reader,
+  Secrets,
+  Services,
+} from '@keelson/core';
+import type { V1Pod } from '@kubernetes/client-node';
+import {
+  allOf,
+  anyOf,
+  cacheOver,
+  type CacheReader,
+  generationChanged,
+  Informer,
+  labelsChanged,
+  type Manager,
+  type Predicate,
+} from './index.ts';
+
+declare const manager: Manager;
+declare const client: KubeClient;
+declare const key: ObjectKey;
+declare function expectType<T>(value: T): void;
+const reconcile = (): void => {};
+
+// What `reader` returns has an identity.
+const pod = await manager.reader.get(Pods, key);
+expectType<string>(pod.metadata.name);
+expectType<string>(pod.metadata.uid);
+expectType<string | undefined>(pod.metadata.labels?.['app']);
+expectType<V1Pod>(pod);
+expectType<string[]>(
+  (await manager.reader.list(Pods, { ownerUid: 'a' })).items.map(({ metadata }) => metadata.name),
+);
+// @ts-expect-error It may not exist.
+expectType<string>((await manager.reader.find(Pods, key)).metadata.name);
+// @ts-expect-error A cluster-scoped object has no namespace.
+expectType<string>(pod.metadata.namespace);
+// @ts-expect-error Only the metadata is cached.
+expectType<unknown>((await manager.reader.get(metadataOf(Secrets), key)).data);
+expectType<CacheReader>(manager.reader);
+expectType<Reader>(manager.reader);
+expectType<Pick<Manager, 'cache' | 'reader'>>({ cache: cacheOver(client), reader: cacheOver(client) });
+
+// What `cache` returns keeps the plain type, so that a variable can go on to hold other results.
+let configMap = await manager.cache.get(ConfigMaps, key);
+configMap = await client.update(ConfigMaps, configMap);
+
+// An informer's objects are read-only, and a copy is not.
+const [frozen] = manager.informerFor(Pods).list();
+if (frozen?.spec) {
+  // @ts-expect-error It is shared.
+  frozen.spec.nodeName = 'a';
+  cloneObject(frozen.spec).nodeName = 'a';
+}
+
+manager.addController({
+  name: 'typed',
+  for: Deployments,
+  predicate: allOf(anyOf(generationChanged, labelsChanged), ({ object }) => object.spec?.paused !== true),
+  owns: [
+    ConfigMaps,
+    { resource: Pods, optional: true, predicate: ({ object }) => object.status?.phase === 'Running' },
+    { resource: Services, labelSelector: 'app', predicate: ({ object }) => object.spec?.type === 'NodePort' },
+  ],
+  watches: [
+    { resource: metadataOf(Secrets), map: (secret) => [keyOf(secret)] },
+    { informer: new Informer(client, Pods), map: ({ spec }) => [{ name: spec?.nodeName ?? '' }] },
+  ],
+  reconcile: ({ name }, { logger }) => logger.info({}, name),
+});
+manager.addController({
+  name: 'either',
+  for: Pods,
+  predicate: anyOf(generationChanged, labelsChanged),
+  reconcile,
+});
+manager.addController({
+  name: 'a',
+  for: Pods,
+  // @ts-expect-error A Service has no phase.
+  owns: [{ resource: Services, predicate: (e) => !e.object.status?.phase }],
+  reconcile,
+});
+// @ts-expect-error A watch needs a map.
+manager.addController({ name: 'b', for: Pods, watches: [{ resource: Secrets }], reconcile });
+// @ts-expect-error A predicate returns a boolean.
+anyOf(generationChanged, () => 'yes');
+const isRunning: Predicate<V1Pod> = ({ object }) => object.status?.phase === 'Running';
+expectType<Predicate<V1Pod>>(anyOf(labelsChanged, isRunning));
+const either = anyOf(generationChanged, labelsChanged);
+manager.addController({ name: 'kept', for: Pods, predicate: either, reconcile });
+const both = allOf(labelsChanged, isRunning);
+manager.addController({ name: 'both', for: Pods, predicate: both, reconcile });
