@@ -15,7 +15,7 @@ import { proxyFor } from '../support/fault-proxy.ts';
 import { createNamespace } from '../support/namespace.ts';
 import { useTestEnv } from '../support/test-env.ts';
 import { buildCrd, Widgets } from '../support/widgets.ts';
-import { putValue, recordingLogger, start } from './fixtures.ts';
+import { putValue, start } from './fixtures.ts';
 
 const env = useTestEnv();
 const READ = { apiGroups: [''], verbs: ['list', 'watch'] };
