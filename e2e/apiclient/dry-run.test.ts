@@ -159,21 +159,21 @@ describe.concurrent('a dry run on a cluster', () => {
     expect(namesOf(await env.client.list(ConfigMaps, { namespace }))).toEqual(['a', 'b', 'c', 'd', 'marker']);
   });
 
-  test('reads show the pretended state, and the server is unchanged', async () => {
+  test('reads show the simulated state, and the server is unchanged', async () => {
     const namespace = await createNamespace(env.client);
     const real = await env.client.create(ConfigMaps, {
       metadata: { namespace, name: 'real' },
       data: { a: '1' },
     });
     const dry = dryRunOn(env.client);
-    await dry.create(Namespaces, { metadata: { name: 'pretended' } });
-    await dry.create(ConfigMaps, { metadata: { namespace: 'pretended', name: 'new' }, data: { b: '1' } });
+    await dry.create(Namespaces, { metadata: { name: 'simulated' } });
+    await dry.create(ConfigMaps, { metadata: { namespace: 'simulated', name: 'new' }, data: { b: '1' } });
     await createOrMutate(dry, ConfigMaps, real, (live) => {
       live.data = { a: '2' };
       live.metadata!.labels = { edited: 'yes' };
     });
 
-    expect((await dry.get(ConfigMaps, { namespace: 'pretended', name: 'new' })).data).toEqual({ b: '1' });
+    expect((await dry.get(ConfigMaps, { namespace: 'simulated', name: 'new' })).data).toEqual({ b: '1' });
     expect((await dry.get(ConfigMaps, keyOf(real))).data).toEqual({ a: '2' });
     expect(namesOf(await dry.list(ConfigMaps, { labelSelector: 'edited' }))).toEqual(['real']);
     expect(namesOf(await dry.list(ConfigMaps, { namespace, labelSelector: '!edited' }))).toEqual([]);
@@ -181,10 +181,10 @@ describe.concurrent('a dry run on a cluster', () => {
       '+ metadata.labels: {"edited":"yes"}\n~ data.a: "1" -> "2"',
     );
     expect(await env.client.get(ConfigMaps, keyOf(real))).toEqual(real);
-    await expect(env.client.get(Namespaces, { name: 'pretended' })).rejects.toMatchObject({ code: 404 });
+    await expect(env.client.get(Namespaces, { name: 'simulated' })).rejects.toMatchObject({ code: 404 });
   });
 
-  test('a pretended CRD can be found, listed and watched', async (context) => {
+  test('a simulated CRD can be found, listed and watched', async (context) => {
     const dry = dryRunOn(env.client);
     const type = { apiVersion: 'example.com/v1', kind: 'Gizmo' };
     await expect(dry.resourceFor(type)).rejects.toMatchObject({ code: 404 });
@@ -198,7 +198,7 @@ describe.concurrent('a dry run on a cluster', () => {
     expect(await waiting).toMatchObject({ ...type, metadata });
   });
 
-  test('a watch mixes real and pretended changes, and resumes without a gap or a repeat', async (context) => {
+  test('a watch mixes real and simulated changes, and resumes without a gap or a repeat', async (context) => {
     const [namespace, proxy] = [await createNamespace(env.client), await proxyFor(env, context)];
     const dry = dryRunOn(proxy.client);
     const create = (client: KubeClient, name: string) =>
@@ -224,8 +224,8 @@ describe.concurrent('a dry run on a cluster', () => {
     await create(env.client, 'meanwhile');
     await proxy.endOutage();
     expect(await next()).toBe('added meanwhile');
-    await create(dry, 'pretended');
-    expect(await next()).toBe('added pretended');
+    await create(dry, 'simulated');
+    expect(await next()).toBe('added simulated');
     await events.return(undefined as never);
     await context.expect.poll(() => proxy.openWatches.length).toBe(0);
   });
@@ -253,7 +253,7 @@ describe.concurrent('a dry run on a cluster', () => {
   });
 });
 
-describe.concurrent('a pretended patch gives what the server gives', () => {
+describe.concurrent('a simulated patch gives what the server gives', () => {
   const container = (name: string, more = {}) => ({
     name,
     image: 'app:1',
@@ -346,4 +346,42 @@ describe.concurrent('a pretended patch gives what the server gives', () => {
     };
     await expectSame(Nodes, await env.client.create(Nodes, { metadata: { name }, status }), patch, 'status');
   });
+});
+
+test('a simulated apply removes, keeps and orders fields as the server does', async () => {
+  const namespace = await createNamespace(env.client);
+  const key = { namespace, name: 'web' };
+  const variables = (...names) => names.map((name) => ({ name, value: name }));
+  const manifest = (labels, container, more = {}) => ({
+    ...buildDeployment(namespace, { containers: [{ name: 'app', image: 'app:1', ...container }], ...more }),
+    metadata: { ...key, labels },
+  });
+  const probe = { readinessProbe: { tcpSocket: { port: 80 } } };
+  const ports = (...numbers) => numbers.map((containerPort) => ({ containerPort }));
+  const first = manifest(
+    { a: '1', b: '1', shared: '1' },
+    { env: variables('A', 'B'), ports: ports(80, 81), ...probe },
+  );
+  const theirs = {
+    metadata: { ...key, labels: { shared: '1' } },
+    spec: { template: { spec: { containers: [{ name: 'app', env: variables('THEIRS') }] } } },
+  };
+  await apply(env.client, Deployments, first, { fieldManager: 'mine' });
+  await apply(env.client, Deployments, theirs, { fieldManager: 'theirs' });
+  const dry = dryRunOn(env.client);
+  const steps = [
+    first,
+    manifest({ a: '2' }, { env: variables('B', 'A', 'C'), ports: ports(81) }, { nodeSelector: { a: '1' } }),
+    manifest(undefined, {}, { nodeSelector: { b: '1' } }),
+  ];
+  async function run(client) {
+    const results = [];
+    for (const step of steps) {
+      const { outcome, object } = await apply(client, Deployments, step, { fieldManager: 'mine' });
+      results.push([outcome, object.metadata.labels, object.spec]);
+    }
+    return results;
+  }
+  const simulated = await run(dry);
+  expect(simulated).toEqual(await run(env.client));
 });

@@ -16,7 +16,10 @@ export {
   type DryRunClientOptions,
   getDefaultDryRunClientOptions,
 } from './dry-run/dry-run-client.ts';
-export { ClientBackedDryRunGetter } from './dry-run/getters/client-backed-getter.ts';
+export {
+  ClientBackedDryRunGetter,
+  type ClientBackedDryRunGetterOptions,
+} from './dry-run/getters/client-backed-getter.ts';
 export type { DryRunGetter, DryRunList } from './dry-run/getters/getter.ts';
 export { InitDryRunGetter } from './dry-run/getters/init-getter.ts';
 export { defaultMarshal, type MarshalFunc, printWithLinePrefix } from './dry-run/record/print.ts';

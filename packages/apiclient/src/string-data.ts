@@ -8,8 +8,10 @@ export function withStringDataFolded(kind: Kind, object: Wire): Wire {
   const { stringData, data } = object;
   if (!isSameKind(kind, Secrets) || !isRecord(stringData) || !isRecord(data ?? {})) return object;
   const entries = Object.entries(stringData);
-  if (!entries.every((entry): entry is [string, string] => typeof entry[1] === 'string')) return object;
-  const encoded = entries.map(([key, text]) => [key, Buffer.from(text).toString('base64')]);
+  const encoded = entries.map(([key, text]) => [
+    key,
+    typeof text === 'string' ? Buffer.from(text).toString('base64') : text,
+  ]);
   return withFields(object, {
     data: { ...recordAt(data), ...Object.fromEntries(encoded) },
     stringData: undefined,

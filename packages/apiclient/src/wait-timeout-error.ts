@@ -1,4 +1,4 @@
-import { brandError, messageOf } from '@keelson/core';
+import { brandError, messageOf } from '@keelson/core/toolkit';
 
 /** A wait, or a write that kept trying, ran out of time. `cause` is the last error, if one was still standing. */
 export class WaitTimeoutError extends Error {

@@ -1,4 +1,4 @@
-import { isRecord } from '@keelson/core';
+import { isRecord } from '@keelson/core/toolkit';
 
 /** An object, or a part of one, as plain JSON in the server's spelling. */
 export type Wire = Record<string, unknown>;

@@ -1,4 +1,4 @@
-import type { KubeObject, Patch, Resource } from '@keelson/core';
+import type { KubeObject, Patch, Resource, WriteOptions } from '@keelson/core';
 import type { V1DeleteOptions } from '@kubernetes/client-node';
 
 /** One call to a dry-run client, in the words of RBAC: an eviction is a `create` of the subresource `eviction`. */
@@ -17,6 +17,9 @@ export interface DryRunAction {
   object?: KubeObject | undefined;
   patch?: Patch | undefined;
   fieldManager?: string | undefined;
+  fieldValidation?: WriteOptions['fieldValidation'];
+  /** Of an apply. */
+  force?: boolean | undefined;
   /** Of a delete or an eviction. */
   deleteOptions?: V1DeleteOptions | undefined;
   /** The caller itself asked for a dry run, so the write is not even remembered. */
@@ -27,8 +30,10 @@ export interface DryRunAction {
 export interface RecordedAction extends DryRunAction {
   /** For an update or a patch, one line per changed field. Empty if nothing changed. */
   diff?: string | undefined;
-  /** Why only a server could work out this write. The pretended state does not show its content. */
+  /** Why only a server could work out this write. The simulated state does not show its content. */
   unapplied?: string | undefined;
+  /** With `serverDryRun`: why the server could not judge this write, so that it was only simulated. */
+  unverified?: string | undefined;
   /** The reason why the call failed, such as `NotFound`. */
   error?: string | undefined;
 }

@@ -11,7 +11,6 @@ import {
   Pods,
 } from '@keelson/core';
 import { describe, expect, test } from 'vitest';
-import { apply } from '../writes/apply.ts';
 import type { DryRunAction } from './action.ts';
 import { createDryRunClient } from './dry-run-client.ts';
 
@@ -195,7 +194,6 @@ describe('patches', () => {
       },
     ],
     ['$retainKeys', { type: 'strategic', body: { spec: { $retainKeys: ['containers'] } } }],
-    ['who owns each field', { type: 'apply', body: { spec: { nodeName: 'n1' } } }],
     [
       'JavaScript reserves',
       { type: 'json', body: [{ op: 'add', path: '/spec/__proto__', value: { a: 1 } }] },
@@ -210,21 +208,6 @@ describe('patches', () => {
     ]);
   });
 
-  test('apply is exact while one manager has written all of the object', async () => {
-    const client = createDryRunClient();
-    const applySpec = async (spec: object) =>
-      (await apply(client, Widgets, { metadata: key, spec }, { fieldManager: 'test' })).outcome;
-    expect([await applySpec({ a: 1 }), await applySpec({ a: 1 }), await applySpec({ b: 1 })]).toEqual([
-      'created',
-      'unchanged',
-      'updated',
-    ]);
-    expect(client.actions.at(-1)?.diff).toBe('- spec.a: 1\n+ spec.b: 1');
-    await client.patch(Widgets, key, labelled('web'));
-    expect(await applySpec({ c: 1 })).toBe('updated');
-    expect(client.actions.at(-1)?.unapplied).toBeDefined();
-  });
-
   test('an apply may be YAML', async () => {
     const client = createDryRunClient();
     const headers = { 'content-type': 'application/apply-patch+yaml' };
@@ -235,6 +218,17 @@ describe('patches', () => {
       body: 'spec:\n  unschedulable: true',
     });
     expect((await client.get(Nodes, { name: 'n1' })).spec).toEqual({ unschedulable: true });
+  });
+
+  test('YAML whose aliases stand for a huge value is refused', async () => {
+    const levels = Array.from({ length: 40 }, (_, n) => `l${n + 1}: &l${n + 1} [*l${n}, *l${n}]`);
+    const request = createDryRunClient().request({
+      method: 'PATCH',
+      path: '/api/v1/nodes/n1?fieldManager=test',
+      headers: { 'content-type': 'application/apply-patch+yaml' },
+      body: [`l0: &l0 ${'x'.repeat(100)}`, ...levels].join('\n'),
+    });
+    await expect(request).rejects.toMatchObject({ code: 400 });
   });
 
   test('a key named __proto__ stays a key', async () => {

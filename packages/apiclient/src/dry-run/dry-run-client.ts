@@ -1,15 +1,13 @@
 import {
   createClientFromTransport,
-  isRecord,
   keyOf,
   type KubeClient,
   type KubeObject,
-  quote,
   type Resource,
   toWire,
   type Writer,
 } from '@keelson/core';
-import { describeObject } from '@keelson/core/toolkit';
+import { describeObject, isRecord, quote } from '@keelson/core/toolkit';
 import { serverMetadataOf, textAt } from '../wire.ts';
 import type { Reactor, RecordedAction } from './action.ts';
 import type { DryRunGetter } from './getters/getter.ts';
@@ -29,21 +27,27 @@ export interface DryRunClientOptions extends DryRunLogOptions {
   objects?: readonly (KubeObject | (KubeObject & Record<string, unknown>))[] | undefined;
   /** Kinds for `resourceFor` and raw requests to find without a cluster. Typed calls need none. */
   resources?: readonly Resource[] | undefined;
+  /** A deleted object that has finalizers is terminating until the last one is removed. Default false: it goes at once. */
+  honorFinalizers?: boolean | undefined;
   /** Asked first. What they answer is in `actions`, but is neither logged nor remembered. */
   prependReactors?: readonly Reactor[] | undefined;
   /** Asked last: for reads that the getter leaves open, writes that cannot be worked out, and `connect`. */
   appendReactors?: readonly Reactor[] | undefined;
 }
 
-/** A client whose writes are pretended. */
+/** A client whose writes are simulated. */
 export interface DryRunClient extends KubeClient {
   /** Every call on objects so far, reads and failures included, in the order in which they were answered. */
   readonly actions: readonly RecordedAction[];
 }
 
 /**
- * A `KubeClient` that sends no write anywhere, by any route. It remembers what it pretends, so gets, lists and
- * watches show the writes. It runs no defaulting, validation, admission or controller.
+ * A `KubeClient` that stores nothing in any cluster. It remembers the writes that it simulates, so gets, lists and
+ * watches show them. Defaults, validation and admission run only with a getter that has `serverDryRun`.
+ *
+ * @example
+ * const getter = new ClientBackedDryRunGetter(client, { serverDryRun: true });
+ * await install(createDryRunClient({ getter, writer: process.stdout }));
  */
 export function createDryRunClient(options: DryRunClientOptions = {}): DryRunClient {
   const { getter, objects = [], resources = [], prependReactors = [], appendReactors = [] } = options;
@@ -54,8 +58,15 @@ export function createDryRunClient(options: DryRunClientOptions = {}): DryRunCli
   for (const resource of resources) catalog.learn(resource);
   for (const [index, object] of objects.entries()) seed(store, catalog, object, index);
   const view = new View(store, getter, appendReactors);
-  const transport = new DryRunTransport({ view, catalog, recorder, prependReactors, appendReactors });
-  // A getter's client has its own repeats, and a reactor's error should reach the code under test.
+  const transport = new DryRunTransport({
+    view,
+    catalog,
+    recorder,
+    prependReactors,
+    appendReactors,
+    honorFinalizers: options.honorFinalizers === true,
+  });
+  // A getter's client has its own retries, and a reactor's error should reach the code under test.
   const client = createClientFromTransport(transport, { maxRetries: 0 });
 
   // A transport sees only the plural, so the catalog is told each resource on its way in.

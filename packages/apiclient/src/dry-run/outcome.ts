@@ -10,4 +10,5 @@ export interface Outcome {
   isUnhandled?: boolean;
   change?: { before: Wire; after: Wire };
   unapplied?: string;
+  unverified?: string | undefined;
 }

@@ -1,4 +1,5 @@
-import { groupOf, KubeError, quote } from '@keelson/core';
+import { groupOf, KubeError } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import type { DryRunAction } from './action.ts';
 
 type Target = Pick<DryRunAction, 'resource' | 'name'>;
@@ -23,9 +24,9 @@ export function badRequest(message: string): KubeError {
   return new KubeError({ code: 400, message });
 }
 
-/** For a request that is neither pretended nor passed on. */
+/** For a request that is neither simulated nor passed on. */
 export function notAllowed(what: string): KubeError {
-  return new KubeError({ code: 405, message: `A dry run neither pretends nor sends ${what}.` });
+  return new KubeError({ code: 405, message: `A dry run neither simulates nor sends ${what}.` });
 }
 
 function refusal(

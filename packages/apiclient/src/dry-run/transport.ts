@@ -1,11 +1,5 @@
-import {
-  type KubeObject,
-  type Transport,
-  type TransportRequest,
-  type TransportResponse,
-  untilAborted,
-  type WatchEvent,
-} from '@keelson/core';
+import type { KubeObject, Transport, TransportRequest, TransportResponse, WatchEvent } from '@keelson/core';
+import { untilAborted } from '@keelson/core/toolkit';
 import type { Wire } from '../wire.ts';
 import { type DryRunAction, firstReply, type Reactor } from './action.ts';
 import type { Outcome } from './outcome.ts';
@@ -27,6 +21,7 @@ interface Parts {
   recorder: Recorder;
   prependReactors: readonly Reactor[];
   appendReactors: readonly Reactor[];
+  honorFinalizers: boolean;
 }
 
 type Events = AsyncIterable<WatchEvent<KubeObject>>;
@@ -38,7 +33,7 @@ export class DryRunTransport implements Transport {
 
   constructor(parts: Parts) {
     this.#parts = parts;
-    this.#writes = new Writes(parts.view);
+    this.#writes = new Writes(parts.view, parts.honorFinalizers);
   }
 
   async send(request: TransportRequest): Promise<TransportResponse> {

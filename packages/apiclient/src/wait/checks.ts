@@ -1,4 +1,5 @@
-import { findCondition, type KubeObject, quote } from '@keelson/core';
+import { findCondition, type KubeObject } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import type { V1CustomResourceDefinition, V1Deployment } from '@kubernetes/client-node';
 import type { Check } from './wait-for.ts';
 

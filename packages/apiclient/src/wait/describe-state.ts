@@ -1,4 +1,5 @@
-import { type KubeObject, printable } from '@keelson/core';
+import type { KubeObject } from '@keelson/core';
+import { printable } from '@keelson/core/toolkit';
 import { listAt, recordAt, textAt } from '../wire.ts';
 
 const LONGEST_DESCRIPTION = 1000;

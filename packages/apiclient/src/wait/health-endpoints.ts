@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import { quote } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 
 /** A component's flags: a map as in kubeadm's v1beta3, or a list as in v1beta4, where the last one wins. */
 export interface ControlPlaneComponent {

@@ -1,5 +1,5 @@
-import { createClient, type KubeClient, quote, retry } from '@keelson/core';
-import { withDeadline } from '@keelson/core/toolkit';
+import { createClient, type KubeClient, retry } from '@keelson/core';
+import { quote, withDeadline } from '@keelson/core/toolkit';
 import { timedOut } from '../wait-timeout-error.ts';
 
 interface Deadline {

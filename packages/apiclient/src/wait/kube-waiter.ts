@@ -1,14 +1,5 @@
-import {
-  checkDuration,
-  findCondition,
-  type KubeClient,
-  messageOf,
-  Pods,
-  printable,
-  quote,
-  type Writer,
-} from '@keelson/core';
-import { notify, withDeadline } from '@keelson/core/toolkit';
+import { findCondition, type KubeClient, Pods, type Writer } from '@keelson/core';
+import { checkDuration, messageOf, notify, printable, quote, withDeadline } from '@keelson/core/toolkit';
 import type { V1Pod } from '@kubernetes/client-node';
 import { WaitTimeoutError } from '../wait-timeout-error.ts';
 import { isDeleted } from './checks.ts';

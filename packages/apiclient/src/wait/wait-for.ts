@@ -1,5 +1,5 @@
-import { type KubeClient, type KubeObject, type ObjectKey, quote, type Resource } from '@keelson/core';
-import { describeObject } from '@keelson/core/toolkit';
+import type { KubeClient, KubeObject, ObjectKey, Resource } from '@keelson/core';
+import { describeObject, quote } from '@keelson/core/toolkit';
 import { describeState } from './describe-state.ts';
 import { type WaitOptions, watchUntil } from './watch-until.ts';
 

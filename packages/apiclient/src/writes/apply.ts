@@ -53,6 +53,11 @@ export function applyChecked<T extends KubeObject>(
   options: ApplyOptions,
   check?: (live: T, signal: AbortSignal) => Promise<void>,
 ): Promise<WriteResult<T>> {
+  if (resource.metadataOnly) {
+    throw new TypeError(
+      `An apply must read the whole ${resource.kind}. Pass its resource without metadataOf.`,
+    );
+  }
   const { fieldManager, force } = options;
   const key = keyOf(desired);
   // The server tracks `stringData` apart from the `data` that it fills, and so would never remove a key.

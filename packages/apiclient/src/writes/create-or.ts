@@ -23,10 +23,10 @@ export type WriteClient = Pick<KubeClient, 'get' | 'create' | 'update'>;
  * @example
  * const { outcome } = await createOrUpdate(client, ConfigMaps, { metadata: key, data: { mode: 'fast' } });
  */
-export function createOrUpdate<T extends KubeObject>(
+export function createOrUpdate<T extends KubeObject, Input extends object = never>(
   client: WriteClient,
-  resource: Resource<T>,
-  object: NoInfer<T>,
+  resource: Resource<T> & { readonly inputType?: Input },
+  object: NoInfer<T | Input>,
   options: IdempotentWriteOptions = {},
 ): Promise<WriteResult<T>> {
   const revise: Revise<T> = (live, desired) =>
@@ -38,10 +38,10 @@ export function createOrUpdate<T extends KubeObject>(
  * Creates the object as given or, if it exists, stores what `mutator` makes of the latest version. On a conflict it
  * reads and mutates again, so concurrent callers lose nothing. A mutator that changes nothing causes no write.
  */
-export async function createOrMutate<T extends KubeObject>(
+export async function createOrMutate<T extends KubeObject, Input extends object = never>(
   client: WriteClient,
-  resource: Resource<T>,
-  object: NoInfer<T>,
+  resource: Resource<T> & { readonly inputType?: Input },
+  object: NoInfer<T | Input>,
   mutator: Mutator<NoInfer<T>>,
   options: IdempotentWriteOptions = {},
 ): Promise<WriteResult<T>> {
@@ -51,10 +51,10 @@ export async function createOrMutate<T extends KubeObject>(
 }
 
 /** Creates the object unless it exists. It reads first, so an existing object needs no right to create. */
-export async function createOrRetain<T extends KubeObject>(
+export async function createOrRetain<T extends KubeObject, Input extends object = never>(
   client: Pick<KubeClient, 'get' | 'create'>,
-  resource: Resource<T>,
-  object: NoInfer<T>,
+  resource: Resource<T> & { readonly inputType?: Input },
+  object: NoInfer<T | Input>,
   options: IdempotentWriteOptions = {},
 ): Promise<WriteResult<T>> {
   const desired = toDesired(resource, object);
@@ -70,7 +70,7 @@ export async function createOrRetain<T extends KubeObject>(
 async function createOrRevise<T extends KubeObject>(
   client: WriteClient,
   resource: Resource<T>,
-  object: T,
+  object: object,
   revise: Revise<T>,
   options: IdempotentWriteOptions,
 ): Promise<WriteResult<T>> {

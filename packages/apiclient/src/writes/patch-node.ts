@@ -11,18 +11,18 @@ import {
   KubeError,
   type Mutator,
   Nodes,
-  quote,
   toWire,
 } from '@keelson/core';
-import type { V1Node } from '@kubernetes/client-node';
-import jsonPatch from 'fast-json-patch';
 import {
   checkMutator,
   describeObject,
   guardedWrite,
   type GuardedWriteOptions,
+  quote,
   runMutator,
 } from '@keelson/core/toolkit';
+import type { V1Node } from '@kubernetes/client-node';
+import jsonPatch from 'fast-json-patch';
 import { persisting, type PersistOptions } from './converge.ts';
 
 /** The part of a client that `patchNode` uses. */

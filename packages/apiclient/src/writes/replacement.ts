@@ -1,4 +1,5 @@
-import { groupOf, isRecord, type Resource } from '@keelson/core';
+import { groupOf, type Resource } from '@keelson/core';
+import { isRecord } from '@keelson/core/toolkit';
 import { listAt, recordAt, valueAt, type Wire } from '../wire.ts';
 import { KEPT_FIELDS, type KeptField } from './kept-fields.ts';
 

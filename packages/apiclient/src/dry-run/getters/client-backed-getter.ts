@@ -4,26 +4,45 @@ import {
   type KubeClient,
   type KubeObject,
   type ListResult,
-  quote,
   type WatchEvent,
 } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import type { DryRunAction } from '../action.ts';
 import type { DryRunGetter } from './getter.ts';
+import { sendAsDryRun } from './send-as-dry-run.ts';
 
-/** Reads a real cluster for a dry run. It sends nothing but GET requests. */
+/** Options of a `ClientBackedDryRunGetter`. */
+export interface ClientBackedDryRunGetterOptions {
+  /**
+   * Sends each write to the server with `dryRun=All`, so that defaults, validation and admission are real. Nothing is
+   * stored, but it needs the rights to write. Default false.
+   */
+  serverDryRun?: boolean | undefined;
+}
+
+/** Reads a real cluster for a dry run. Without `serverDryRun`, it sends nothing but GET requests. */
 export class ClientBackedDryRunGetter implements DryRunGetter {
   /** The real client. What you write through it is really written. */
   readonly client: KubeClient;
 
-  constructor(client: KubeClient) {
+  constructor(client: KubeClient, { serverDryRun = false }: ClientBackedDryRunGetterOptions = {}) {
     if (typeof client?.get !== 'function') {
       throw new TypeError('ClientBackedDryRunGetter needs a client: pass createClient(kubeConfig).');
     }
+    if (typeof serverDryRun !== 'boolean') {
+      throw new TypeError(`serverDryRun must be true or false, but is ${quote(serverDryRun)}.`);
+    }
     this.client = client;
+    if (serverDryRun) {
+      (this as DryRunGetter).handleWriteAction = (action, options) => sendAsDryRun(client, action, options);
+    }
   }
 
   /** A getter for the current context of a kubeconfig file. This call loads client-node. */
-  static async fromKubeconfig(file: string): Promise<ClientBackedDryRunGetter> {
+  static async fromKubeconfig(
+    file: string,
+    options?: ClientBackedDryRunGetterOptions,
+  ): Promise<ClientBackedDryRunGetter> {
     const { KubeConfig } = await import('@kubernetes/client-node');
     const kubeConfig = new KubeConfig();
     try {
@@ -33,7 +52,7 @@ export class ClientBackedDryRunGetter implements DryRunGetter {
       const why = (error as NodeJS.ErrnoException).code ?? 'it is malformed';
       throw new Error(`Cannot load the kubeconfig ${quote(file)}: ${why}. Check the path and the file.`);
     }
-    return new ClientBackedDryRunGetter(createClient(kubeConfig));
+    return new ClientBackedDryRunGetter(createClient(kubeConfig), options);
   }
 
   handleGetAction(

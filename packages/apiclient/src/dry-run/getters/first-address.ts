@@ -1,5 +1,5 @@
 import { isIP, SocketAddress } from 'node:net';
-import { quote } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 
 const FAMILIES = {
   4: { family: 'ipv4', bits: 32n, groupBits: 8n, radix: 10, separator: '.' },

@@ -1,12 +1,5 @@
-import {
-  ClusterRoleBindings,
-  type KubeObject,
-  Nodes,
-  quote,
-  type Resource,
-  Secrets,
-  Services,
-} from '@keelson/core';
+import { ClusterRoleBindings, type KubeObject, Nodes, type Resource, Secrets, Services } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import type { V1Node, V1Service } from '@kubernetes/client-node';
 import { isSameKind } from '../../identity.ts';
 import { HOSTNAME_LABEL } from '../../writes/patch-node.ts';

@@ -1,20 +1,51 @@
-import type { Wire } from '../../wire.ts';
+import { formatKey, keyOf } from '@keelson/core';
+import { appliedFieldsOf, entriesOf, unionOf } from '../../field-set.ts';
+import { listAt, recordAt, textAt, type Wire } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
 
-/** Knows the objects whose every field one manager has applied. Only for those is the next apply a plain replacement. */
+/** Who owns the fields of an object, as one manager sees it. */
+export interface Ownership {
+  mine: Wire | undefined;
+  others: Wire;
+  /** The server has recorded an owner for each field that was written, so a field without one is a default. */
+  isComplete: boolean;
+}
+
+/** The fields that simulated applies have set. They are kept beside the objects, which tests compare whole. */
 export class ApplyLedger {
-  readonly #soleManagers = new WeakMap<Wire, string | undefined>();
+  readonly #managersByObject = new Map<string, Map<string, Wire>>();
 
-  isSoleManager({ fieldManager, subresource }: DryRunAction, object: Wire): boolean {
-    return fieldManager !== undefined && !subresource && this.#soleManagers.get(object) === fieldManager;
+  ownershipOf(action: DryRunAction, object: Wire): Ownership {
+    const { fieldManager = '', subresource } = action;
+    const simulated = new Map(this.#managersByObject.get(idOf(action, object)));
+    const mine = simulated.get(managerOf(action));
+    simulated.delete(managerOf(action));
+    const recorded = listAt(object, 'metadata', 'managedFields');
+    const [myEntry] = entriesOf(object, fieldManager, 'Apply');
+    const others = recorded.filter((entry) => entry !== myEntry).map((entry) => recordAt(entry, 'fieldsV1'));
+    return {
+      mine: mine ?? (subresource ? undefined : appliedFieldsOf(object, fieldManager)),
+      others: unionOf([...others, ...simulated.values()]),
+      isComplete: recorded.length > 0,
+    };
   }
 
-  noteCreation({ fieldManager }: DryRunAction, object: Wire): void {
-    this.#soleManagers.set(object, fieldManager);
+  note(action: DryRunAction, object: Wire, fields: Wire): void {
+    const id = idOf(action, object);
+    const managers = this.#managersByObject.get(id) ?? new Map<string, Wire>();
+    this.#managersByObject.set(id, managers.set(managerOf(action), fields));
   }
+}
 
-  noteChange({ patch, subresource }: DryRunAction, before: Wire, after: Wire): void {
-    if (patch?.type === 'apply' || subresource === 'status')
-      this.#soleManagers.set(after, this.#soleManagers.get(before));
-  }
+function idOf({ resource }: DryRunAction, object: Wire): string {
+  return [
+    resource.apiVersion,
+    resource.kind,
+    formatKey(keyOf(object)),
+    textAt(object, 'metadata', 'uid'),
+  ].join(' ');
+}
+
+function managerOf({ fieldManager = '', subresource = '' }: DryRunAction): string {
+  return `${subresource} ${fieldManager}`;
 }

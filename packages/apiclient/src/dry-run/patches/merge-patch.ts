@@ -1,4 +1,4 @@
-import { isRecord } from '@keelson/core';
+import { isRecord } from '@keelson/core/toolkit';
 import { recordAt, valueAt, type Wire, withFields } from '../../wire.ts';
 
 /** Applies a JSON Merge Patch (RFC 7386). */

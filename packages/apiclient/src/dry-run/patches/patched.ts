@@ -1,48 +1,40 @@
-import { groupOf, isRecord, KubeError, type Patch } from '@keelson/core';
+import { groupOf, KubeError, type Patch } from '@keelson/core';
+import { isRecord } from '@keelson/core/toolkit';
 import jsonPatch, { type Operation } from 'fast-json-patch';
 import type { Wire } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
 import { invalid } from '../refusals.ts';
-import type { ApplyLedger } from './apply-ledger.ts';
 import { mergePatch } from './merge-patch.ts';
 import { NeedsServer } from './needs-server.ts';
 import { strategicPatch } from './strategic-patch.ts';
 
 // Each copy may double the object.
-const MOST_COPIES = 10;
-const MOST_OPERATIONS = 10_000;
+const MAX_COPIES = 10;
+const MAX_OPERATIONS = 10_000;
 
-/** What a patch makes of an object. Throws the server's refusal, or `NeedsServer`. */
-export function patched(action: DryRunAction, patch: Patch, current: Wire, ledger: ApplyLedger): Wire {
+/** What a patch other than an apply makes of an object. Throws the server's refusal, or `NeedsServer`. */
+export function patched(action: DryRunAction, patch: Patch, current: Wire): Wire {
   const { apiVersion, kind } = action.resource;
-  switch (patch.type) {
-    case 'json':
-      return applyOperations(action, current, patch.body as Operation[]);
-    case 'merge':
-      return mergePatch(current, patch.body) as Wire;
-    case 'strategic':
-      if (/\./.test(groupOf(apiVersion)) && !groupOf(apiVersion).endsWith('.k8s.io')) {
-        throw new KubeError({
-          code: 415,
-          message: `${kind} is a custom resource, and takes no strategic patch.`,
-        });
-      }
-      return strategicPatch(action.resource, current, patch.body as Wire);
-    case 'apply':
-      if (ledger.isSoleManager(action, current)) return patch.body as Wire;
-      throw new NeedsServer('server-side apply depends on who owns each field');
+  if (patch.type === 'json') return applyOperations(action, current, patch.body as Operation[]);
+  if (patch.type === 'merge') return mergePatch(current, patch.body) as Wire;
+  if (/\./.test(groupOf(apiVersion)) && !groupOf(apiVersion).endsWith('.k8s.io')) {
+    throw new KubeError({
+      code: 415,
+      message: `${kind} is a custom resource, and takes no strategic patch.`,
+    });
   }
+  return strategicPatch(action.resource, current, patch.body as Wire);
 }
 
 function applyOperations(action: DryRunAction, current: Wire, operations: Operation[]): Wire {
-  if (operations.length > MOST_OPERATIONS) {
+  if (operations.length > MAX_OPERATIONS) {
     throw new KubeError({
       code: 413,
-      message: `A JSON Patch may have ${MOST_OPERATIONS} operations at most.`,
+      message: `A JSON Patch may have ${MAX_OPERATIONS} operations at most.`,
     });
   }
-  if (operations.filter(({ op }) => op === 'copy').length > MOST_COPIES) {
-    throw new NeedsServer(`the JSON Patch has more than ${MOST_COPIES} copy operations`);
+  if (operations.filter(({ op }) => op === 'copy').length > MAX_COPIES) {
+    throw new NeedsServer(`the JSON Patch has more than ${MAX_COPIES} copy operations`);
   }
   // The library takes a key that every JavaScript object inherits for one that is present.
   const pointers = operations.flatMap((step) =>

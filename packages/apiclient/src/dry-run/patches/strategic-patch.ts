@@ -1,4 +1,5 @@
-import { groupOf, isRecord, quote, type Resource } from '@keelson/core';
+import { groupOf, type Resource } from '@keelson/core';
+import { isRecord, quote } from '@keelson/core/toolkit';
 import { valueAt, type Wire } from '../../wire.ts';
 import { mergeFields } from './merge-patch.ts';
 import { NeedsServer } from './needs-server.ts';
@@ -26,12 +27,22 @@ const WORKLOAD_LISTS: [RegExp, Strategy][] = [
   [new RegExp(`${CONTAINER}(command|args|envFrom)$`), REPLACE],
 ];
 
-/** Applies a strategic merge patch. Throws `NeedsServer` for a list or a directive that it does not know. */
-export function strategicPatch(resource: Resource, object: Wire, body: Wire): Wire {
-  const lists = WORKLOAD_GROUPS.includes(groupOf(resource.apiVersion))
+function strategyOf({ apiVersion }: Resource, path: string): Strategy | undefined {
+  const lists = WORKLOAD_GROUPS.includes(groupOf(apiVersion))
     ? [...METADATA_LISTS, ...WORKLOAD_LISTS]
     : METADATA_LISTS;
+  return lists.find(([pattern]) => pattern.test(path))?.[1];
+}
 
+/** The fields that identify an entry of a well-known list: none if its value does. */
+export function knownListKey(resource: Resource, path: string): string[] | undefined {
+  const strategy = strategyOf(resource, path);
+  if (strategy === BY_VALUE) return [];
+  return typeof strategy === 'string' ? [strategy] : undefined;
+}
+
+/** Applies a strategic merge patch. Throws `NeedsServer` for a list or a directive that it does not know. */
+export function strategicPatch(resource: Resource, object: Wire, body: Wire): Wire {
   function merge(current: unknown, patch: unknown, path: string): unknown {
     if (Array.isArray(patch)) return mergeList(Array.isArray(current) ? current : [], patch, path);
     if (!isRecord(patch)) return patch;
@@ -45,7 +56,7 @@ export function strategicPatch(resource: Resource, object: Wire, body: Wire): Wi
   }
 
   function mergeList(current: unknown[], patch: unknown[], path: string): unknown[] {
-    const strategy = lists.find(([pattern]) => pattern.test(path))?.[1];
+    const strategy = strategyOf(resource, path);
     if (strategy === undefined && current.length > 0) {
       throw new NeedsServer(`only the server's schema says how ${quote(path)} merges`);
     }

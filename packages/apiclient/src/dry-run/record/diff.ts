@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isRecord, printable } from '@keelson/core';
+import { isRecord, printable } from '@keelson/core/toolkit';
 import { type Wire, withMetadata } from '../../wire.ts';
 import { redact } from './redact.ts';
 

@@ -1,13 +1,5 @@
-import {
-  asKubeError,
-  cloneObject,
-  groupOf,
-  printable,
-  type Resource,
-  toWire,
-  type Writer,
-} from '@keelson/core';
-import { notify } from '@keelson/core/toolkit';
+import { asKubeError, cloneObject, groupOf, type Resource, toWire, type Writer } from '@keelson/core';
+import { notify, printable } from '@keelson/core/toolkit';
 import { listAt, type Wire, withFields } from '../../wire.ts';
 import type { DryRunAction, RecordedAction } from '../action.ts';
 import type { Outcome } from '../outcome.ts';
@@ -34,7 +26,7 @@ export class Recorder {
     this.#options = options;
   }
 
-  record(action: DryRunAction, { change, unapplied, refusal }: Outcome): RecordedAction {
+  record(action: DryRunAction, { change, unapplied, unverified, refusal }: Outcome): RecordedAction {
     const { resource, object, patch } = action;
     const hide = isSensitive(resource, object ?? patch?.body);
     const details = {
@@ -42,6 +34,7 @@ export class Recorder {
       patch: patch && (hide ? redactPatch(patch) : cloneObject(patch)),
       diff: change && diffOf(change.before, change.after, hide),
       unapplied,
+      unverified,
       // Only the reason: a reactor's message may quote anything.
       error: refusal === undefined ? undefined : (asKubeError(refusal)?.reason ?? 'Error'),
     };
@@ -77,7 +70,8 @@ export class Recorder {
     if (patch) attach(`Attached ${patch.type} patch`, JSON.stringify(patch.body));
     if (diff) attach('Changes', diff);
     if (diff === '') say('Nothing would change');
-    if (entry.unapplied) say(`Not applied to the pretended state: ${entry.unapplied}`);
+    if (entry.unapplied) say(`Not applied to the simulated state: ${entry.unapplied}`);
+    if (entry.unverified) say(`Not checked by the server: ${entry.unverified}`);
     if (isUnhandled) say('The getter does not handle this action');
     if (entry.error) say(`Failed: ${entry.error}`);
     if (printGetAndList && (verb === 'get' || verb === 'list') && typeof reply === 'object') {

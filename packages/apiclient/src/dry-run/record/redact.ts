@@ -1,4 +1,5 @@
-import { isRecord, type JsonPatchOperation, type Patch, type Resource } from '@keelson/core';
+import type { JsonPatchOperation, Patch, Resource } from '@keelson/core';
+import { isRecord } from '@keelson/core/toolkit';
 import { valueAt } from '../../wire.ts';
 
 const REDACTED = '<redacted>';

@@ -1,4 +1,5 @@
-import { cloneObject, isRecord, KubeError, type Patch, quote, type TransportRequest } from '@keelson/core';
+import { cloneObject, KubeError, type Patch, type TransportRequest } from '@keelson/core';
+import { isRecord, quote } from '@keelson/core/toolkit';
 import { load } from 'js-yaml';
 import type { Wire } from '../../wire.ts';
 import { badRequest } from '../refusals.ts';
@@ -46,7 +47,7 @@ export function asObject(body: unknown): Wire {
 export function asPatch(body: unknown, contentType = ''): Patch {
   const type = PATCH_TYPES.get(contentType.split(';')[0]?.trim() ?? '');
   if (!type)
-    throw new KubeError({ code: 415, message: `${quote(contentType)} is no content type of a patch.` });
+    throw new KubeError({ code: 415, message: `${quote(contentType)} is not a content type of a patch.` });
   if (type !== 'json') return { type, body: asObject(body) };
   if (!Array.isArray(body) || !body.every((step) => isRecord(step) && typeof step['path'] === 'string')) {
     throw badRequest('A JSON Patch must be an array of operations, each with a path.');

@@ -4,16 +4,16 @@ import {
   defineResource,
   isNotFound,
   KubeError,
-  quote,
   type Resource,
 } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import { isSameKind, type Kind } from '../../identity.ts';
 import { listAt, textAt, valueAt, type Wire } from '../../wire.ts';
 import type { DryRunGetter } from '../getters/getter.ts';
 import type { Store } from '../state/store.ts';
 import type { Route } from './route.ts';
 
-/** Tells which kind a path is about: a built-in one, one that a call has named, a pretended CRD's or the getter's. */
+/** Tells which kind a path is about: a built-in one, one that a call has named, a simulated CRD's or the getter's. */
 export class Catalog {
   readonly #known = new Map<string, Resource>();
   readonly #store: Store;
@@ -28,7 +28,10 @@ export class Catalog {
 
   learn(resource: Resource): void {
     // A bad resource is for the client to refuse, with its own clear words.
-    if (resource?.plural) this.#known.set(`${resource.apiVersion}/${resource.plural}`, resource);
+    if (!resource?.plural) return;
+    // A write must see the whole object, so only the client trims what was asked for through `metadataOf`.
+    const { metadataOnly, ...whole } = resource;
+    this.#known.set(`${resource.apiVersion}/${resource.plural}`, metadataOnly ? whole : resource);
   }
 
   findKind(kind: Kind): Resource | undefined {
@@ -59,7 +62,7 @@ export class Catalog {
     return resource;
   }
 
-  /** The discovery document of one API version: the getter's, with the pretended kinds added. */
+  /** The discovery document of one API version: the getter's, with the simulated kinds added. */
   async describe(apiVersion: string, signal: AbortSignal): Promise<Wire> {
     const { served, resources } = await this.#discover(apiVersion, signal);
     const names = new Set(served.map((entry) => textAt(entry, 'name')));

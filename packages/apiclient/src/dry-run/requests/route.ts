@@ -1,4 +1,4 @@
-import { quote } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import { badRequest } from '../refusals.ts';
 
 /** What the path of a request for objects says. */

@@ -39,6 +39,8 @@ export function toAction(
     object: object && fromWire(resource, object),
     patch: verb === 'patch' ? asPatch(body, headers['content-type']) : undefined,
     fieldManager: option('fieldManager'),
+    fieldValidation: option('fieldValidation') as DryRunAction['fieldValidation'],
+    force: option('force') === 'true' || undefined,
     deleteOptions,
     dryRun: query.has('dryRun') || listAt(deleteOptions, 'dryRun').length > 0 || undefined,
   };

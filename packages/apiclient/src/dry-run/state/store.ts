@@ -8,7 +8,7 @@ export interface Slot {
   object: Wire | undefined;
 }
 
-/** One pretended write. For a delete, `object` is the last state. */
+/** One simulated write. For a delete, `object` is the last state. */
 export interface StoredChange {
   version: number;
   before: Wire | undefined;
@@ -22,7 +22,7 @@ interface Shelf {
   followers: Set<(change: StoredChange) => void>;
 }
 
-/** The pretended objects and deletions, which lie over the getter's. Stored objects are never changed. */
+/** The simulated objects and deletions, which lie over the getter's. Stored objects are never changed. */
 export class Store {
   readonly #shelves = new Map<string, Shelf>();
   #version = FIRST_VERSION;

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { CustomResourceDefinitions, isRecord, Secrets } from '@keelson/core';
+import { CustomResourceDefinitions, Secrets } from '@keelson/core';
+import { isRecord } from '@keelson/core/toolkit';
 import { isSameKind, type Kind } from '../../identity.ts';
+import { withStringDataFolded } from '../../string-data.ts';
 import {
   listAt,
   recordAt,
@@ -22,7 +24,7 @@ export function asCreated(kind: Kind, object: Wire, known: Wire = {}): Wire {
   return withMetadata(normalize(kind, isNewCrd ? { ...object, status: ESTABLISHED } : object), {
     ...serverMetadataOf({}),
     uid: randomUUID(),
-    creationTimestamp: new Date().toISOString().replace(/\.\d+Z$/, 'Z'),
+    creationTimestamp: now(),
     generation: object['spec'] === undefined ? undefined : 1,
     ...withFields({}, known),
   });
@@ -38,8 +40,23 @@ export function asUpdated(kind: Kind, current: Wire, sent: Wire, subresource: st
   const isNewSpec = typeof generation === 'number' && !isDeepStrictEqual(specOf(current), specOf(content));
   return withMetadata(content, {
     ...serverMetadataOf(current),
+    ...withFields({}, { managedFields: valueAt(content, 'metadata', 'managedFields') }),
     ...(isNewSpec && { generation: generation + 1 }),
   });
+}
+
+/** An object that was deleted, and that its finalizers hold. */
+export function asTerminating(object: Wire): Wire {
+  const generation = valueAt(object, 'metadata', 'generation');
+  return withMetadata(object, {
+    deletionTimestamp: now(),
+    deletionGracePeriodSeconds: 0,
+    generation: typeof generation === 'number' ? generation + 1 : undefined,
+  });
+}
+
+function now(): string {
+  return new Date().toISOString().replace(/\.\d+Z$/, 'Z');
 }
 
 function specOf(object: Wire): Wire {
@@ -56,20 +73,9 @@ function normalize({ apiVersion, kind }: Kind, sent: Wire): Wire {
     ...withFields(sent, { apiVersion: undefined, kind: undefined }),
     metadata,
   };
-  return isSameKind({ apiVersion, kind }, Secrets) ? foldStringData(object) : object;
-}
-
-function foldStringData(secret: Wire): Wire {
-  const encoded = Object.entries(recordAt(secret, 'stringData')).map(([key, value]) => [
-    key,
-    Buffer.from(String(value)).toString('base64'),
-  ]);
-  const data: Wire = { ...recordAt(secret, 'data'), ...Object.fromEntries(encoded) };
-  return withFields(secret, {
-    data: isBlank(data) ? undefined : data,
-    stringData: undefined,
-    type: secret['type'] ?? 'Opaque',
-  });
+  if (!isSameKind(object, Secrets)) return object;
+  const { data, type = 'Opaque', ...secret } = withStringDataFolded(object, object);
+  return withFields(secret, { data: isBlank(data) ? undefined : data, stringData: undefined, type });
 }
 
 function isBlank(value: unknown): boolean {

@@ -3,13 +3,12 @@ import {
   formatKey,
   groupOf,
   isNotFound,
-  isRecord,
   keyOf,
   type ObjectKey,
-  quote,
   type Resource,
   toWire,
 } from '@keelson/core';
+import { isRecord, quote } from '@keelson/core/toolkit';
 import { listAt, textAt, type Wire, withMetadata } from '../../wire.ts';
 import { type DryRunAction, firstReply, type Reactor } from '../action.ts';
 import type { DryRunGetter } from '../getters/getter.ts';
@@ -22,7 +21,7 @@ export interface Listing {
   resourceVersion: string | undefined;
 }
 
-/** The pretended state: the store, over the getter, over the appended reactors. */
+/** The simulated state: the store, over the getter, over the appended reactors. */
 export class View {
   readonly store: Store;
   readonly getter: DryRunGetter | undefined;
@@ -71,7 +70,7 @@ export class View {
         (await firstReply(this.#fallbacks, action));
       return reply === undefined ? undefined : toListing(action.resource, reply);
     } catch (error) {
-      if (isNotFound(error) && this.#isPretendedKind(action.resource)) return toListing(action.resource, []);
+      if (isNotFound(error) && this.#isSimulatedKind(action.resource)) return toListing(action.resource, []);
       throw error;
     }
   }
@@ -87,11 +86,11 @@ export class View {
       .map(({ object }) => object);
     return {
       items,
-      resourceVersion: formatCursor({ pretended: this.store.version, real: beneath?.resourceVersion }),
+      resourceVersion: formatCursor({ simulated: this.store.version, real: beneath?.resourceVersion }),
     };
   }
 
-  #isPretendedKind(resource: Resource): boolean {
+  #isSimulatedKind(resource: Resource): boolean {
     const crd = this.store.recall(CustomResourceDefinitions, {
       name: `${resource.plural}.${groupOf(resource.apiVersion)}`,
     });

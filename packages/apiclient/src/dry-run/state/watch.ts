@@ -1,4 +1,5 @@
-import { createScope, keyOf, type KubeObject, onAbort, type WatchEvent } from '@keelson/core';
+import { keyOf, type KubeObject, type WatchEvent } from '@keelson/core';
+import { createScope, onAbort } from '@keelson/core/toolkit';
 import { textAt, type Wire, withMetadata } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
 import { selectionOf } from './selection.ts';
@@ -8,7 +9,7 @@ import type { View } from './view.ts';
 
 type Event = WatchEvent<KubeObject>;
 
-/** One stream of pretended changes, mixed with the getter's changes to objects that no write has touched. */
+/** One stream of simulated changes, mixed with the getter's changes to objects that no write has touched. */
 export async function* watchView(
   view: View,
   action: DryRunAction,
@@ -39,8 +40,8 @@ export async function* watchView(
     scope.close();
   }
 
-  const unfollow = view.store.follow(resource, cursor.pretended, (change) => {
-    cursor.pretended = change.version;
+  const unfollow = view.store.follow(resource, cursor.simulated, (change) => {
+    cursor.simulated = change.version;
     queue.push(...eventsOf(change, isSelected));
     wake();
   });

@@ -1,154 +1,126 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { keyOf, type ObjectKey, quote, toWire } from '@keelson/core';
-import { listAt, recordAt, textAt, valueAt, type Wire, withMetadata } from '../../wire.ts';
+import { keyOf, toWire } from '@keelson/core';
+import { listAt, textAt, valueAt, type Wire } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
 import type { Outcome } from '../outcome.ts';
 import { ApplyLedger } from '../patches/apply-ledger.ts';
-import { NeedsServer } from '../patches/needs-server.ts';
-import { patched } from '../patches/patched.ts';
-import { alreadyExists, badRequest, conflict, invalid, notFound } from '../refusals.ts';
+import { invalid } from '../refusals.ts';
+import { type Plan, planWrite } from './plan.ts';
 import { listReply } from './reads.ts';
-import { hasKnownScale, scaleOf, withScale } from './scale.ts';
-import type { Slot } from './store.ts';
-import { asCreated, asUpdated } from './stored-form.ts';
+import { scaleOf } from './scale.ts';
+import { ServerCheck } from './server-check.ts';
+import { asTerminating } from './stored-form.ts';
 import type { View } from './view.ts';
 
-const UNAPPLIED_PATCHES = 'apiclient.keelson.dev/unapplied-patches';
-const SUCCESS = { apiVersion: 'v1', kind: 'Status', status: 'Success' };
-
-/** Carries out writes on the pretended state, with the server's rules on existence and versions. */
+/** Carries out writes on the simulated state: it plans each, lets the server check it if it can, and stores it. */
 export class Writes {
   readonly #view: View;
+  readonly #honorFinalizers: boolean;
+  readonly #server: ServerCheck | undefined;
   readonly #ledger = new ApplyLedger();
 
-  constructor(view: View) {
+  constructor(view: View, honorFinalizers: boolean) {
     this.#view = view;
+    this.#honorFinalizers = honorFinalizers;
+    this.#server = view.getter?.handleWriteAction && new ServerCheck(view);
   }
 
   async perform(action: DryRunAction, signal: AbortSignal): Promise<Outcome> {
-    const { verb, resource, namespace, subresource } = action;
+    const { verb, resource, namespace, subresource, object = {} } = action;
     if (verb === 'deletecollection') return this.#deleteAll(action, signal);
-    const sent = action.object ? toWire(resource, action.object) : {};
-    if (
-      verb === 'create' &&
-      !subresource &&
-      resource.kind.endsWith('Review') &&
-      resource.apiVersion.includes('.k8s.io/')
-    ) {
-      return { reply: sent, isCreated: true, unapplied: 'only a server can answer a review' };
-    }
-    const key = keyOf({ metadata: { namespace, name: action.name ?? generateName(action, sent) } });
-    return this.#view.withSlot(resource, key, signal, (slot) => {
-      if (verb === 'delete' || subresource === 'eviction') return this.#delete(action, key, slot);
-      if (verb === 'create' && !subresource) {
-        if (slot?.object) throw alreadyExists(action);
-        return this.#create(action, key, sent);
-      }
-      return this.#change(action, key, slot, sent);
-    });
-  }
-
-  #create(action: DryRunAction, key: ObjectKey, sent: Wire): Outcome {
-    const object = asCreated(action.resource, addressed(action, key, sent));
-    const reply = action.dryRun ? object : this.#view.store.put(action.resource, undefined, object);
-    if (action.patch) this.#ledger.noteCreation(action, reply);
-    return { reply, isCreated: true };
-  }
-
-  #change(action: DryRunAction, key: ObjectKey, slot: Slot | undefined, sent: Wire): Outcome {
-    const { resource, subresource, patch } = action;
-    const current = slot?.object;
-    if (!current) {
-      if (patch?.type === 'apply' && !subresource) {
-        if (textAt(patch.body, 'metadata', 'uid')) throw conflict(action, 'uid');
-        return this.#create(action, key, patch.body as Wire);
-      }
-      if (slot) throw notFound(action);
-      if (action.verb === 'update' && !subresource)
-        return { ...this.#create(action, key, sent), isCreated: false };
-      const reply = action.object
-        ? sent
-        : { apiVersion: resource.apiVersion, kind: resource.kind, metadata: key };
-      return { reply, unapplied: 'the getter does not know the object' };
-    }
-    const isScale = subresource === 'scale' && hasKnownScale(resource);
-    if (subresource && subresource !== 'status' && !isScale) {
+    const isReview = resource.kind.endsWith('Review') && resource.apiVersion.includes('.k8s.io/');
+    if (verb === 'create' && !subresource && isReview) {
       return {
-        reply: action.object ? sent : current,
-        isCreated: action.verb === 'create',
-        unapplied: `only a server knows what ${quote(subresource)} does`,
+        reply: toWire(resource, object),
+        isCreated: true,
+        unapplied: 'only a server can answer a review',
       };
     }
-    const shape = isScale ? scaleOf : (object: Wire): Wire => object;
-    let wanted: Wire;
-    try {
-      wanted = patch ? patched(action, patch, shape(current), this.#ledger) : sent;
-    } catch (error) {
-      if (!(error instanceof NeedsServer)) throw error;
-      checkGuards(action, recordAt(patch?.body, 'metadata'), current);
-      return { reply: shape(this.#save(action, current, marked(current))), unapplied: error.message };
+    const key = keyOf({ metadata: { namespace, name: action.name ?? generateName(action) } });
+    const [view, server] = [this.#view, this.#server];
+    if (!server) {
+      return view.withSlot(resource, key, signal, (slot) =>
+        this.#commit(action, planWrite(action, key, slot, this.#ledger)),
+      );
     }
-    checkGuards(action, recordAt(wanted, 'metadata'), current);
-    const content = addressed(action, key, wanted);
-    const after = asUpdated(resource, current, isScale ? withScale(current, content) : content, subresource);
-    const stored = isDeepStrictEqual(after, current) ? current : this.#save(action, current, after);
-    if (!action.dryRun) this.#ledger.noteChange(action, current, stored);
-    return { reply: shape(stored), change: { before: current, after } };
+    // If another write is stored while the server answers, the plan is stale.
+    for (;;) {
+      const { planned, seen } = await view.withSlot(resource, key, signal, (slot) => ({
+        planned: planWrite(action, key, slot, this.#ledger),
+        seen: view.store.recall(resource, key),
+      }));
+      const { plan, unverified } = await server.check(
+        { ...action, ...key },
+        planned,
+        seen !== undefined,
+        signal,
+      );
+      signal.throwIfAborted();
+      if (view.store.recall(resource, key) === seen) return { ...this.#commit(action, plan), unverified };
+    }
   }
 
-  #save({ resource, dryRun }: DryRunAction, before: Wire, after: Wire): Wire {
-    if (dryRun) return after;
-    const isReleased =
-      valueAt(after, 'metadata', 'deletionTimestamp') !== undefined &&
-      listAt(before, 'metadata', 'finalizers').length > 0 &&
-      listAt(after, 'metadata', 'finalizers').length === 0;
-    if (!isReleased) return this.#view.store.put(resource, before, after);
+  #commit(action: DryRunAction, plan: Plan): Outcome {
+    if (plan.type === 'reply') return plan.outcome;
+    if (plan.type === 'delete') {
+      const held = this.#delete(action, plan.before);
+      const details = {
+        name: action.name,
+        kind: action.resource.plural,
+        uid: valueAt(plan.before, 'metadata', 'uid'),
+      };
+      const success = { apiVersion: 'v1', kind: 'Status', status: 'Success', details };
+      return action.verb === 'create' ? { reply: success, isCreated: true } : { reply: held ?? success };
+    }
+    const { after, appliedFields } = plan;
+    if (appliedFields && !action.dryRun) this.#ledger.note(action, after, appliedFields);
+    if (plan.type === 'create') {
+      return { reply: this.#save(action, undefined, after), isCreated: action.verb !== 'update' };
+    }
+    const { before, unapplied } = plan;
+    const stored = this.#save(action, before, after);
+    const reply = action.subresource === 'scale' ? scaleOf(stored) : stored;
+    return unapplied === undefined ? { reply, change: { before, after } } : { reply, unapplied };
+  }
+
+  #save({ resource, dryRun }: DryRunAction, before: Wire | undefined, after: Wire): Wire {
+    if (dryRun || isDeepStrictEqual(before, after)) return after;
+    const isReleased = isTerminating(after) && hasFinalizers(before) && !hasFinalizers(after);
+    if (!before || !isReleased) return this.#view.store.put(resource, before, after);
     this.#view.store.remove(resource, before);
     return after;
   }
 
-  #delete(action: DryRunAction, key: ObjectKey, slot: Slot | undefined): Outcome {
-    if (slot && !slot.object) throw notFound(action);
-    if (slot?.object) checkGuards(action, recordAt(action.deleteOptions, 'preconditions'), slot.object);
-    if (!action.dryRun) this.#view.store.remove(action.resource, slot?.object ?? { metadata: key });
-    return { reply: SUCCESS, isCreated: action.verb === 'create' };
+  /** Returns the object if its finalizers hold it. */
+  #delete(action: DryRunAction, object: Wire): Wire | undefined {
+    if (this.#honorFinalizers && hasFinalizers(object)) {
+      return isTerminating(object) ? object : this.#save(action, object, asTerminating(object));
+    }
+    if (!action.dryRun) this.#view.store.remove(action.resource, object);
+    return undefined;
   }
 
   async #deleteAll(action: DryRunAction, signal: AbortSignal): Promise<Outcome> {
-    const listing = this.#view.overlay(
-      action,
-      await this.#view.listBeneath({ ...action, verb: 'list' }, signal),
-    );
-    if (!action.dryRun) for (const object of listing.items) this.#view.store.remove(action.resource, object);
-    return { reply: listReply(action, listing) };
+    const beneath = await this.#view.listBeneath({ ...action, verb: 'list' }, signal);
+    const listing = this.#view.overlay(action, beneath);
+    for (const object of listing.items) this.#delete(action, object);
+    const unverified = this.#server && 'the delete of a collection is never sent';
+    return { reply: listReply(action, listing), unverified };
   }
 }
 
-/** Counts the patch on the object, so that nobody takes it for a no-op, or the content for its result. */
-function marked(object: Wire): Wire {
-  const annotations = recordAt(object, 'metadata', 'annotations');
-  const count = Number(annotations[UNAPPLIED_PATCHES] ?? 0) + 1;
-  return withMetadata(object, { annotations: { ...annotations, [UNAPPLIED_PATCHES]: String(count) } });
+function isTerminating(object: Wire): boolean {
+  return valueAt(object, 'metadata', 'deletionTimestamp') !== undefined;
 }
 
-function generateName(action: DryRunAction, sent: Wire): string {
-  const prefix = textAt(sent, 'metadata', 'generateName');
+function hasFinalizers(object: Wire | undefined): boolean {
+  return listAt(object, 'metadata', 'finalizers').length > 0;
+}
+
+/** At most 63 characters, like the server's. */
+function generateName(action: DryRunAction): string {
+  const prefix = textAt(action.object, 'metadata', 'generateName');
   if (!prefix) throw invalid(action, 'it needs a metadata.name or metadata.generateName');
-  return prefix + randomUUID().slice(0, 8);
-}
-
-/** The object under the name in the request's path, which it may leave out but not contradict. */
-function addressed({ resource }: DryRunAction, key: ObjectKey, object: Wire): Wire {
-  const { name, namespace } = keyOf(object);
-  if ((name && name !== key.name) || (resource.namespaced && namespace && namespace !== key.namespace)) {
-    throw badRequest(`The ${resource.kind} has another name or namespace than the request's path.`);
-  }
-  return withMetadata(object, { name: key.name, namespace: key.namespace });
-}
-
-function checkGuards(action: DryRunAction, guards: Wire, current: Wire): void {
-  for (const field of ['uid', 'resourceVersion']) {
-    if (guards[field] && guards[field] !== textAt(current, 'metadata', field)) throw conflict(action, field);
-  }
+  return prefix.slice(0, 55) + randomUUID().slice(0, 8);
 }
