@@ -174,6 +174,9 @@ importers:
       '@valibot/to-json-schema':
         specifier: 'catalog:'
         version: 1.8.1(valibot@1.6.0(typescript@6.0.3))
+      esbuild:
+        specifier: ^0.28.2
+        version: 0.28.2
       valibot:
         specifier: 'catalog:'
         version: 1.6.0(typescript@6.0.3)

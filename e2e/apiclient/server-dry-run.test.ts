@@ -111,7 +111,7 @@ describe.concurrent('a preview with serverDryRun', () => {
       expect(entriesOf(dry, 'unverified')).toEqual(
         namespaced.map(({ kind }) => [
           kind,
-          expect.stringContaining(kind.startsWith('Thing') ? 'CRD' : `"${name}"`),
+          expect.stringContaining(kind.startsWith('Thing') ? 'CRD' : `Namespace ${name},`),
         ]),
       );
       const storageClass = await dry.get(await dry.resourceFor(manifests[3]), { name });
@@ -131,6 +131,8 @@ describe.concurrent('a preview with serverDryRun', () => {
     await env.client.create(PodDisruptionBudgets, { metadata: key, spec: { selector: {}, minAvailable: 1 } });
     const dry = previewOn(env.client);
     const rival = { metadata: key, spec: { template: { metadata: { labels: { app: 'other' } } } } };
+    // Another kind's object of that name does not make up for a missing namespace or account.
+    await dry.create(Secrets, { metadata: { namespace, name: 'absent' } });
     const misspelt = { metadata: key, date: {} };
 
     for (const [write, code] of [
@@ -200,11 +202,49 @@ describe.concurrent('a preview with serverDryRun', () => {
     await dry.delete(ConfigMaps, key);
     await dry.create(ConfigMaps, { metadata: key });
     expect(entriesOf(dry, 'unverified')).toEqual([
-      ['Pod', 'it depends on "app", which exists only in the dry run'],
+      ['Pod', `it depends on ServiceAccount ${namespace}/app, which exists only in the dry run`],
       ['Gadget', 'its CRD is new or changed in the dry run'],
       ['Pod', 'the object exists only in the dry run'],
       ['ConfigMap', 'the object was deleted only in the dry run'],
     ]);
+  });
+
+  test('marks a binding of a simulated role and a pod of a simulated class, and needs the right to write', async ({
+    expect,
+  }) => {
+    const namespace = await createNamespace(env.client);
+    const metadata = { namespace, name: 'simulated' };
+    await env.client.create(ServiceAccounts, { metadata: { namespace, name: 'default' } });
+    const resources = ['pods', 'roles', 'rolebindings', 'clusterroles', 'priorityclasses', 'runtimeclasses'];
+    const user = await env.createUser({ rules: [{ apiGroups: ['*'], resources, verbs: ['get', 'create'] }] });
+    const dry = previewOn(user.client);
+    const rbac = 'rbac.authorization.k8s.io/v1';
+    const binding = (kind) => ({
+      apiVersion: rbac,
+      kind: 'RoleBinding',
+      roleRef: { kind, name: kind.toLowerCase() },
+    });
+    for (const [index, manifest] of [
+      { apiVersion: rbac, kind: 'Role', metadata: { namespace, name: 'role' } },
+      { apiVersion: rbac, kind: 'ClusterRole', metadata: { name: 'clusterrole' } },
+      { apiVersion: 'scheduling.k8s.io/v1', kind: 'PriorityClass', metadata, value: 1 },
+      { apiVersion: 'node.k8s.io/v1', kind: 'RuntimeClass', metadata, handler: 'a' },
+      binding('Role'),
+      binding('ClusterRole'),
+      buildPod({ namespace, name: 'a', spec: { priorityClassName: 'simulated' } }),
+      buildPod({ namespace, name: 'b', spec: { runtimeClassName: 'simulated' } }),
+    ].entries()) {
+      const object = { metadata: { namespace, name: `binding-${index}` }, ...manifest };
+      await retry(async () => dry.create(await dry.resourceFor(manifest), object), PATIENTLY);
+    }
+    expect(entriesOf(dry, 'unverified').map(([, why]) => why.split(' ')[3])).toEqual([
+      'Role',
+      'ClusterRole',
+      'PriorityClass',
+      'RuntimeClass',
+    ]);
+    await env.client.create(Pods, buildPod(metadata));
+    await expect(dry.delete(Pods, metadata)).rejects.toMatchObject({ code: 403 });
   });
 
   test('stores nothing by any route, as the audit log and the versions show', async ({ expect }) => {

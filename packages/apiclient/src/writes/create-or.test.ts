@@ -4,7 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { createDryRunClient } from '../dry-run/dry-run-client.ts';
 import { apply } from './apply.ts';
 import { createOrMutate, createOrUpdate } from './create-or.ts';
-import type { Mutator } from './mutator.ts';
+import type { Mutator } from '../index.ts';
 
 const metadata = { namespace: 'default', name: 'settings' };
 const stored = { apiVersion: 'v1', kind: 'ConfigMap', metadata, data: { a: '1' } };

@@ -1,13 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
   asKubeError,
+  ClusterRoles,
   CustomResourceDefinitions,
   fromWire,
   groupOf,
   type KubeObject,
+  Namespaces,
+  PriorityClasses,
   type Resource,
+  Roles,
+  ServiceAccounts,
 } from '@keelson/core';
-import { quote } from '@keelson/core/toolkit';
+import { describeObject } from '@keelson/core/toolkit';
 import jsonPatch from 'fast-json-patch';
 import { recordAt, serverMetadataOf, textAt, valueAt, type Wire, withMetadata } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
@@ -24,13 +29,20 @@ interface Checked {
 
 type Write = Exclude<Plan, { type: 'reply' }>;
 
-// How the server and its built-in admission name a namespace, account, role or class that a write depends on.
-const MISSING = /"([^"]+)" not found|no PriorityClass with name (\S+) was found/g;
+const RUNTIME_CLASS = { apiVersion: 'node.k8s.io/v1', kind: 'RuntimeClass', namespaced: false };
+// How the server and its built-in admission say that something which a write depends on does not exist.
+const DEPENDENCIES = [
+  [Namespaces, /^namespaces "(.+)" not found$/],
+  [ServiceAccounts, /serviceaccount "(.+)" not found$/],
+  [PriorityClasses, /no PriorityClass with name (\S+) was found$/],
+  [RUNTIME_CLASS, /RuntimeClass "(.+)" not found$/],
+  [Roles, /^role\S* "(.+)" not found$/],
+  [ClusterRoles, /^(?:cluster)?role\S* "(.+)" not found$/],
+] as const;
 
 /** Has the server dry-run each write. The server knows nothing of earlier simulated writes, so this makes up for them. */
 export class ServerCheck {
   readonly #view: View;
-  readonly #createdNames = new Set<string | undefined>();
 
   constructor(view: View) {
     this.#view = view;
@@ -40,7 +52,6 @@ export class ServerCheck {
   async check(action: DryRunAction, plan: Plan, isTouched: boolean, signal: AbortSignal): Promise<Checked> {
     if (plan.type === 'reply') return { plan };
     const checked = await this.#check(action, plan, isTouched, signal);
-    if (plan.type === 'create' && !action.dryRun) this.#createdNames.add(action.name);
     return typeof checked === 'string' ? { plan, unverified: checked } : { plan: checked };
   }
 
@@ -63,9 +74,9 @@ export class ServerCheck {
       const request = live ? rebased(action, plan, live) : action;
       reply = await this.#view.getter?.handleWriteAction?.(request, { signal });
     } catch (error) {
-      const missing = this.#simulatedDependencyIn(error);
+      const missing = this.#simulatedDependencyIn(error, namespace);
       if (missing === undefined) throw error;
-      return `it depends on ${quote(missing)}, which exists only in the dry run`;
+      return `it depends on ${missing}, which exists only in the dry run`;
     }
     if (reply === undefined) return 'the getter does not handle this write';
     if (plan.type === 'delete' || action.subresource === 'scale') return plan;
@@ -99,11 +110,14 @@ export class ServerCheck {
     return !isDeepStrictEqual(simulated['spec'], live?.['spec']);
   }
 
-  #simulatedDependencyIn(error: unknown): string | undefined {
-    const { code, serverMessage = '' } = asKubeError(error) ?? {};
-    if (code !== 403 && code !== 404) return undefined;
-    const names = [...serverMessage.matchAll(MISSING)].map(([, quoted, bare]) => quoted ?? bare);
-    return names.find((name) => this.#createdNames.has(name));
+  #simulatedDependencyIn(error: unknown, namespace: string | undefined): string | undefined {
+    const message = asKubeError(error)?.serverMessage ?? '';
+    for (const [kind, pattern] of DEPENDENCIES) {
+      const name = pattern.exec(message)?.[1];
+      const key = name && (kind.namespaced ? { namespace, name } : { name });
+      if (key && this.#view.store.recall(kind, key)?.object) return describeObject(kind, key);
+    }
+    return undefined;
   }
 }
 
