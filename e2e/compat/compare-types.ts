@@ -58,6 +58,9 @@ export class TypeComparer {
     for (const symbol of [before.aliasSymbol, before.getSymbol()]) if (symbol) this.visited.add(symbol);
     if (now.flags & ts.TypeFlags.Any && !(before.flags & ts.TypeFlags.Any)) return here('is now any');
     if (before.isUnion() || now.isUnion()) return this.#compareUnions(before, now, flow);
+    // A result of `T & More` is still a `T`.
+    if (flow === 'output' && before.isTypeParameter() && now.isIntersection())
+      return this.compare(before, now.types.find((part) => part.isTypeParameter()) ?? now.types[0]!, flow);
     if (isGeneric(before) || isGeneric(now)) return this.#compareGenerics(before, now, flow);
     if (isObject(before) && isObject(now)) return this.#compareObjects(before, now, flow);
     const [source, target] = flow === 'input' ? [before, now] : [now, before];

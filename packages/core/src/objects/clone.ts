@@ -2,24 +2,28 @@ import { checkDepth, type JsonRecord, setOwn } from './json.ts';
 import { describeObject, keyOf, type KubeObject } from './kube-object.ts';
 import { MicroTime } from './time.ts';
 
-type Writable<T> = unknown extends T
-  ? T
-  : T extends readonly unknown[]
-    ? { [Index in keyof T]: Writable<T[Index]> }
-    : T extends Iterable<unknown> | { toJSON(): unknown } | ((...args: never[]) => unknown)
-      ? T
-      : { -readonly [Field in keyof T]: Writable<T[Field]> };
+type Leaf =
+  | string
+  | number
+  | boolean
+  | null
+  | undefined
+  | { toJSON(): unknown }
+  | ReadonlyMap<unknown, unknown>
+  | ReadonlySet<unknown>
+  | ((...args: never[]) => unknown);
 
-/** `T` with no `readonly` on its fields, at any depth. */
-export type Editable<T> = Writable<T> extends T ? Writable<T> : T;
+/** `T` with no `readonly`, at any depth. It does not distribute, so generic code can still use it as a `T`. */
+export type Editable<T> = [unknown] extends [T]
+  ? T
+  : [T] extends [Leaf]
+    ? T
+    : { -readonly [Field in keyof T]: Editable<T[Field]> };
 
 /** A deep, unfrozen copy of an API object. Unlike `structuredClone`, it keeps a Lease's microseconds. */
-export function cloneObject<T>(object: T & (T extends object ? unknown : never)): Editable<T>;
-/** Generic code gets its own type back. */
-export function cloneObject<T>(object: T): T;
-export function cloneObject<T>(object: T): T {
+export function cloneObject<T>(object: T): Editable<T> & T {
   try {
-    return clone(object, 0) as T;
+    return clone(object, 0) as Editable<T> & T;
   } catch (error) {
     const { kind = 'Object', metadata } = object as KubeObject;
     if (!(error instanceof RangeError) || !metadata?.name) throw error;
