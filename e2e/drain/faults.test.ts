@@ -192,8 +192,8 @@ describe.concurrent('a drain under faults', () => {
   });
 
   it.for([
-    ['', {}, 'is no node name'],
-    ['a,spec.nodeName!=b', {}, 'is no node name'],
+    ['', {}, 'is not a valid node name'],
+    ['a,spec.nodeName!=b', {}, 'is not a valid node name'],
     ['a', { force: 'false' }, 'force must be true or false'],
     ['a', { timeoutMs: -1 }, 'timeoutMs'],
     ['a', { deleteAfterMs: NaN }, 'deleteAfterMs'],

@@ -62,7 +62,9 @@ describe.concurrent('drainNodes', () => {
       onProgress,
     }).catch((caught) => caught);
     expect(error).toBeInstanceOf(DrainNodesError);
-    expect(error.message).toContain(`No slot is free, because these nodes are unavailable: ${names[2]}, ${names[3]}.`);
+    expect(error.message).toContain(
+      `No slot is free, because these nodes are unavailable: ${names[2]}, ${names[3]}.`,
+    );
     expect(outcomes(error.report)).toEqual(['not-started', 'not-started', 'drained', 'drained']);
     expect(log).toEqual([names[2], names[2], names[3], names[3]]);
     expect(await cordoned()).toEqual([names[2]]);

@@ -153,7 +153,7 @@ describe.concurrent('surge', () => {
     proxy.hold({ path: '/eviction' });
     // Creation times are whole seconds, so this gives each replacement a time of its own.
     for (const delayMs of [1100, 2200])
-      proxy.delay({ path: `/${stage.namespace}/pods`, watch: false, times: 1 }, delayMs);
+      proxy.delay({ method: 'PATCH', path: '/pods/', times: 1 }, delayMs);
     const drain = stage.drain({ via: proxy.client, force: false, surge: { maxPerWorkload: 3 } });
     await untilReadyPods(stage, 7);
     await drain.cancel();
@@ -250,6 +250,8 @@ describe.concurrent('surge', () => {
     expect(JSON.parse(released.metadata.annotations[SURGE])).toEqual({
       podTemplateHash: metadata.labels['pod-template-hash'],
       replicaSet: metadata.ownerReferences[0].name,
+      replicaSetUid: metadata.ownerReferences[0].uid,
+      startedAt: expect.any(String),
       readyPods: 1,
       newest: { createdAt: metadata.creationTimestamp.toISOString(), names: [metadata.name] },
     });

@@ -1,5 +1,24 @@
-export { DrainError, type DrainFailure } from './drain-error.ts';
+export { DrainHelper, type DrainHelperOptions } from './cluster-api/drain-helper.ts';
+export { EvictionResult } from './cluster-api/eviction-result.ts';
+export { PodDeleteList } from './cluster-api/pod-delete-list.ts';
+export { cordonNode, type CordonResult } from './cordon-node.ts';
 export { drainNode } from './drain-node.ts';
+export { drainStep, type DrainStepOptions, type DrainStepResult } from './drain-step.ts';
+export { DrainError, type DrainFailure } from './engine/drain-error.ts';
+export type {
+  DrainEvent,
+  DrainReport,
+  DrainStep,
+  DrainWait,
+  NoSurge,
+  PodReport,
+  PodState,
+  Replacement,
+  WorkloadReplacements,
+} from './engine/report.ts';
+export type { PendingPod } from './facts/pending-pod.ts';
+export { podListToString } from './facts/pod-list-to-string.ts';
+export type { UncordonResult } from './features/restore-node.ts';
 export {
   daemonSetFilter,
   drainLabelFilter,
@@ -24,6 +43,7 @@ export {
   type PodDeleteStatus,
   PodDeleteStatusType,
   type PodFilter,
+  type RefusalCode,
 } from './filters/status.ts';
 export { drainNodes } from './fleet/drain-nodes.ts';
 export {
@@ -44,12 +64,7 @@ export {
   type UnsettledWorkload,
 } from './fleet/fleet-report.ts';
 export type { DrainNodesOptions } from './fleet/options.ts';
-export { DrainHelper, type DrainHelperOptions } from './helper/drain-helper.ts';
-export { EvictionResult } from './helper/eviction-result.ts';
-export { PodDeleteList } from './helper/pod-delete-list.ts';
-export { uncordonNode, type UncordonResult } from './node/uncordon-node.ts';
 export type { DrainClient, DrainOptions, SurgeOptions } from './options.ts';
 export { planDrain } from './plan/plan-drain.ts';
-export type { DrainBlocker, DrainPlan, PlannedPod } from './plan/plan.ts';
-export { podListToString } from './pods/pod-list-to-string.ts';
-export type { DrainEvent, DrainReport, DrainStep, DrainWait, PodReport, PodState } from './report.ts';
+export type { DrainBlocker, DrainPlan, PlannedPod, RemedyCode } from './plan/plan.ts';
+export { uncordonNode } from './uncordon-node.ts';

@@ -1,15 +1,26 @@
-import { type Abortable, checkCount, checkDuration, type KubeClient, quote } from '@keelson/core';
+import type { V1Pod } from '@kubernetes/client-node';
+import type { Abortable } from '@keelson/core';
+import { checkCount, checkDuration, quote } from '@keelson/core/toolkit';
+import type { DrainEvent } from './engine/report.ts';
 import type { Filters } from './filters/chain.ts';
 import type { MachineDrainRule } from './filters/drain-rules.ts';
-import type { DrainEvent } from './report.ts';
 
-/** The methods that a drain uses. */
-export type DrainClient = Pick<KubeClient, 'get' | 'list' | 'watch' | 'patch' | 'evict' | 'delete'>;
+export type { DrainClient } from './engine/context.ts';
 
 export interface SurgeOptions {
+  /**
+   * Which pods are surged. Default `'always'`. `'needed'` surges a pod only if its workload has no Ready pod on
+   * another node, or if its budget cannot open otherwise. A function decides for each pod.
+   */
+  when?: 'always' | 'needed' | ((pod: V1Pod) => boolean) | undefined;
+  /**
+   * What happens if a replacement cannot start beside the original. `'fail'` (the default) puts the pod back and
+   * ends the drain. `'evict'` evicts the pod within its budget, and says so in the report.
+   */
+  otherwise?: 'fail' | 'evict' | undefined;
   /** Pods of one workload that are replaced at a time, per node. Default 1. */
   maxPerWorkload?: number | undefined;
-  /** The drain fails, and the pod is put back, if a replacement is not Ready by then. Default 300,000. */
+  /** How long a replacement may take to become available. Default 300,000. */
   readyTimeoutMs?: number | undefined;
 }
 
@@ -18,8 +29,8 @@ export interface DrainOptions extends Abortable {
   timeoutMs?: number | undefined;
   /** Evicts pods that nothing will recreate. It does not bypass budgets. */
   force?: boolean | undefined;
-  /** Evicts pods with `emptyDir` volumes, whose data is lost. */
-  deleteEmptyDirData?: boolean | undefined;
+  /** Evicts pods with `emptyDir` volumes, whose data is lost. `'memory'` allows only memory-backed volumes. */
+  deleteEmptyDirData?: boolean | 'memory' | undefined;
   /** Absent or negative: each pod's own. 0 removes pods without waiting for their kubelet. */
   gracePeriodSeconds?: number | undefined;
   /**
@@ -45,8 +56,10 @@ export interface DrainOptions extends Abortable {
   deleteAfterMs?: number | undefined;
   /** Waits until the volumes of the pods that left are detached. */
   waitForVolumeDetach?: boolean | undefined;
-  /** Waits until each ReplicaSet, StatefulSet and ReplicationController has as many Ready pods as before. */
+  /** Waits until each ReplicaSet, StatefulSet and ReplicationController has as many available pods as before. */
   waitForReplacements?: boolean | undefined;
+  /** Lists each workload's replacements in the report, as Ready, starting or Pending. It does not wait for them. */
+  reportReplacements?: boolean | undefined;
   /** Takes the node out of external load balancers, and waits `delayMs` before the first eviction. */
   leaveLoadBalancers?: { delayMs: number } | undefined;
   /** Keeps the Node conditions `DrainInProgress` and `Drained`. */
@@ -57,12 +70,9 @@ export interface DrainOptions extends Abortable {
   rollbackTimeoutMs?: number | undefined;
 }
 
-// Well under the few hundred at which evictions start to conflict on their budget.
-export const DEFAULT_CONCURRENCY = 20;
-
 const SWITCHES = [
   'force',
-  'deleteEmptyDirData',
+  'reportReplacements',
   'waitForVolumeDetach',
   'waitForReplacements',
   'conditions',
@@ -76,14 +86,13 @@ const DURATIONS = [
 ] as const;
 
 export function checkDrainOptions(options: DrainOptions): void {
-  const { unreachable = 'wait', surge = false, self, leaveLoadBalancers } = options;
+  const { surge = false, self, leaveLoadBalancers } = options;
   for (const name of DURATIONS) checkDuration(name, options[name]);
   for (const name of SWITCHES) checkSwitch(name, options[name]);
   checkCount('concurrency', options.concurrency);
   checkGracePeriod(options.gracePeriodSeconds);
-  if (unreachable !== 'wait' && unreachable !== 'abandon') {
-    throw new TypeError(`unreachable must be "wait" or "abandon", but is ${quote(unreachable)}.`);
-  }
+  checkChoice('unreachable', options.unreachable, ['wait', 'abandon']);
+  checkChoice('deleteEmptyDirData', options.deleteEmptyDirData ?? false, [true, false, 'memory']);
   if (self && !(self.namespace && self.name))
     throw new TypeError('self needs the namespace and name of your pod.');
   if (leaveLoadBalancers) checkDuration('leaveLoadBalancers.delayMs', leaveLoadBalancers.delayMs ?? NaN);
@@ -92,9 +101,19 @@ export function checkDrainOptions(options: DrainOptions): void {
     throw new TypeError(`surge must be true, false or its options, but is ${quote(surge)}.`);
   checkCount('surge.maxPerWorkload', surge.maxPerWorkload);
   checkDuration('surge.readyTimeoutMs', surge.readyTimeoutMs);
+  checkChoice('surge.otherwise', surge.otherwise, ['fail', 'evict']);
+  if (typeof surge.when !== 'function') checkChoice('surge.when', surge.when, ['always', 'needed']);
 }
 
-/** The text "false", from an environment variable, must not read as permission. */
+function checkChoice(name: string, value: unknown, choices: unknown[]): void {
+  if (value === undefined || choices.includes(value)) return;
+  const words = choices.map((choice) => JSON.stringify(choice));
+  throw new TypeError(
+    `${name} must be ${words.slice(0, -1).join(', ')} or ${words.at(-1)}, but is ${quote(value)}.`,
+  );
+}
+
+/** The string "false", from an environment variable, must not read as permission. */
 export function checkSwitch(name: string, value: boolean | undefined): void {
   if (typeof (value ?? false) !== 'boolean')
     throw new TypeError(`${name} must be true or false, but is ${quote(value)}.`);
@@ -109,6 +128,8 @@ export function checkGracePeriod(seconds: number | undefined): void {
 /** An empty name would select every pod that is not yet scheduled. */
 export function checkNodeName(name: string): void {
   if (typeof name !== 'string' || !/^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/.test(name)) {
-    throw new TypeError(`${quote(name)} is no node name. Give the node's metadata.name, such as "worker-1".`);
+    throw new TypeError(
+      `${quote(name)} is not a valid node name. Give the node's metadata.name, such as "worker-1".`,
+    );
   }
 }

@@ -1,19 +1,18 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import {
-  checkDuration,
   DaemonSets,
   getControllerOf,
   groupOf,
   isNotFound,
   type KubeClient,
-  messageOf,
   parseSelector,
   type SelectorInput,
   toMillis,
 } from '@keelson/core';
-import { remember } from '../maps.ts';
-import { hasEmptyDir, isFinished } from '../pods/pod-facts.ts';
-import { readSurgeRecord } from '../surge/record.ts';
+import { checkDuration, messageOf } from '@keelson/core/toolkit';
+import { getOrCreate } from '../facts/get-or-create.ts';
+import { hasEmptyDir, isFinished } from '../facts/pods.ts';
+import { readSurgeRecord } from '../facts/surge-record.ts';
 import {
   makePodDeleteStatusOkay as okay,
   makePodDeleteStatusSkip as skip,
@@ -47,8 +46,8 @@ export function daemonSetFilter(client: Pick<KubeClient, 'get'>): PodFilter {
     // Another group's DaemonSet, such as OpenKruise's, would not be found under apps/v1.
     if (groupOf(owner.apiVersion) !== 'apps') return managed;
     const key = { namespace: pod.metadata?.namespace, name: owner.name };
-    return remember(
-      remember(lookups, context, () => new Map()),
+    return getOrCreate(
+      getOrCreate(lookups, context, () => new Map()),
       `${key.namespace}/${key.name}`,
       () =>
         client.get(DaemonSets, key, context).then(

@@ -1,5 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { type KubeClient, messageOf, quote } from '@keelson/core';
+import { type KubeClient } from '@keelson/core';
+import { messageOf, quote } from '@keelson/core/toolkit';
 import {
   daemonSetFilter,
   drainLabelFilter,
@@ -14,7 +15,7 @@ import { makePodDeleteStatusWithError, type PodDeleteStatus, type PodFilter } fr
 /** Filters to run after the default chain, or a function from the default chain to the one to use. */
 export type Filters = readonly PodFilter[] | ((defaults: PodFilter[]) => readonly PodFilter[]);
 
-interface ChainOptions extends RuleSubjects {
+export interface ChainOptions extends RuleSubjects {
   skipWaitForDeleteTimeoutSeconds?: number | undefined;
   rules?: readonly MachineDrainRule[] | undefined;
   filters?: Filters | undefined;

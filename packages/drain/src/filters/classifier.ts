@@ -1,14 +1,15 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { type KubeClient, mapConcurrently, untilAborted } from '@keelson/core';
-import type { DrainOptions } from '../options.ts';
-import { hasEmptyDir, isFinished, isTerminating, podName } from '../pods/pod-facts.ts';
+import { type KubeClient, mapConcurrently } from '@keelson/core';
+import { untilAborted } from '@keelson/core/toolkit';
+import { hasEmptyDir, hasEmptyDirOnDisk, isFinished, isTerminating, podName } from '../facts/pods.ts';
 import { isManaged, ORPHAN_WARNING } from './built-in.ts';
-import { buildChain, runChain } from './chain.ts';
+import { buildChain, type ChainOptions, runChain } from './chain.ts';
 import {
   makePodDeleteStatusOkay,
   makePodDeleteStatusSkip,
   type PodDeleteStatus,
   type PodFilter,
+  type RefusalCode,
 } from './status.ts';
 
 /** A pod, and what is to happen to it. */
@@ -19,50 +20,71 @@ export interface PodDelete {
 
 export type Classifier = (pods: readonly V1Pod[], signal: AbortSignal | undefined) => Promise<PodDelete[]>;
 
+/** Hides from the filters what a drain itself has changed on a pod. */
+export type PodView = (pod: V1Pod) => V1Pod;
+
+interface ClassifierOptions extends Pick<ChainOptions, 'rules' | 'filters'> {
+  self?: { namespace: string; name: string } | undefined;
+  force?: boolean | undefined;
+  deleteEmptyDirData?: boolean | 'memory' | undefined;
+}
+
 const CONCURRENT_PODS = 10;
 
-export function classifyWith(chain: readonly PodFilter[]): Classifier {
+export function classifyWith(chain: readonly PodFilter[], view: PodView): Classifier {
   return (pods, signal) => {
     const context = { signal };
     const classify = async (pod: V1Pod): Promise<PodDelete> => ({
       pod,
-      status: await runChain(chain, pod, context),
+      status: await runChain(chain, view(pod), context),
     });
     // A filter that ignores the signal must not outlast a timeout.
     return untilAborted(mapConcurrently(pods, classify, { concurrency: CONCURRENT_PODS, signal }), signal);
   };
 }
 
-/** The classification of `drainNode` and `planDrain`, which lose no data unasked. */
-export function createCarefulClassifier(client: Pick<KubeClient, 'get'>, options: DrainOptions): Classifier {
+/** The classification of drains and plans. It refuses to lose data unless the options allow that. */
+export function createClassifier(
+  client: Pick<KubeClient, 'get'>,
+  options: ClassifierOptions,
+  view: PodView,
+): Classifier {
   const { self, rules, filters } = options;
   const skipSelf: PodFilter = (pod) =>
     self && podName(pod) === `${self.namespace}/${self.name}`
       ? makePodDeleteStatusSkip('it runs this drain')
       : makePodDeleteStatusOkay();
-  const classify = classifyWith([skipSelf, ...buildChain(client, { rules, filters })]);
+  const classify = classifyWith([skipSelf, ...buildChain(client, { rules, filters })], view);
   return async (pods, signal) =>
     (await classify(pods, signal)).map(({ pod, status }) => ({
       pod,
-      status: refuseLoss(pod, status, options),
+      status: refuseLoss(view(pod), status, options),
     }));
 }
 
-/** After the whole chain, so that a pod which a later filter skips is no reason to refuse. */
+/** Runs after the whole chain, so that a pod which a later filter skips is no reason to refuse. */
 function refuseLoss(
   pod: V1Pod,
   status: PodDeleteStatus,
-  { force, deleteEmptyDirData }: DrainOptions,
+  { force, deleteEmptyDirData }: ClassifierOptions,
 ): PodDeleteStatus {
   if (status.drainBehavior !== 'Drain' || status.reason === 'Error' || isFinished(pod) || isTerminating(pod))
     return status;
-  const losses = [
-    !force &&
-      (!isManaged(pod) || status.message?.includes(ORPHAN_WARNING)) &&
-      'nothing will recreate it (allow with force)',
-    !deleteEmptyDirData &&
-      hasEmptyDir(pod) &&
-      'its emptyDir data would be lost (allow with deleteEmptyDirData)',
-  ].filter(Boolean);
-  return losses.length > 0 ? { ...status, reason: 'Error', message: losses.join(', ') } : status;
+  const losses = new Map<RefusalCode, string>();
+  if (!force && (!isManaged(pod) || status.message?.includes(ORPHAN_WARNING)))
+    losses.set('unmanaged', 'nothing will recreate it (allow with force)');
+  if (deleteEmptyDirData !== true && hasEmptyDirOnDisk(pod))
+    losses.set('empty-dir', 'its emptyDir data would be lost (allow with deleteEmptyDirData: true)');
+  else if (!deleteEmptyDirData && hasEmptyDir(pod))
+    losses.set(
+      'memory-empty-dir',
+      "its emptyDir data would be lost (allow with deleteEmptyDirData: 'memory')",
+    );
+  if (losses.size === 0) return status;
+  return {
+    ...status,
+    reason: 'Error',
+    message: [...losses.values()].join(', '),
+    refusals: [...losses.keys()],
+  };
 }

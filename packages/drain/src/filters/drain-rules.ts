@@ -5,14 +5,13 @@ import {
   isNotFound,
   type KubeClient,
   type KubeObject,
-  messageOf,
   Namespaces,
   parseSelector,
-  quote,
   type Selector,
 } from '@keelson/core';
-import { remember } from '../maps.ts';
-import { compareText } from '../pods/pod-facts.ts';
+import { messageOf, quote } from '@keelson/core/toolkit';
+import { getOrCreate } from '../facts/get-or-create.ts';
+import { compareText } from '../facts/pods.ts';
 import {
   type DrainBehavior,
   makePodDeleteStatusOkay,
@@ -63,8 +62,8 @@ export function drainRulesFilter(
   return async (pod, context) => {
     const name = pod.metadata?.namespace ?? '';
     const namespaceLabels = (): Promise<Record<string, string> | undefined> =>
-      remember(
-        remember(lookups, context, () => new Map()),
+      getOrCreate(
+        getOrCreate(lookups, context, () => new Map()),
         name,
         async () => (await client.get(Namespaces, { name }, context)).metadata?.labels,
       );

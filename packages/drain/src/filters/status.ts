@@ -1,5 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { quote } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 
 /** Evict the pod, leave it, or wait for it to finish by itself. */
 export type DrainBehavior = 'Drain' | 'Skip' | 'WaitCompleted';
@@ -15,6 +15,19 @@ export const PodDeleteStatusType: { readonly [Type in PodDeleteStatusType]: Type
   Error: 'Error',
 });
 
+/** Why a pod may not be evicted. More codes may be added. */
+export type RefusalCode =
+  /** Nothing will recreate it. `force` allows it. */
+  | 'unmanaged'
+  /** `deleteEmptyDirData: true` allows it. */
+  | 'empty-dir'
+  /** All of its `emptyDir` volumes are in memory. `deleteEmptyDirData: 'memory'` allows it. */
+  | 'memory-empty-dir'
+  | 'do-not-disrupt'
+  | 'not-safe-to-evict'
+  /** Another filter refused it, or failed. */
+  | 'filter';
+
 /** A filter's verdict on one pod. */
 export interface PodDeleteStatus {
   drainBehavior: DrainBehavior;
@@ -22,6 +35,10 @@ export interface PodDeleteStatus {
   drainOrder?: number | undefined;
   reason: PodDeleteStatusType;
   message?: string | undefined;
+  /** With the reason `Error`: why. Default: `['filter']`. */
+  refusals?: RefusalCode[] | undefined;
+  /** With a verdict that ends the chain: a running drain classifies the pod again at this time. */
+  expiresAt?: Date | undefined;
 }
 
 /** Decides about one pod. All calls for one list of pods share one `context` object, so it can key a cache. */
@@ -64,4 +81,9 @@ export function makePodDeleteStatusWithError(message: string): PodDeleteStatus {
 
 export function orderOf(status: PodDeleteStatus): number {
   return status.drainBehavior === 'Drain' ? (status.drainOrder ?? 0) : 0;
+}
+
+/** Empty unless the pod is refused. */
+export function refusalsOf(status: PodDeleteStatus): RefusalCode[] {
+  return status.reason === 'Error' ? [...(status.refusals ?? ['filter'])] : [];
 }

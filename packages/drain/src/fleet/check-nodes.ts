@@ -1,6 +1,6 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { quote } from '@keelson/core/toolkit';
-import { shortList } from '../pods/pod-list-to-string.ts';
+import { shortList } from '../facts/pod-list-to-string.ts';
 import { bootIdOf } from './node-view.ts';
 import type { DrainNodesOptions } from './options.ts';
 import { cordoningRun, taintingRun } from './run-marks.ts';

@@ -11,10 +11,10 @@ import {
   type Selection,
 } from '@keelson/core';
 import { printable } from '@keelson/core/toolkit';
-import { remember } from '../maps.ts';
-import { foreignCordon, isOurCordon } from '../node/cordon.ts';
-import { isTerminating } from '../pods/pod-facts.ts';
-import { HASH_LABEL, readSurgeRecord } from '../surge/record.ts';
+import { getOrCreate } from '../facts/get-or-create.ts';
+import { foreignCordon, isOurCordon } from '../facts/nodes.ts';
+import { isTerminating } from '../facts/pods.ts';
+import { HASH_LABEL, readSurgeRecord } from '../facts/surge-record.ts';
 import type { NodePhase } from './fleet-report.ts';
 import { cordoningRun, finishedRuns, isRetired, readRunRecord, taintingRun } from './run-marks.ts';
 
@@ -95,7 +95,7 @@ function cordonOf(node: V1Node): CordonStatus {
 function runsOf(nodes: V1Node[]): RunStatus[] {
   const runs = new Map<string, RunStatus>();
   const run = (id: string): RunStatus =>
-    remember(runs, id, () => ({ runId: printable(id), pending: [], active: [], finished: [] }));
+    getOrCreate(runs, id, () => ({ runId: printable(id), pending: [], active: [], finished: [] }));
   for (const node of nodes) {
     const { name } = keyOf(node);
     const record = readRunRecord(node);

@@ -1,6 +1,6 @@
 import { brandError, messageOf, printable } from '@keelson/core/toolkit';
-import { shortList } from '../pods/pod-list-to-string.ts';
-import type { DrainReport } from '../report.ts';
+import { shortList } from '../facts/pod-list-to-string.ts';
+import type { DrainReport } from '../engine/report.ts';
 
 /** What a node that holds a slot is doing. More phases may be added. */
 export type NodePhase =

@@ -1,8 +1,8 @@
 import { createScope, messageOf, notify, printable, type Scope } from '@keelson/core/toolkit';
 import { drainNode } from '../drain-node.ts';
-import { readiness } from '../node/cordon.ts';
+import { readiness } from '../facts/nodes.ts';
 import type { DrainClient } from '../options.ts';
-import { shortList } from '../pods/pod-list-to-string.ts';
+import { shortList } from '../facts/pod-list-to-string.ts';
 import { checkNodes } from './check-nodes.ts';
 import { DrainNodesError, type FleetReport, type NodeResult } from './fleet-report.ts';
 import { type FleetContext, NodeJob } from './node-job.ts';

@@ -1,8 +1,8 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { createScope, messageOf, untilAborted, withDeadline } from '@keelson/core/toolkit';
-import { DrainError } from '../drain-error.ts';
-import { readiness } from '../node/cordon.ts';
-import type { DrainReport } from '../report.ts';
+import { DrainError } from '../engine/drain-error.ts';
+import { readiness } from '../facts/nodes.ts';
+import type { DrainReport } from '../engine/report.ts';
 import type { FleetEvent, NodePhase, NodeResult, UnsettledWorkload } from './fleet-report.ts';
 import { bootIdOf, type NodeView } from './node-view.ts';
 import type { NodeWriter, Progress } from './node-writer.ts';

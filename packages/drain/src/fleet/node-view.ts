@@ -1,7 +1,7 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { getIfExists, keyOf, Nodes } from '@keelson/core';
 import { LiveSet, Notifier, retryThroughOutage, withDeadline } from '@keelson/core/toolkit';
-import { foreignCordon } from '../node/cordon.ts';
+import { foreignCordon } from '../facts/nodes.ts';
 import type { DrainClient } from '../options.ts';
 
 const POLL_MS = 2000;

@@ -1,10 +1,10 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { getIfExists, Nodes } from '@keelson/core';
 import { messageOf, retryThroughOutage, withDeadline } from '@keelson/core/toolkit';
-import { type Edit, edit } from '../live/edit.ts';
-import { settlingSignal } from '../live/settling.ts';
-import { CORDONED, STARTED_AT } from '../node/marks.ts';
-import { restoreNode } from '../node/uncordon-node.ts';
+import { type Edit, edit } from '../engine/edit.ts';
+import { settlingSignal } from '../engine/settling.ts';
+import { CORDONED, STARTED_AT } from '../facts/marks.ts';
+import { restoreNode } from '../uncordon-node.ts';
 import type { DrainClient } from '../options.ts';
 import { type DrainNodesOptions, recoveryTimeoutOf } from './options.ts';
 import {

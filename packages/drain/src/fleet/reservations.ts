@@ -1,6 +1,6 @@
 import { mapConcurrently } from '@keelson/core';
 import { messageOf, withDeadline } from '@keelson/core/toolkit';
-import { shortList } from '../pods/pod-list-to-string.ts';
+import { shortList } from '../facts/pod-list-to-string.ts';
 import type { NodeResult } from './fleet-report.ts';
 import type { FleetContext } from './node-job.ts';
 import { taintingRun } from './run-marks.ts';

@@ -1,8 +1,8 @@
 // Stored data: every later release must be able to read these. docs/rolling-a-pool.md documents each.
 import type { V1Node, V1Taint } from '@kubernetes/client-node';
 import { isRecord } from '@keelson/core/toolkit';
-import { isOurCordon } from '../node/cordon.ts';
-import { CORDONED } from '../node/marks.ts';
+import { isOurCordon } from '../facts/nodes.ts';
+import { CORDONED } from '../facts/marks.ts';
 import type { NodePhase } from './fleet-report.ts';
 import type { Baseline } from './workloads.ts';
 

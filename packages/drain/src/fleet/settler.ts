@@ -1,7 +1,7 @@
 import { type KubeClient, mapConcurrently, Pods, sleep } from '@keelson/core';
 import { backoffDelay, retryThroughOutage, withDeadline } from '@keelson/core/toolkit';
-import { isReady, isTerminating, onNode } from '../pods/pod-facts.ts';
-import { shortList } from '../pods/pod-list-to-string.ts';
+import { isReady, isTerminating, onNode } from '../facts/pods.ts';
+import { shortList } from '../facts/pod-list-to-string.ts';
 import type { UnsettledWorkload } from './fleet-report.ts';
 import {
   type Baseline,

@@ -1,5 +1,5 @@
 import type { V1Node } from '@kubernetes/client-node';
-import { foreignCordon, readiness } from '../node/cordon.ts';
+import { foreignCordon, readiness } from '../facts/nodes.ts';
 import type { DrainNodesOptions } from './options.ts';
 import { cordoningRun, finishedRuns, isRetired, readRunRecord, type RunRecord } from './run-marks.ts';
 

@@ -14,7 +14,7 @@ import {
   toMillis,
 } from '@keelson/core';
 import { printable } from '@keelson/core/toolkit';
-import { isFinished, isReady, isTerminating, onNode } from '../pods/pod-facts.ts';
+import { isFinished, isReady, isTerminating, onNode } from '../facts/pods.ts';
 
 export interface Workload {
   apiVersion: string;

@@ -1,8 +1,8 @@
 import type { V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
 import { findCondition, getControllerOf } from '@keelson/core';
-import { groupBy } from '../maps.ts';
-import { budgetName, disruptionsAllowed, letsUnreadyPodGo } from '../pods/budgets.ts';
-import { isFinished, isReady, isTerminating } from '../pods/pod-facts.ts';
+import { groupBy } from '../facts/group-by.ts';
+import { budgetName, disruptionsAllowed, letsUnreadyPodGo } from '../facts/budgets.ts';
+import { isFinished, isReady, isTerminating } from '../facts/pods.ts';
 import type { Obstacle } from './plan.ts';
 
 /** A pod that only this budget covers, and that must get past it. */
@@ -95,6 +95,7 @@ function neverOpens(budget: V1PodDisruptionBudget): Obstacle {
       ...shared,
       message: 'the budget expects no pods, as no controller owns them',
       remedy: 'Give the budget a whole number as minAvailable, or delete it.',
+      remedies: ['use-min-available', 'delete-budget'],
     };
   }
   return {
@@ -104,6 +105,10 @@ function neverOpens(budget: V1PodDisruptionBudget): Obstacle {
       currentHealthy < desiredHealthy
         ? 'Repair the unready pods, or set unhealthyPodEvictionPolicy: AlwaysAllow on the budget.'
         : 'Add a replica, relax the budget, or use surge.',
+    remedies:
+      currentHealthy < desiredHealthy
+        ? ['repair-pods', 'always-allow-unhealthy']
+        : ['add-replica', 'relax-budget', 'use-surge'],
   };
 }
 
@@ -114,5 +119,6 @@ function cannotSync(budget: V1PodDisruptionBudget, error: string): Obstacle {
     message: `the budget cannot be computed: ${error}`,
     remedy:
       "Give the budget a whole number as minAvailable, or give the pods' controller a scale subresource.",
+    remedies: ['use-min-available', 'add-scale-subresource'],
   };
 }

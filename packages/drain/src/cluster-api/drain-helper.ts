@@ -1,0 +1,163 @@
+import type { V1Node, V1Pod } from '@kubernetes/client-node';
+import { type Abortable, keyOf, type KubeClient, type Logger, mapConcurrently, Pods } from '@keelson/core';
+import { checkCount, createScope, printable, safeLogger } from '@keelson/core/toolkit';
+import { buildChain, type Filters } from '../filters/chain.ts';
+import { classifyWith } from '../filters/classifier.ts';
+import { listDrainRules, type MachineDrainRule, type RuleSubjects } from '../filters/drain-rules.ts';
+import { orderOf } from '../filters/status.ts';
+import { getOrCreate } from '../facts/get-or-create.ts';
+import { groupBy } from '../facts/group-by.ts';
+import { cordonKnownNode } from '../cordon-node.ts';
+import { DEFAULT_CONCURRENCY } from '../engine/drain.ts';
+import { viewForFilters } from '../features/all-features.ts';
+import { checkGracePeriod, checkNodeName } from '../options.ts';
+import { type EvictionAnswer, evictOnce } from '../engine/evict-once.ts';
+import { compareText, isTerminating, onNode, podName } from '../facts/pods.ts';
+import { podListToString } from '../facts/pod-list-to-string.ts';
+import { EvictionResult } from './eviction-result.ts';
+import { mustLeave, PodDeleteList } from './pod-delete-list.ts';
+
+export interface DrainHelperOptions {
+  /** The cluster that holds the node. */
+  client: Pick<KubeClient, 'get' | 'list' | 'patch' | 'evict'>;
+  /** The cluster that holds MachineDrainRules, read only when a `machine` is given. Default: `client`. */
+  managementClient?: Pick<KubeClient, 'list'> | undefined;
+  /** Absent or negative: each pod's own. 0 removes pods without waiting for their kubelet. */
+  gracePeriodSeconds?: number | undefined;
+  /** If above 0, a pod whose `deletionTimestamp` is older than this is skipped. */
+  skipWaitForDeleteTimeoutSeconds?: number | undefined;
+  filters?: Filters | undefined;
+  /** Rules given as values, beside those that are listed for a `machine`. */
+  rules?: readonly MachineDrainRule[] | undefined;
+  /** Evictions in flight. Default 20. */
+  concurrency?: number | undefined;
+  /** Gets the filters' warnings. */
+  logger?: Logger | undefined;
+}
+
+const PASS_MS = 10_000;
+const OUT_OF_TIME = 'the pass ran out of time; the next one will try again';
+const NAMESPACE_TERMINATING =
+  'its namespace is terminating; waiting for the namespace controller to delete it';
+
+/**
+ * One bounded drain pass at a time, for a reconciler that requeues. As in Cluster API, and unlike `drainNode`,
+ * it evicts pods that have `emptyDir` data or no controller, with a warning.
+ */
+export class DrainHelper {
+  readonly #options: DrainHelperOptions;
+
+  constructor(options: DrainHelperOptions) {
+    if (!options?.client)
+      throw new TypeError('DrainHelper needs a client for the cluster that holds the node.');
+    checkGracePeriod(options.gracePeriodSeconds);
+    checkCount('concurrency', options.concurrency);
+    this.#options = options;
+  }
+
+  /** Marks the node unschedulable. It sends nothing if the given node already is, and a deleted node is no error. */
+  async cordonNode(node: V1Node, { signal }: Abortable = {}): Promise<void> {
+    checkNodeName(keyOf(node).name);
+    signal?.throwIfAborted();
+    await cordonKnownNode(this.#options.client, node, { signal });
+  }
+
+  /** Lists the node's pods and runs the filters on them. Rejects, naming the pods, if a filter gives an error. */
+  async getPodsForEviction(
+    nodeName: string,
+    { machine, cluster, signal }: RuleSubjects & Abortable = {},
+  ): Promise<PodDeleteList> {
+    checkNodeName(nodeName);
+    const { client, managementClient = client, rules = [], logger } = this.#options;
+    const [listedRules, { items: pods }] = await Promise.all([
+      machine ? listDrainRules(managementClient, machine, { signal }) : [],
+      client.list(Pods, { ...onNode(nodeName), signal }),
+    ]);
+    const chain = buildChain(client, {
+      ...this.#options,
+      rules: [...rules, ...listedRules],
+      machine,
+      cluster,
+    });
+    const items = await classifyWith(chain, viewForFilters)(pods, signal);
+    const summarize = (reason: string): string[] =>
+      [
+        ...groupBy(
+          items.filter(({ status }) => status.reason === reason),
+          ({ status }) => status.message,
+        ),
+      ].map(([message, group]) =>
+        printable(
+          `${podListToString(
+            group.map(({ pod }) => pod),
+            5,
+          )}: ${message}`,
+        ),
+      );
+    const errors = summarize('Error');
+    if (errors.length > 0)
+      throw new Error(`Cannot choose the pods to evict from node ${nodeName}. ${errors.join('; ')}`);
+    for (const warning of logger ? summarize('Warning') : [])
+      safeLogger(logger)?.info({ node: nodeName }, warning);
+    return new PodDeleteList(items);
+  }
+
+  /**
+   * Evicts the pods of the lowest order that is still there, sending for at most 10 s, and does not wait for them.
+   * A pod's failure is data in the result. Get a new list for each pass: a stale one can use up a disruption.
+   */
+  async evictPods(list: PodDeleteList, { signal }: Abortable = {}): Promise<EvictionResult> {
+    const result = new EvictionResult();
+    const items = list.items.toSorted((a, b) => compareText(podName(a.pod), podName(b.pod)));
+    const lowest = items
+      .filter(mustLeave)
+      .reduce((order, { status }) => Math.min(order, orderOf(status)), Infinity);
+    const due: V1Pod[] = [];
+    for (const item of items) {
+      const { pod, status } = item;
+      const isDue = orderOf(status) === lowest;
+      if (!mustLeave(item)) result.podsIgnored.push(pod);
+      else if (status.drainBehavior === 'WaitCompleted') {
+        (isDue ? result.podsToWaitCompletedNow : result.podsToWaitCompletedLater).push(pod);
+      } else if (isTerminating(pod)) result.podsDeletionTimestampSet.push(pod);
+      else (isDue ? due : result.podsToTriggerEvictionLater).push(pod);
+    }
+    for (const { pod, answer } of await this.#evictAll(due, signal)) {
+      if (answer.kind === 'accepted') result.podsDeletionTimestampSet.push(pod);
+      else if (answer.kind === 'gone') result.podsNotFound.push(pod);
+      else
+        getOrCreate(
+          result.podsFailedEviction,
+          'message' in answer ? answer.message : NAMESPACE_TERMINATING,
+          () => [],
+        ).push(pod);
+    }
+    // Sorted as a whole, so that the message does not change from one pass to the next.
+    result.podsDeletionTimestampSet.sort((a, b) => compareText(podName(a), podName(b)));
+    return result;
+  }
+
+  async #evictAll(
+    pods: V1Pod[],
+    signal: AbortSignal | undefined,
+  ): Promise<{ pod: V1Pod; answer: EvictionAnswer }[]> {
+    const { client, gracePeriodSeconds, concurrency = DEFAULT_CONCURRENCY } = this.#options;
+    const pass = createScope({ signal, timeoutMs: PASS_MS });
+    const outOfTime = (error: unknown): EvictionAnswer => {
+      signal?.throwIfAborted();
+      return { kind: 'error', message: OUT_OF_TIME, error };
+    };
+    try {
+      return await mapConcurrently(
+        pods,
+        async (pod) => ({
+          pod,
+          answer: await evictOnce(client, pod, { gracePeriodSeconds, signal: pass.signal }).catch(outOfTime),
+        }),
+        { concurrency, signal },
+      );
+    } finally {
+      pass.close();
+    }
+  }
+}

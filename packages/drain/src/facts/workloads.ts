@@ -1,0 +1,54 @@
+import type { V1LabelSelector, V1Pod } from '@kubernetes/client-node';
+import { findCondition, getControllerOf, type KubeObject, type Selection } from '@keelson/core';
+import { printable } from '@keelson/core/toolkit';
+import { describePendingPod, findPendingPod, type PendingPod } from './pending-pod.ts';
+import { isFinished, isTerminating } from './pods.ts';
+import { HASH_LABEL } from './surge-record.ts';
+
+/** A ReplicaSet, StatefulSet or ReplicationController. */
+export interface Controller extends KubeObject {
+  spec?: { replicas?: number; minReadySeconds?: number; selector?: V1LabelSelector | Record<string, string> };
+  status?: { conditions?: { type: string; status: string; message?: string }[] };
+}
+
+/** What keeps a workload from getting a new pod started. */
+export interface Holdup {
+  message: string;
+  /** Absent if the controller could not create the pod. */
+  pendingPod?: PendingPod;
+}
+
+/** Selects the controller's pods. For a Deployment's ReplicaSet, also surged pods and those of other revisions. */
+export function podSelection({
+  kind,
+  metadata,
+  spec,
+}: Controller): Pick<Selection, 'namespace' | 'labelSelector'> {
+  const namespace = metadata?.namespace;
+  if (kind === 'ReplicationController')
+    return { namespace, labelSelector: { matchLabels: spec?.selector as Record<string, string> } };
+  const selector: V1LabelSelector = spec?.selector ?? {};
+  const { [HASH_LABEL]: _hash, ...matchLabels } = selector.matchLabels ?? {};
+  return { namespace, labelSelector: { ...selector, matchLabels } };
+}
+
+/** Of these pods, those that the controller owns and that are neither terminating nor finished. */
+export function livePodsOf(controller: Controller, pods: Iterable<V1Pod>): V1Pod[] {
+  return [...pods].filter(
+    (pod) =>
+      getControllerOf(pod)?.uid === controller.metadata?.uid && !isTerminating(pod) && !isFinished(pod),
+  );
+}
+
+/** Why the controller cannot create a pod, such as a full quota. */
+export function whyNotCreated(controller: Controller): string | undefined {
+  const failure = findCondition(controller, 'ReplicaFailure');
+  return failure?.status === 'True' && failure.message ? printable(failure.message) : undefined;
+}
+
+export function findHoldup(controller: Controller, livePods: V1Pod[]): Holdup | undefined {
+  const pendingPod = findPendingPod(livePods);
+  if (pendingPod) return { message: describePendingPod(pendingPod), pendingPod };
+  const message = livePods.length < (controller.spec?.replicas ?? 1) ? whyNotCreated(controller) : undefined;
+  return message === undefined ? undefined : { message };
+}

@@ -1,0 +1,59 @@
+import { findCondition } from '@keelson/core';
+import { unlessNotFound } from '@keelson/core/toolkit';
+import { addOrUpdateConditionsOnNode } from '@keelson/nodeops';
+import type { DrainContext } from '../engine/context.ts';
+import { DRAIN_IN_PROGRESS, DRAINED, REASON_PREFIX } from '../facts/marks.ts';
+import type { Feature } from './feature.ts';
+
+const MESSAGES = {
+  Started: 'The node is being drained.',
+  Completed: 'Every pod that had to leave the node has left.',
+  Stopped: 'The drain failed or was cancelled before the node was empty.',
+};
+
+/** Shows the drain in the Node conditions `DrainInProgress` and `Drained`. */
+export const conditions: Feature = {
+  run(drain, options) {
+    if (!options.conditions) return undefined;
+    return {
+      async around(next) {
+        // A reconciler that checks a drained node again must not flip its conditions each time.
+        const staysDrained =
+          drain.wasEmpty &&
+          drain.node &&
+          findCondition(drain.node, DRAINED)?.reason === `${REASON_PREFIX}Completed`;
+        try {
+          if (!staysDrained) await write(drain, 'Started', drain.signal);
+          await next();
+          await write(drain, 'Completed', drain.signal);
+        } catch (error) {
+          // A rollback removes them anyway.
+          if (!drain.isPaused && !options.rollback)
+            await drain.cleanUp("update the node's conditions", (signal) => write(drain, 'Stopped', signal));
+          throw error;
+        }
+      },
+    };
+  },
+  undo: {
+    conditions: (node) =>
+      [DRAINED, DRAIN_IN_PROGRESS].filter((type) =>
+        findCondition(node, type)?.reason?.startsWith(REASON_PREFIX),
+      ),
+  },
+};
+
+async function write(drain: DrainContext, phase: keyof typeof MESSAGES, signal: AbortSignal): Promise<void> {
+  if (!drain.node) return;
+  const shared = { reason: REASON_PREFIX + phase, message: MESSAGES[phase] };
+  const wanted = [
+    { type: DRAIN_IN_PROGRESS, status: phase === 'Started' ? 'True' : 'False', ...shared },
+    { type: DRAINED, status: phase === 'Completed' ? 'True' : 'False', ...shared },
+  ];
+  await unlessNotFound(
+    drain.writeNode(
+      (options) => addOrUpdateConditionsOnNode(drain.client, drain.nodeName, wanted, options),
+      signal,
+    ),
+  );
+}

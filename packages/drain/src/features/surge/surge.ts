@@ -1,0 +1,29 @@
+import { beforeSurge } from '../../facts/surge-record.ts';
+import type { Feature } from '../feature.ts';
+import { planSurges } from './plan-surges.ts';
+import { restoreSurgedPods } from './restore.ts';
+import { Surges } from './run-surges.ts';
+
+/** Starts a pod's replacement first, and puts back every surged pod that is still there when the drain ends. */
+export const surge: Feature = {
+  viewForFilters: beforeSurge,
+  plan: planSurges,
+  // Also without the option, since a drain that was killed may have left a surge to finish.
+  run(drain, options) {
+    const surges = new Surges(drain, options);
+    return {
+      async around(next) {
+        try {
+          await next();
+        } finally {
+          if (!drain.isPaused) await surges.restore();
+        }
+      },
+      remove: (turn, signal, next) => surges.remove(turn, signal, next),
+    };
+  },
+  undo: {
+    pods: async (client, nodeName, options) =>
+      (await restoreSurgedPods(client, nodeName, options)).length > 0,
+  },
+};
