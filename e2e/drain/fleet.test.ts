@@ -147,7 +147,7 @@ describe.concurrent('drainNodes', () => {
       .rejects.toThrow('maxUnavailable');
     await context
       .expect(drainNodes(proxy.client, [...names, ''], { maxUnavailable: 1 }))
-      .rejects.toThrow('no node name');
+      .rejects.toThrow('not a valid node name');
     for (const bad of [{ keepCordoned: 'false' }, { onDrained: 'reboot' }]) {
       await context
         .expect(drainNodes(proxy.client, names, { maxUnavailable: 1, ...bad }))

@@ -152,8 +152,7 @@ describe.concurrent('surge', () => {
     const proxy = await proxyFor(env, context);
     proxy.hold({ path: '/eviction' });
     // Creation times are whole seconds, so this gives each replacement a time of its own.
-    for (const delayMs of [1100, 2200])
-      proxy.delay({ method: 'PATCH', path: '/pods/', times: 1 }, delayMs);
+    for (const delayMs of [1100, 2200]) proxy.delay({ method: 'PATCH', path: '/pods/', times: 1 }, delayMs);
     const drain = stage.drain({ via: proxy.client, force: false, surge: { maxPerWorkload: 3 } });
     await untilReadyPods(stage, 7);
     await drain.cancel();
