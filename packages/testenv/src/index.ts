@@ -4,6 +4,9 @@ export { type Binaries, findBinaries, type FindBinariesOptions } from './binarie
 export type { RestartOptions } from './control-plane/control-plane.ts';
 export type { ComponentArgs, Flags } from './control-plane/flags.ts';
 export { getFreePort } from './control-plane/free-port.ts';
+export { exploreFaults } from './explore/explore-faults.ts';
+export type { ExploreOptions, ObserveContext, OperatorContext, ScenarioContext } from './explore/options.ts';
+export type { ExploreProgress, ExploreReport, Fault, FaultFailure, FaultKind } from './explore/report.ts';
 export type { ApplyOptions } from './manifests/apply-manifests.ts';
 export { loadManifests, type ManifestSource } from './manifests/load-manifests.ts';
 export type { Manifest } from './manifests/parse-manifests.ts';

@@ -1,4 +1,5 @@
-import { type Abortable, type KubeObject, messageOf, retry } from '@keelson/core';
+import { type Abortable, type KubeObject, retry } from '@keelson/core';
+import { messageOf } from '@keelson/core/toolkit';
 import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
 import { type Access, createAccess } from './access/access.ts';
 import { enrollUser, type UserOptions } from './access/users.ts';

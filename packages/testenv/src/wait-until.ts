@@ -1,4 +1,5 @@
-import { type Abortable, asKubeError, ConnectionError, createScope, messageOf, retry } from '@keelson/core';
+import { type Abortable, asKubeError, ConnectionError, retry } from '@keelson/core';
+import { messageOf, withDeadline } from '@keelson/core/toolkit';
 
 const TIMEOUT_MS = 120_000;
 const NOT_YET = new Error('Not yet');
@@ -9,25 +10,22 @@ export async function waitUntil(
   { signal }: Abortable,
   check: (signal: AbortSignal) => Promise<boolean>,
 ): Promise<void> {
-  const scope = createScope({ signal, timeoutMs: TIMEOUT_MS });
   let lastError: unknown;
-  try {
-    await retry(
+  const onTimeout = (): never => {
+    const detail = lastError ? ` The last answer: ${messageOf(lastError)}` : '';
+    throw new Error(`Waited ${TIMEOUT_MS / 1000} s for ${what}.${detail}`, { cause: lastError });
+  };
+  await withDeadline({ signal, timeoutMs: TIMEOUT_MS, onTimeout }, (deadline) =>
+    retry(
       async () => {
-        if (!(await check(scope.signal))) throw NOT_YET;
+        if (!(await check(deadline))) throw NOT_YET;
       },
       {
-        signal: scope.signal,
+        signal: deadline,
         backoff: { attempts: Infinity, initialMs: 10, maxMs: 100, jitter: 0 },
         shouldRetry: (error) => error === NOT_YET || error instanceof ConnectionError || !!asKubeError(error),
         onRetry: ({ error }) => (lastError = error === NOT_YET ? undefined : error),
       },
-    );
-  } catch (error) {
-    if (!scope.timedOut) throw error;
-    const detail = lastError ? ` The last answer: ${messageOf(lastError)}` : '';
-    throw new Error(`Waited ${TIMEOUT_MS / 1000} s for ${what}.${detail}`, { cause: lastError });
-  } finally {
-    scope.close();
-  }
+    ),
+  );
 }

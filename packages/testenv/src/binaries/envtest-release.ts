@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { createScope, messageOf } from '@keelson/core';
+import { messageOf, withDeadline } from '@keelson/core/toolkit';
 import { parse } from 'yaml';
 import { runProgram } from './programs.ts';
 
@@ -57,16 +57,15 @@ function pickArchive(index: Index | null, wanted: string): Archive {
 }
 
 async function download(url: string, signal: AbortSignal | undefined): Promise<Buffer> {
-  const scope = createScope({ signal, timeoutMs: DOWNLOAD_TIMEOUT_MS });
   try {
-    const response = await fetch(url, { signal: scope.signal });
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    return Buffer.from(await response.arrayBuffer());
+    return await withDeadline({ signal, timeoutMs: DOWNLOAD_TIMEOUT_MS }, async (deadline) => {
+      const response = await fetch(url, { signal: deadline });
+      if (!response.ok) throw new Error(`the server answered ${response.status}`);
+      return Buffer.from(await response.arrayBuffer());
+    });
   } catch (error) {
     throw new Error(`could not fetch ${url}: ${messageOf((error as Error).cause ?? error)}.`, {
       cause: error,
     });
-  } finally {
-    scope.close();
   }
 }

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
-import { type Abortable, messageOf } from '@keelson/core';
+import type { Abortable } from '@keelson/core';
+import { messageOf } from '@keelson/core/toolkit';
 import { fillOnce } from './cache.ts';
 import { condaPackages, installFromConda } from './conda.ts';
 import { installEnvtestRelease, RELEASE_INDEX, RELEASED_PROGRAMS } from './envtest-release.ts';

@@ -1,4 +1,4 @@
-import { quote } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 
 export const DEFAULT_VERSION = '1.34.3';
 

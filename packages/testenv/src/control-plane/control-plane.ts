@@ -1,7 +1,8 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Abortable, createClient, createScope, type KubeClient } from '@keelson/core';
+import { type Abortable, createClient, type KubeClient } from '@keelson/core';
+import { createScope } from '@keelson/core/toolkit';
 import { type Access, createAccess, type Endpoint } from '../access/access.ts';
 import { Authority } from '../access/certificates.ts';
 import type { Binaries } from '../binaries/find-binaries.ts';

@@ -1,4 +1,4 @@
-import { isRecord, quote } from '@keelson/core';
+import { isRecord, quote } from '@keelson/core/toolkit';
 
 /**
  * Command-line flags by name, such as `{ 'audit-log-path': file }`. A list repeats the flag, and `null` removes

@@ -1,7 +1,8 @@
 import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { isRecord, type KubeObject, messageOf, printable, quote } from '@keelson/core';
+import type { KubeObject } from '@keelson/core';
+import { isRecord, messageOf, printable, quote } from '@keelson/core/toolkit';
 import { type Manifest, parseManifests, unwrapLists } from './parse-manifests.ts';
 
 /** The path or `file:` URL of a file or folder, or an object that is already in memory. */

@@ -1,4 +1,5 @@
-import { isRecord, type KubeObject, messageOf } from '@keelson/core';
+import type { KubeObject } from '@keelson/core';
+import { isRecord, messageOf } from '@keelson/core/toolkit';
 import { LineCounter, parseAllDocuments, type ScalarTag, type Tags } from 'yaml';
 
 /** An object as it was written: times are still text. */

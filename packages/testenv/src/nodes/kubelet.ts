@@ -1,13 +1,5 @@
-import {
-  checkDuration,
-  findCondition,
-  isNotFound,
-  keyOf,
-  type KubeClient,
-  type ListWatchEvent,
-  Pods,
-  startTimer,
-} from '@keelson/core';
+import { findCondition, isNotFound, keyOf, type KubeClient, type ListWatchEvent, Pods } from '@keelson/core';
+import { checkDuration, startTimer } from '@keelson/core/toolkit';
 import type { V1Pod, V1PodStatus } from '@kubernetes/client-node';
 import { keepTrying } from './keep-trying.ts';
 import {

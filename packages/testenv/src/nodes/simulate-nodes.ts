@@ -1,19 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import {
   type Abortable,
-  checkDuration,
-  createScope,
   isAlreadyExists,
   type KubeClient,
   listWatch,
   mapConcurrently,
   Nodes,
-  onAbort,
   Pods,
-  quote,
   retryOnConflict,
   sleep,
 } from '@keelson/core';
+import { checkDuration, createScope, onAbort, quote } from '@keelson/core/toolkit';
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import {
   buildNode,

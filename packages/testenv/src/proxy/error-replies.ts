@@ -1,5 +1,5 @@
 import type { ServerResponse } from 'node:http';
-import { quote } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import type { ErrorReply } from './rules.ts';
 
 const REASONS = new Map([

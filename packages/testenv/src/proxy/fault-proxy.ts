@@ -1,13 +1,8 @@
-import { randomBytes } from 'node:crypto';
-import { rm } from 'node:fs/promises';
-import { Agent, type RequestOptions } from 'node:https';
-import { dirname } from 'node:path';
-import { checkDuration } from '@keelson/core';
-import { type Access, createAccess } from '../access/access.ts';
-import { Authority } from '../access/certificates.ts';
-import { getFreePort } from '../control-plane/free-port.ts';
+import { checkDuration } from '@keelson/core/toolkit';
+import type { Access } from '../access/access.ts';
 import { checkReply } from './error-replies.ts';
-import { type ConnectionCounts, Listener } from './listener.ts';
+import { openFrontend } from './frontend.ts';
+import type { ConnectionCounts } from './listener.ts';
 import { relay, type RelayContext } from './relay.ts';
 import { RequestLog } from './request-log.ts';
 import {
@@ -18,6 +13,7 @@ import {
   type RequestMatch,
   Rules,
 } from './rules.ts';
+import { upstreamOf } from './upstream.ts';
 
 export interface HoldRule extends FaultRule {
   /** Lets the held requests go on, and ends the rule. One whose client has gone is dropped. */
@@ -67,35 +63,16 @@ export async function startFaultProxy(
   target: Pick<Access, 'kubeConfig' | 'kubeconfigPath'>,
 ): Promise<FaultProxy> {
   const upstream = await upstreamOf(target);
-  const authority = new Authority();
-  const port = await getFreePort();
-  const url = `https://127.0.0.1:${port}`;
-  const token = randomBytes(24).toString('hex');
-  const listener = new Listener(
-    port,
-    authority.issueServer(),
-    (...exchange) => void relay(context, ...exchange),
+  const [rules, log] = [new Rules(), new RequestLog()];
+  const watches: RelayContext['watches'] = new Map();
+  const namespace = target.kubeConfig.getContextObject(target.kubeConfig.getCurrentContext())?.namespace;
+  const frontend = await openFrontend(target, namespace, (incoming, response, listener) =>
+    relay({ upstream, listener, rules, log, watches }, incoming, response),
   );
-  const context: RelayContext = {
-    upstream,
-    token,
-    listener,
-    rules: new Rules(),
-    log: new RequestLog(),
-    watches: new Map(),
-  };
-  const { rules, log, watches } = context;
+  const { access, url, listener } = frontend;
   const holds = new Set<() => void>();
   let isStopped = false;
   const open = async (): Promise<void> => (isStopped ? undefined : listener.open());
-  await open();
-  const namespace = target.kubeConfig.getContextObject(target.kubeConfig.getCurrentContext())?.namespace;
-  const access = await createAccess(
-    dirname(target.kubeconfigPath),
-    { url, ca: authority.cert },
-    { token },
-    namespace,
-  );
 
   return {
     ...access,
@@ -149,23 +126,8 @@ export async function startFaultProxy(
     clearRequests: () => log.clear(),
     async stop() {
       isStopped = true;
-      access.client.close();
-      listener.close();
+      await frontend.close();
       upstream.agent.destroy();
-      await rm(access.kubeconfigPath, { force: true });
     },
   };
-}
-
-async function upstreamOf({
-  kubeConfig,
-}: Pick<Access, 'kubeConfig'>): Promise<RequestOptions & { agent: Agent }> {
-  const server = kubeConfig?.getCurrentCluster()?.server;
-  if (!server)
-    throw new TypeError('Pass a test environment that has started, or a user from its createUser.');
-  const { hostname, port } = new URL(server);
-  const options: RequestOptions = {};
-  await kubeConfig.applyToHTTPSOptions(options);
-  const { ca, cert, key, headers } = options;
-  return { hostname, port, headers, agent: new Agent({ keepAlive: true, ca, cert, key }) };
 }

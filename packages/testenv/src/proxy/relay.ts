@@ -1,17 +1,16 @@
 import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { request as httpsRequest, type RequestOptions } from 'node:https';
 import { buffer } from 'node:stream/consumers';
-import { createScope, sleep, untilAborted } from '@keelson/core';
+import { sleep } from '@keelson/core';
+import { createScope, untilAborted } from '@keelson/core/toolkit';
 import { errorEvent, sendError } from './error-replies.ts';
 import type { Listener } from './listener.ts';
 import type { RequestLog } from './request-log.ts';
 import type { ErrorReply, ProxiedRequest, Rules } from './rules.ts';
+import { forward, type Upstream } from './upstream.ts';
 
 export interface RelayContext {
-  /** The real server, its agent and the credentials to show it. */
-  readonly upstream: RequestOptions;
-  readonly token: string;
+  readonly upstream: Upstream;
   readonly listener: Listener;
   readonly rules: Rules;
   readonly log: RequestLog;
@@ -29,9 +28,6 @@ export async function relay(
   incoming: IncomingMessage,
   response: ServerResponse,
 ): Promise<void> {
-  // Otherwise any local process could act as the user.
-  if (incoming.headers.authorization !== `Bearer ${context.token}`)
-    return sendError(response, { status: 401 });
   const scope = createScope();
   response.on('close', () => scope.close('closed'));
   try {
@@ -53,7 +49,7 @@ async function carry(
   const { socket } = incoming;
   const wait = async (promise?: Promise<void>): Promise<void> => promise && untilAborted(promise, signal);
   const body = await buffer(incoming);
-  const request = describe(incoming, body);
+  const request = describeRequest(incoming, body);
   context.log.add(request);
   await wait(listener.frozen(socket));
 
@@ -103,31 +99,11 @@ async function carry(
   }
 }
 
-function describe({ method = 'GET', url = '/' }: IncomingMessage, body: Buffer): Logged {
+export function describeRequest({ method = 'GET', url = '/' }: IncomingMessage, body: Buffer): Logged {
   const [path = '', ...search] = url.split('?');
   const query = Object.fromEntries(new URLSearchParams(search.join('?')));
   const watch = query['watch'] === 'true' || query['watch'] === '1';
   return { method, path, query, watch, body: body.toString(), receivedAtMs: performance.now() };
-}
-
-function forward(
-  upstream: RequestOptions,
-  { method, url: path, headers: given }: IncomingMessage,
-  body: Buffer,
-  signal: AbortSignal,
-): Promise<IncomingMessage> {
-  const {
-    host: _host,
-    authorization: _token,
-    connection: _connection,
-    'accept-encoding': _gzip,
-    ...kept
-  } = given;
-  const headers = { ...kept, ...upstream.headers };
-  return new Promise((resolve, reject) => {
-    const request = httpsRequest({ ...upstream, method, path, headers, signal }, resolve);
-    request.on('error', reject).end(body);
-  });
 }
 
 /** So that an injected event never lands in the middle of a real one. */

@@ -1,4 +1,4 @@
-import { checkCount } from '@keelson/core';
+import { checkCount } from '@keelson/core/toolkit';
 
 /** One request that reached the proxy. It holds no headers, and so no credentials. */
 export interface ProxiedRequest {

@@ -1,0 +1,99 @@
+import { join } from 'node:path';
+import { keyOf, Pods } from '@keelson/core';
+import { HvpaReconciler, VerticalPodAutoscalers } from '@keelson/hvpa';
+import { Manager } from '@keelson/runtime';
+import { type ExploreOptions, simulateNodes, startTestEnv, type TestEnv } from '@keelson/testenv';
+import { CloneSets } from '../../examples/cloneset-controller/src/api.ts';
+import { addCloneSetController } from '../../examples/cloneset-controller/src/controller.ts';
+import { NodeMaintenances } from '../../examples/node-maintenance-operator/src/node-maintenance.ts';
+import { MaintenanceReconciler } from '../../examples/node-maintenance-operator/src/reconciler.ts';
+import { CRDS } from '../hvpa/support/crds.ts';
+import { Shop } from '../hvpa/support/shop.ts';
+import { buildPod, buildPodSpec } from '../support/pod.ts';
+import { buildCrd } from '../support/widgets.ts';
+import { SOUND } from './sound-operator.ts';
+
+const EXAMPLES = join(import.meta.dirname, '../../examples');
+
+/** A control plane that serves the kinds of every subject, and checks the rights that owner references need. */
+export async function startSubjectEnv(): Promise<TestEnv> {
+  const manifests = ['cloneset-controller', 'node-maintenance-operator'].map((name) =>
+    join(EXAMPLES, name, 'manifests'),
+  );
+  return startTestEnv({
+    crds: [
+      { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition', ...buildCrd() },
+      ...manifests,
+      ...CRDS,
+    ],
+    args: { apiServer: { 'enable-admission-plugins': 'OwnerReferencesPermissionEnforcement' } },
+  });
+}
+
+function managed(
+  setUp: (manager: Manager) => unknown,
+  { allNamespaces = false } = {},
+): ExploreOptions['start'] {
+  return async ({ client, namespace, signal }) => {
+    const manager = new Manager({ client, namespace: allNamespaces ? undefined : namespace });
+    await setUp(manager);
+    await manager.run({ signal });
+  };
+}
+
+/** Operators that must survive every fault, each with a scenario. */
+export const SUBJECTS: Record<string, ExploreOptions> = {
+  widgets: SOUND,
+
+  cloneset: {
+    start: managed(addCloneSetController),
+    async scenario({ client, namespace, settled, signal }) {
+      await simulateNodes(client, { nodes: [namespace], signal });
+      const [metadata, labels] = [{ namespace, name: 'web' }, { app: 'web' }];
+      const edit = async (spec: object) => {
+        await client.patch(CloneSets, metadata, { type: 'merge', body: { spec } });
+        await settled();
+      };
+      const claim = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+      const spec = {
+        replicas: 2,
+        revisionHistoryLimit: 0,
+        selector: { matchLabels: labels },
+        template: { metadata: { labels }, spec: buildPodSpec({ nodeName: namespace }) },
+        volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claim }],
+      };
+      await client.create(CloneSets, { metadata, spec } as never);
+      await settled();
+      await edit({ template: { spec: { containers: [{ name: 'app', image: 'app:2' }] } } });
+      await edit({ replicas: 1 });
+    },
+  },
+
+  'node-maintenance': {
+    start: managed((manager) => new MaintenanceReconciler(manager).addController(), { allNamespaces: true }),
+    async scenario({ client, namespace, settled, signal }) {
+      const name = namespace;
+      await simulateNodes(client, { nodes: [name], signal });
+      await client.create(Pods, buildPod({ namespace, name: 'web', nodeName: name }));
+      await client.create(NodeMaintenances, { metadata: { name }, spec: { force: true } });
+      await settled();
+      await client.delete(NodeMaintenances, { name });
+    },
+  },
+
+  hvpa: {
+    start: managed((manager) => new HvpaReconciler({ client: manager.client }).setupWithManager(manager)),
+    async scenario({ client, namespace, settled }) {
+      const shop = new Shop(client, namespace);
+      await shop.createTarget();
+      await shop.createHvpa();
+      await settled();
+      const [vpa] = await shop.list(VerticalPodAutoscalers);
+      const containerRecommendations = [{ containerName: 'app', target: { memory: '2G' } }];
+      const body = { status: { recommendation: { containerRecommendations } } };
+      await client.patch(VerticalPodAutoscalers, keyOf(vpa!), { type: 'merge', body });
+      await settled();
+      await shop.edit({ spec: { hpa: { deploy: false } } });
+    },
+  },
+};

@@ -1,0 +1,77 @@
+import { messageOf, printable } from '@keelson/core/toolkit';
+import type { V1PolicyRule } from '@kubernetes/client-node';
+
+/**
+ * - `crash`: the operator is cut off before or after a write, and started again.
+ * - `lost-reply`: the server executes a write, and the connection breaks.
+ * - `conflict`: someone else changes the object just before an update.
+ * - `stale-cache`: the watch events of one kind arrive only once the operator has nothing else to do.
+ */
+export type FaultKind = 'crash' | 'lost-reply' | 'conflict' | 'stale-cache';
+
+export interface Fault {
+  readonly fault: FaultKind;
+  /** The request, such as `after create configmaps/web`. `*` is a generated name, and `#2` the second such request. */
+  readonly at: string;
+}
+
+export interface FaultFailure {
+  /** `none` if the operator failed without any fault. */
+  readonly fault: FaultKind | 'none';
+  readonly at: string;
+  /** What went wrong, in a few lines. It never holds a Secret's data, unless your `observe` returns that. */
+  readonly difference: string;
+  /** The three fields above and the way to replay them, for printing. */
+  readonly message: string;
+}
+
+export interface ExploreReport {
+  /** `incomplete`: nothing failed, but `maxRuns` or `timeoutMs` left faults untried. */
+  readonly verdict: 'passed' | 'failed' | 'incomplete';
+  /** How often the scenario ran, with or without a fault. */
+  readonly runs: number;
+  /** Each of these faults failed twice. */
+  readonly failures: FaultFailure[];
+  /** These failed once, but not when repeated with more patience: a rare race, or a busy machine. */
+  readonly unconfirmed: FaultFailure[];
+  /** Faults that were not injected, because the operator did not make their request in that run. */
+  readonly unreached: Fault[];
+  /** Faults that a limit left without a result. */
+  readonly untried: Fault[];
+  /** The objects and fields that were not compared, because they differ between clean runs. */
+  readonly ignored: string[];
+  /** The least RBAC rules that cover all runs. */
+  readonly rules: V1PolicyRule[];
+  /** The requests that the server answered with 403, such as `create secrets`. */
+  readonly forbidden: string[];
+}
+
+export interface ExploreProgress extends Fault {
+  readonly outcome: 'passed' | 'failed' | 'unconfirmed' | 'unreached';
+  /** How many faults have a result, this one included. */
+  readonly done: number;
+  readonly total: number;
+}
+
+export function failureOf(
+  { fault, at }: Pick<FaultFailure, 'fault' | 'at'>,
+  difference: string,
+): FaultFailure {
+  const lines = [fault === 'none' ? 'Without any fault:' : `${fault}, ${at}:`, ...difference.split('\n')];
+  if (fault !== 'none') lines.push(`To repeat it, pass replay: ${JSON.stringify({ fault, at })}`);
+  return { fault, at, difference, message: lines.join('\n  ') };
+}
+
+const MAX_LINES = 6;
+
+/** `step` counts the calls of `settled()` from 0, and is absent at the end of the scenario. */
+export function listDifferences(step: number | undefined, differences: readonly string[]): string {
+  const heading = step === undefined ? 'At the end' : `At call ${step + 1} of settled()`;
+  const more = differences.length - MAX_LINES;
+  const lines = [...differences.slice(0, MAX_LINES), ...(more > 0 ? [`and ${more} more`] : [])];
+  return [`${heading}, the state differs from that of a clean run:`, ...lines].join('\n');
+}
+
+export function summarize(error: unknown): string {
+  return messageOf(error).split('\n').slice(0, MAX_LINES).map(printable).join('\n');
+}
