@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { ConfigMaps, Leases, sleep } from '@keelson/core';
-import { LeaderElector, LeadershipLostError, Manager } from '@keelson/runtime';
+import { ConfigMaps, Leases, Secrets, sleep } from '@keelson/core';
+import { Informer, LeaderElector, LeadershipLostError, Manager } from '@keelson/runtime';
 import { findBinaries } from '@keelson/testenv';
 import { describe, expect, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
@@ -34,6 +34,71 @@ function spawnUntilEnd(path, args, { onTestFinished }) {
 }
 
 describe.concurrent('leader election', () => {
+  it('renews while a reconcile has more writes under way than there are connections', async (context) => {
+    const { namespace, name } = await newLease();
+    await putValue(env.client, namespace, 'a');
+    const proxy = await proxyFor(env, context);
+    const webhook = proxy.hold({ method: 'POST', path: '/secrets' });
+    const manager = new Manager({
+      client: proxy.client,
+      namespace,
+      leaderElection: { namespace, name },
+      gracePeriodMs: 0,
+    });
+    const create = (signal) =>
+      proxy.client.create(
+        Secrets,
+        { metadata: { namespace, generateName: 's-' } },
+        { signal, timeoutMs: 100_000 },
+      );
+    manager.addController({
+      name: 'flood',
+      for: ConfigMaps,
+      async reconcile(_, { signal }) {
+        await Promise.all(Array.from({ length: 400 }, () => create(signal)));
+      },
+    });
+    start(manager, context);
+    await context.expect.poll(() => webhook.hits).toBe(100);
+    proxy.clearRequests();
+    const renewals = () => proxy.requests.filter(({ method, status }) => method === 'PUT' && status === 200);
+    await context.expect.poll(() => renewals().length).toBeGreaterThan(1);
+    expect([manager.isLeader, webhook.hits]).toEqual([true, 100]);
+  });
+
+  it('runs what needs no leadership on a standby, and until the controllers have stopped', async (context) => {
+    const key = await newLease();
+    await putValue(env.client, key.namespace, 'a');
+    const rival = campaign(env.client, key, context);
+    await rival.elected();
+    const manager = new Manager({
+      client: env.client,
+      namespace: key.namespace,
+      leaderElection: { ...TIMINGS, ...key },
+    });
+    const steps: string[] = [];
+    const task = (name) => ({
+      async run({ signal }) {
+        steps.push(`${name} starts`);
+        await once(signal, 'abort');
+        if (name === 'leader') await env.client.list(ConfigMaps, key);
+        steps.push(`${name} ends`);
+      },
+    });
+    const informer = new Informer(env.client, ConfigMaps, { namespace: key.namespace });
+    manager.add(task('leader'));
+    manager.add(task('replica'), { needsLeadership: false });
+    manager.add(informer, { needsLeadership: false });
+    const running = start(manager, context);
+    expect(manager.isReady).toBe(false);
+    await context.expect.poll(() => manager.isReady).toBe(true);
+    expect([steps, informer.list().length, manager.isLeader]).toEqual([['replica starts'], 1, false]);
+    await rival.stop();
+    await context.expect.poll(() => steps).toHaveLength(2);
+    await running.stop();
+    expect(steps).toEqual(['replica starts', 'leader starts', 'leader ends', 'replica ends']);
+  });
+
   it('takes turns on one Lease with a real kube-scheduler', async (context) => {
     const key = await newLease();
     const binaries = await findBinaries({ scheduler: true });

@@ -249,6 +249,31 @@ describe.concurrent('a manager', () => {
     expect(signal.reason.message).toContain('100 ms of grace');
   });
 
+  it('counts the requests of its client', async (context) => {
+    const proxy = await proxyFor(env, context);
+    const { namespace, manager } = await setUp(['a'], { client: proxy.client });
+    new Counter({
+      name: 'rest_client_request_duration_seconds',
+      help: 'Mine.',
+      registers: [manager.registry],
+    }).inc(7);
+    start(manager, context);
+    proxy.fail({ method: 'GET', times: 1 }, { status: 503 });
+    await proxy.client.get(ConfigMaps, { namespace, name: 'a' });
+    proxy.loseReply({ method: 'DELETE' });
+    await expect(proxy.client.delete(ConfigMaps, { namespace, name: 'a' })).rejects.toThrow('no answer');
+    const host = `host="${new URL(proxy.url).host}"`;
+    expect(
+      (await manager.registry.metrics()).split('\n').filter((line) => line.startsWith('rest_client')),
+    ).toEqual([
+      'rest_client_request_duration_seconds 7',
+      `rest_client_requests_total{code="503",method="GET",${host}} 1`,
+      `rest_client_requests_total{code="200",method="GET",${host}} 1`,
+      `rest_client_requests_total{code="<error>",method="DELETE",${host}} 1`,
+      `rest_client_request_retries_total{code="200",method="GET",${host}} 1`,
+    ]);
+  });
+
   it('names a missing permission', async (context) => {
     const { manager } = await setUp([], { client: (await env.createUser()).client });
     manager.addController({ name: 'denied', for: ConfigMaps, reconcile() {} });

@@ -1,7 +1,11 @@
 import { ConfigMaps, Deployments, keyOf, metadataOf, Pods, Secrets } from '@keelson/core';
+import { Hvpas } from '@keelson/hvpa';
 import { InformerCache, Manager } from '@keelson/runtime';
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { CRDS } from '../hvpa/support/crds.ts';
+import { operate as operateHvpa } from '../hvpa/support/operate.ts';
+import { Shop } from '../hvpa/support/shop.ts';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { createNamespace } from '../support/namespace.ts';
 import { buildPod, buildPodSpec } from '../support/pod.ts';
@@ -9,7 +13,7 @@ import { useTestEnv } from '../support/test-env.ts';
 import { buildCrd, Widgets } from '../support/widgets.ts';
 import { putValue, start } from './fixtures.ts';
 
-const env = useTestEnv({ crds: buildCrd() });
+const env = useTestEnv({ crds: [buildCrd(), ...CRDS] });
 const merge = (body) => ({ type: 'merge', body }) as const;
 const statesOf = ({ items }) =>
   items.map(({ metadata: m }) => `${m.name} ${m.uid} ${m.resourceVersion}`).sort();
@@ -213,4 +217,25 @@ describe.concurrent('a reconciler that lists its children and creates one by gen
     watches.release();
     await context.expect.poll(children).toHaveLength(1);
   });
+});
+
+it('Hvpa sends one create per child, though it runs again before any watch shows them', async (context) => {
+  const shop = await Shop.open(env.client);
+  await shop.createTarget();
+  const names = ['a', 'b', 'c', 'd', 'e'];
+  for (const name of names) await shop.createHvpa({ name });
+  const proxy = await proxyFor(env, context);
+  proxy.hold({ watch: true, path: 'podautoscalers' });
+  const { manager } = await operateHvpa({ client: proxy.client, namespace: shop.namespace }, context);
+  // Writing the status makes each Hvpa run a second time.
+  const passes = async () =>
+    Number(/result="requeue_after"} (\d+)/.exec(await manager.registry.metrics())[1]);
+  await context.expect.poll(passes).toBeGreaterThanOrEqual(2 * names.length);
+  expect(
+    manager
+      .informerFor(Hvpas)
+      .list()
+      .every(({ status }) => status),
+  ).toBe(true);
+  expect(proxy.requests.filter(({ method }) => method === 'POST')).toHaveLength(2 * names.length);
 });

@@ -7,6 +7,7 @@ export { onAbort } from './async/on-abort.ts';
 export { RetryPolicy, type RetryPolicyOptions, retryThroughOutage } from './async/retry-policy.ts';
 export { createScope, type Scope, type ScopeOptions } from './async/scope.ts';
 export { untilAborted } from './async/sleep.ts';
+export { forEachInSlices, TimeSlice } from './async/time-slice.ts';
 export { startTimer } from './async/timer.ts';
 export { unlessNotFound } from './client/get-if-exists.ts';
 export {

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { forEachInSlices } from '../async/time-slice.ts';
 import { typeOf } from '../codec/models.ts';
 import { checkCount } from '../errors/arguments.ts';
 import { isExpired } from '../errors/predicates.ts';
@@ -74,13 +75,13 @@ async function listPages<T extends KubeObject>(
         await setImmediate();
       }
       page ??= parsePage<T>(body, call);
-      for (const item of page.items ?? []) {
+      await forEachInSlices(page.items ?? [], (item) => {
         if (!isUsable(item)) throw badReply(call, 'a list of API objects');
         // The items of built-in lists come without these, unlike the same objects from a get or a watch.
         item.apiVersion = resource.apiVersion;
         item.kind = resource.kind;
         items.push(mapItem(decodeObject<T>(resource, item, type)));
-      }
+      });
       if (!token) return { items, resourceVersion: page.metadata?.resourceVersion ?? '' };
     }
   } catch (error) {

@@ -67,11 +67,13 @@ it('the changes between any lists add up to the last one', async () => {
     resourceVersion: fc.constantFrom('1', '2'),
   });
   const list = fc.uniqueArray(fc.record({ metadata }), { selector: (object) => object.metadata.name });
-  const property = fc.property(fc.array(list), (lists) => {
+  const property = fc.asyncProperty(fc.array(list), async (lists) => {
     const snapshot = new Snapshot();
     const mirror = new Map();
     for (const objects of lists) {
-      for (const { type, object } of snapshot.replace(objects, true)) {
+      const removals = (await snapshot.missingFrom(objects)).map((object) => snapshot.remove(object, true));
+      const changes = objects.flatMap((object) => [...snapshot.put(object, true)]);
+      for (const { type, object } of [...removals, ...changes]) {
         const { name, uid } = object.metadata;
         expect(mirror.get(name)?.metadata.uid).toBe(type === 'added' ? undefined : uid);
         if (type === 'deleted') mirror.delete(name);

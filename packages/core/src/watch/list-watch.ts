@@ -1,5 +1,6 @@
 import { type Backoff, backoffDelay, checkBackoff } from '../async/backoff.ts';
 import { sleep } from '../async/sleep.ts';
+import { TimeSlice } from '../async/time-slice.ts';
 import type { KubeClient, WatchOptions } from '../client/kube-client.ts';
 import type { PagedListOptions } from '../client/list.ts';
 import { ConnectionError } from '../errors/connection-error.ts';
@@ -76,9 +77,18 @@ export async function* followChanges<T extends KubeObject>(
     };
     const list = await client.list(resource, listOptions);
     const objects = isTransformed ? list.items : list.items.map((object) => transform(object));
-    for (const change of snapshot.replace(objects, hasSynced)) {
+    const slice = new TimeSlice();
+    for (const object of await snapshot.missingFrom(objects)) {
       options.signal?.throwIfAborted();
-      yield change;
+      yield snapshot.remove(object, true);
+      if (slice.isOver) await slice.pause();
+    }
+    for (const object of objects) {
+      for (const change of snapshot.put(object, hasSynced)) {
+        options.signal?.throwIfAborted();
+        yield change;
+      }
+      if (slice.isOver) await slice.pause();
     }
     hasSynced = true;
     yield { type: 'synced', resourceVersion: list.resourceVersion };

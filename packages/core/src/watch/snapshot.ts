@@ -1,3 +1,4 @@
+import { forEachInSlices } from '../async/time-slice.ts';
 import { formatKey, keyOf, type KubeObject } from '../objects/kube-object.ts';
 
 /** A change to the watched objects. `missed` is true if a relist found it, so steps in between may be lost. */
@@ -31,11 +32,13 @@ export class Snapshot<T extends KubeObject> {
     return { type: 'deleted', object, missed };
   }
 
-  *replace(objects: readonly T[], missed: boolean): Generator<Change<T>> {
-    if (this.#objects.size > 0) {
-      const listed = new Set(objects.map((object) => formatKey(keyOf(object))));
-      for (const [key, object] of this.#objects) if (!listed.has(key)) yield this.remove(object, true);
-    }
-    for (const object of objects) yield* this.put(object, missed);
+  /** The objects that a list no longer holds. */
+  async missingFrom(objects: readonly T[]): Promise<T[]> {
+    if (this.#objects.size === 0) return [];
+    const listed = new Set<T | undefined>();
+    await forEachInSlices(objects, (object) => listed.add(this.#objects.get(formatKey(keyOf(object)))));
+    const missing: T[] = [];
+    await forEachInSlices(this.#objects.values(), (object) => listed.has(object) || missing.push(object));
+    return missing;
   }
 }

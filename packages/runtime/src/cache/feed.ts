@@ -12,7 +12,6 @@ import {
   type Resource,
 } from '@keelson/core';
 import { createScope, parseFieldSelector, RetryPolicy, type Scope } from '@keelson/core/toolkit';
-import { TimeSlice } from '../time-slice.ts';
 import { explainFailure } from './cache-sync-error.ts';
 import type { Intake } from './intake.ts';
 import { isUnserved } from './is-unserved.ts';
@@ -115,7 +114,6 @@ export class Feed<T extends KubeObject> {
   async #followWhileServed(signal: AbortSignal): Promise<void> {
     const { client, resource, options, optional, intake, logger } = this.#context;
     const policy = new RetryPolicy({ isStartupError: () => true });
-    const slice = new TimeSlice();
     for await (const event of listWatch(this.#tappedClient(), resource, {
       ...options,
       backoff: optional ? { maxMs: OPTIONAL_POLL_MS, ...options.backoff } : options.backoff,
@@ -131,7 +129,6 @@ export class Feed<T extends KubeObject> {
         this.#markSynced(true);
       } else if (event.type !== 'error') {
         this.#apply(event, !this.#isListing);
-        if (slice.isOver) await slice.pause();
       } else if (optional && this.hasSynced && !this.isServed && asKubeError(event.error)?.code === 404) {
         this.#empty(this.#listedAt);
       } else if (optional && (await isUnserved(client, resource, event.error, signal))) {

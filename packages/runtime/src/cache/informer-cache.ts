@@ -16,8 +16,7 @@ import {
   type Resource,
   type SelectorInput,
 } from '@keelson/core';
-import { createScope, quote, type Scope } from '@keelson/core/toolkit';
-import { forEachInSlices } from '../time-slice.ts';
+import { createScope, forEachInSlices, quote, type Scope } from '@keelson/core/toolkit';
 import { whenAborted } from '../when-aborted.ts';
 import type { CacheReader } from './cache-reader.ts';
 import type { InformerClient } from './feed.ts';

@@ -8,9 +8,8 @@ import {
   type ObjectKey,
   type Resource,
 } from '@keelson/core';
-import { quote, type ScopeOptions, withDeadline } from '@keelson/core/toolkit';
+import { forEachInSlices, quote, type ScopeOptions, withDeadline } from '@keelson/core/toolkit';
 import { withFields } from '../logging.ts';
-import { forEachInSlices } from '../time-slice.ts';
 import type { InformerClient } from './feed.ts';
 import { Feeds, type NamespaceSource } from './feeds.ts';
 import type { Frozen } from './frozen.ts';

@@ -1,6 +1,5 @@
 import { formatKey, keyOf, type KubeObject } from '@keelson/core';
-import { quote } from '@keelson/core/toolkit';
-import { forEachInSlices } from '../time-slice.ts';
+import { forEachInSlices, quote } from '@keelson/core/toolkit';
 
 type ValuesOf<T> = (object: T) => readonly string[];
 

@@ -7,12 +7,11 @@ import {
   type Logger,
   type ObjectKey,
 } from '@keelson/core';
-import { createScope, onAbort } from '@keelson/core/toolkit';
+import { createScope, forEachInSlices, onAbort } from '@keelson/core/toolkit';
 import type { InformerCache } from '../cache/informer-cache.ts';
 import { withFields } from '../logging.ts';
 import { Registry } from '../prometheus/prometheus.ts';
 import { WorkQueue } from '../queue/work-queue.ts';
-import { forEachInSlices } from '../time-slice.ts';
 import { ControllerMetrics, type Outcome } from './controller-metrics.ts';
 import {
   checkDefinition,

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers';
+import { TimeSlice } from '@keelson/core/toolkit';
 import { FifoSet } from '../queue/fifo-set.ts';
-import { SLICE_MS } from '../time-slice.ts';
 
 const MAX_STARTS_PER_TURN = 256;
 
@@ -24,12 +24,11 @@ export class Turns {
   #schedule(): void {
     const starts = Math.min(this.#waiting.size, MAX_STARTS_PER_TURN);
     this.#isScheduled = starts > 0;
-    let startedAt: number | undefined;
+    let slice: TimeSlice | undefined;
     for (let index = 1; index <= starts; index++) {
       setImmediate(() => {
-        const now = performance.now();
-        startedAt ??= now;
-        if (now - startedAt < SLICE_MS) this.#waiting.shift()?.();
+        slice ??= new TimeSlice();
+        if (index === 1 || !slice.isOver) this.#waiting.shift()?.();
         if (index === starts) this.#schedule();
       });
     }

@@ -1,6 +1,6 @@
 import { Deployments, Nodes } from '@keelson/core';
 import { expect, it } from 'vitest';
-import { annotationsChanged, generationChanged, labelsChanged } from './predicates.ts';
+import { allOf, annotationsChanged, anyOf, generationChanged, labelsChanged } from './predicates.ts';
 import { toOwner } from './watches.ts';
 
 const reference = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'web', uid: '1', controller: true };
@@ -36,4 +36,19 @@ it.each([
 
 it.each(['added', 'deleted'] as const)('every predicate passes an object that is %s', (type) => {
   expect(predicates.map((passes) => passes({ type, object: {} }))).toEqual([true, true, true]);
+});
+
+it.each([
+  [{}, false, false],
+  [{ generation: 2 }, true, false],
+  [{ labels: { a: '1' } }, true, false],
+  [{ generation: 2, labels: { a: '1' } }, true, true],
+])('the update %j passes anyOf: %s, and allOf: %s', (metadata, ...expected) => {
+  const event = { type: 'modified', previous: { metadata: {} }, object: { metadata } } as const;
+  expect([anyOf, allOf].map((combine) => combine(generationChanged, labelsChanged)(event))).toEqual(expected);
+});
+
+it('anyOf and allOf refuse what is not a function', () => {
+  expect(() => anyOf()).toThrow('one or more functions');
+  expect(() => allOf([labelsChanged])).toThrow('one or more functions');
 });

@@ -8,9 +8,9 @@ import {
   type Resource,
   type SelectorInput,
 } from '@keelson/core';
+import { forEachInSlices } from '@keelson/core/toolkit';
 import type { Frozen } from '../cache/frozen.ts';
 import type { Informer } from '../cache/informer.ts';
-import { forEachInSlices } from '../time-slice.ts';
 import type { ObjectEvent, Predicate } from './predicates.ts';
 
 /** A kind whose changes reconcile their controlling owner. */

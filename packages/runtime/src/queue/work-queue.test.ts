@@ -195,3 +195,14 @@ describe('WorkQueue, under any schedule', () => {
     );
   });
 });
+
+it.each([
+  ['throw', () => JSON.parse('')],
+  ['reject', () => Promise.reject(new Error('broken'))],
+])('hands out keys although its observers %s', async (_, fail) => {
+  const queue = new WorkQueue({ observer: { onAdd: fail, onGet: fail } });
+  const waiting = queue.get();
+  queue.add('a');
+  queue.add('b');
+  expect([await queue.get(), await waiting].sort((a, b) => a.localeCompare(b))).toEqual(['a', 'b']);
+});

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 
-/** How long our own work may hold the event loop before watches, probes and the lease's timers get a turn. */
-export const SLICE_MS = 10;
+// How long our own work may hold the event loop before watches, probes and a lease's timers get a turn.
+const SLICE_MS = 10;
 
 /** Splits long synchronous work over several turns of the event loop. */
 export class TimeSlice {
