@@ -67,7 +67,7 @@ describe('the event loop keeps turning', () => {
   it('under the workers of all controllers together', async (context) => {
     const { counts, work } = busyWork(4, context);
     const manager = new Manager({ client: listingClient(() => buildObjects(100)) });
-    const reconcile = async (key) => void (await manager.cache.get(ConfigMaps, key).then(work));
+    const reconcile = (key) => manager.cache.get(ConfigMaps, key).then(work);
     for (const name of 'abc') manager.addController({ name, for: ConfigMaps, concurrency: 100, reconcile });
     start(manager, context);
     await expect.poll(() => counts.total).toBe(300);
