@@ -133,7 +133,7 @@ beforeAll(async () => {
   for (const [index, [title, name, [from, to]]] of rows.entries()) {
     await cp(FROZEN, join(scratch, String(index)), { recursive: true });
     const text = await readFile(entryOf(index)(name), 'utf8');
-    if (!text.includes(from)) throw new Error(`The edit for "${title}" matches nothing.`);
+    if (!text.includes(from)) throw new Error(`The edit for "${String(title)}" matches nothing.`);
     await writeFile(entryOf(index)(name), text.replace(from, to));
   }
   const results = findApiBreaks(FROZEN, [...rows.keys()].map(entryOf));
