@@ -318,6 +318,9 @@ importers:
 
   packages/core:
     dependencies:
+      js-yaml:
+        specifier: 'catalog:'
+        version: 5.6.1
       p-retry:
         specifier: 'catalog:'
         version: 7.1.1

@@ -50,6 +50,7 @@ export {
   isUnauthorized,
 } from './errors/predicates.ts';
 export { messageOf, printable, quote } from './errors/text.ts';
+export { loadKubeConfig, type LoadKubeConfigOptions } from './kubeconfig/load-kube-config.ts';
 export type { Logger, Writer } from './logger.ts';
 export {
   ClusterRoleBindings,

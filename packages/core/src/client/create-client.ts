@@ -131,7 +131,9 @@ export function createClientFromTransport(
         metadata: { namespace: key.namespace, name: key.name },
         deleteOptions: deleteOptionsBody(options),
       });
-      await requester.send({ method: 'POST', path, body }, options);
+      // Admission webhooks learn of a dry run only from the query.
+      const query = writeQuery({ dryRun: options.dryRun });
+      await requester.send({ method: 'POST', path, query, body }, options);
     },
 
     async request(request) {

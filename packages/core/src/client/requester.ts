@@ -76,7 +76,7 @@ export class Requester {
       if (!scope.timedOut) throw scope.signal.aborted ? scope.signal.reason : error;
       throw new ConnectionError(
         `${call.method} ${call.path} did not finish in ${timeoutMs} ms. Check the API server, or raise timeoutMs.`,
-        { code: 'ETIMEDOUT', requestSent: true },
+        { code: 'ETIMEDOUT', requestSent: this.#transport.wasSent?.(request) ?? true },
       );
     } finally {
       scope.close(FINISHED);
@@ -115,7 +115,7 @@ export class Requester {
 
   /** Observers are looked up at the end, so one that subscribes while a write is in flight still learns of it. */
   async #observed<Body>(
-    { method, path, query, body }: TransportRequest,
+    request: TransportRequest,
     sending: Promise<TransportResponse<Body>>,
     isRetry: boolean,
   ): Promise<TransportResponse<Body>> {
@@ -125,10 +125,12 @@ export class Requester {
     try {
       return (reply = await sending);
     } catch (error) {
-      if (error instanceof ConnectionError) requestSent = error.requestSent;
+      requestSent =
+        error instanceof ConnectionError ? error.requestSent : (this.#transport.wasSent?.(request) ?? true);
       throw error;
     } finally {
       if (this.#observers.size > 0) {
+        const { method, path, query, body } = request;
         const host = this.#transport.host ?? '';
         const response = reply && {
           status: reply.status,

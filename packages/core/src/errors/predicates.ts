@@ -2,7 +2,7 @@ import { isRecord } from '../objects/json.ts';
 import { asKubeError, GATEWAY_NOT_FOUND } from './kube-error.ts';
 
 const TRANSIENT_NETWORK_CODE =
-  /^(ECONN(REFUSED|RESET|ABORTED)|EPIPE|ETIMEDOUT|E(HOST|NET)(UNREACH|DOWN)|EAI_AGAIN|ENOTFOUND|EADDRNOTAVAIL|ERR_STREAM_PREMATURE_CLOSE|UND_ERR_(SOCKET|\w+_TIMEOUT))$/;
+  /^(ECONN(REFUSED|RESET|ABORTED)|EPIPE|ETIMEDOUT|E(HOST|NET)(UNREACH|DOWN)|EAI_AGAIN|EAGAIN|ENOTFOUND|EADDRNOTAVAIL|ERR_STREAM_PREMATURE_CLOSE|UND_ERR_(SOCKET|\w+_TIMEOUT))$/;
 // The server answers these mistakes with a bare 500, and only the message tells them from an outage.
 const PERMANENT_500 =
   /more than one PodDisruptionBudget|resourceVersion should not be set|request is too large|message larger than max|failed to create typed (patch|live) object|failed to create manager for existing fields/;

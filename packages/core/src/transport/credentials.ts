@@ -2,6 +2,7 @@ import type { Agent } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { ConnectionError } from '../errors/connection-error.ts';
 import { messageOf, printable } from '../errors/text.ts';
+import { CredentialSource } from './credential-source.ts';
 
 /** What we use of client-node's `KubeConfig`. Structural, so that both of its majors fit. */
 export interface KubeConfigLike {
@@ -15,7 +16,7 @@ type TlsOptions = Pick<
 >;
 
 export interface Credentials {
-  readonly headers: Readonly<Record<string, string>>;
+  readonly headers: Readonly<Record<string, string | string[]>>;
   readonly tls: TlsOptions;
   /** Equal for equal TLS material. */
   readonly tlsIdentity: string;
@@ -23,89 +24,118 @@ export interface Credentials {
   readonly borrowedAgent: Agent | undefined;
 }
 
-// KubeConfig reads files, or starts a plugin, on every call. A 401 ends this time early.
+// KubeConfig reads files on every call. A 401, or the expiry of a plugin's credential, ends this time early.
 const REUSE_MS = 30_000;
+// Long enough for a person to log in. After that, a lookup that hangs no longer holds up new requests.
+const MAX_SHARED_LOOKUP_MS = 150_000;
 const TLS_FIELDS = ['ca', 'cert', 'key', 'pfx', 'passphrase', 'servername', 'rejectUnauthorized'] as const;
 
 /** Borrows KubeConfig's authentication. Concurrent requests share one lookup. */
 export class CredentialCache {
   readonly #kubeConfig: KubeConfigLike;
+  readonly #source: CredentialSource;
   readonly #server: string;
-  #entry: { pending: Promise<Credentials>; value?: Credentials; startedAt: number } | undefined;
+  readonly #closing = new AbortController();
+  #entry:
+    | { pending: Promise<Credentials>; value?: Credentials; staleAt: number; expiresAtMs: number }
+    | undefined;
+  #hasWorked = false;
 
   constructor(kubeConfig: KubeConfigLike, server: string) {
     this.#kubeConfig = kubeConfig;
+    this.#source = new CredentialSource(kubeConfig);
     this.#server = server;
   }
 
-  get(): Promise<Credentials> {
-    if (this.#entry && performance.now() - this.#entry.startedAt < REUSE_MS) return this.#entry.pending;
-    const pending = this.#load();
-    this.#entry = { pending, startedAt: performance.now() };
-    const entry = this.#entry;
-    pending.then(
-      (value) => (entry.value = value),
-      () => (entry.startedAt = -Infinity),
+  /** Returns the credentials themselves if they are at hand. */
+  get(): Credentials | Promise<Credentials> {
+    const known = this.#entry;
+    if (known && performance.now() < known.staleAt && Date.now() < known.expiresAtMs)
+      return known.value ?? known.pending;
+    const pending = this.#load().then(
+      ({ value, expiresAtMs }) => {
+        this.#hasWorked = true;
+        Object.assign(entry, { value, expiresAtMs, staleAt: performance.now() + REUSE_MS });
+        return value;
+      },
+      (error: unknown) => {
+        entry.staleAt = -Infinity;
+        throw error;
+      },
     );
+    const entry = { pending, staleAt: performance.now() + MAX_SHARED_LOOKUP_MS, expiresAtMs: Infinity };
+    this.#entry = entry;
     return pending;
   }
 
   /** After a 401: new credentials, or nothing if they are the ones that were refused. */
   async replace(refused: Credentials): Promise<Credentials | undefined> {
-    if (this.#entry?.value === refused) this.#entry = undefined;
+    if (this.#entry?.value && areSame(this.#entry.value, refused)) {
+      this.#entry = undefined;
+      this.#source.forget();
+    }
     const fresh = await this.get();
-    const same =
-      fresh.tlsIdentity === refused.tlsIdentity &&
-      fresh.headers['authorization'] === refused.headers['authorization'];
-    return same ? undefined : fresh;
+    return areSame(fresh, refused) ? undefined : fresh;
   }
 
-  async #load(): Promise<Credentials> {
+  /** Ends a plugin that is still running. */
+  close(): void {
+    this.#closing.abort();
+  }
+
+  async #load(): Promise<{ value: Credentials; expiresAtMs: number }> {
     // Otherwise one cluster's token would be sent to another.
     if (this.#kubeConfig.getCurrentCluster()?.server !== this.#server) {
       throw new Error(
         'The KubeConfig now points at another cluster. Give each client a KubeConfig of its own.',
       );
     }
-    const options: RequestOptions = {};
-    try {
-      await this.#kubeConfig.applyToHTTPSOptions(options);
-    } catch (error) {
-      // A parser's message quotes the plugin's output, token and all. For that reason there is no `cause`.
+    const { options, expiresAtMs } = await this.#source.read(this.#closing.signal).catch((error: unknown) => {
+      // A parser's message quotes the plugin's output, token and all. For that reason it is not the `cause`.
       const detail =
         error instanceof SyntaxError ? 'the exec plugin did not print valid JSON' : messageOf(error);
-      throw credentialError(printable(detail.trim()));
-    }
+      throw credentialError(printable(detail.trim().replace(/\.$/, '')), this.#hasWorked);
+    });
     const tls: TlsOptions = Object.fromEntries(
       TLS_FIELDS.filter((field) => options[field] !== undefined).map((field) => [field, options[field]]),
     );
     const borrowedAgent = typeof options.agent === 'object' ? options.agent : undefined;
-    return { headers: readHeaders(options), tls, tlsIdentity: JSON.stringify(tls), borrowedAgent };
+    const value = { headers: readHeaders(options), tls, tlsIdentity: JSON.stringify(tls), borrowedAgent };
+    return { value, expiresAtMs };
   }
 }
 
-function readHeaders({ headers: given, auth }: RequestOptions): Record<string, string> {
-  const headers: Record<string, string> = {};
+function areSame(a: Credentials, b: Credentials): boolean {
+  return a.tlsIdentity === b.tlsIdentity && a.headers['authorization'] === b.headers['authorization'];
+}
+
+function readHeaders({ headers: given, auth }: RequestOptions): Credentials['headers'] {
+  const headers: Record<string, string | string[]> = {};
   if (auth) headers['authorization'] = `Basic ${Buffer.from(auth).toString('base64')}`;
   for (const [name, value] of Object.entries(given ?? {})) {
-    // Token files often end in a newline.
-    const text = String(value).trim();
-    if (/[^\t\x20-\x7e\x80-\xff]/.test(text)) {
+    const encode = (one: unknown): string => {
+      // Token files often end in a newline. Node writes headers as Latin-1, and the server reads UTF-8.
+      const text = Buffer.from(String(one).trim()).toString('latin1');
+      if (!/[^\t\x20-\x7e\x80-\xff]/.test(text)) return text;
       throw credentialError(
         `the value for the ${name} header holds a line break or another illegal character`,
       );
-    }
-    headers[name.toLowerCase()] = text;
+    };
+    headers[name.toLowerCase()] = Array.isArray(value) ? value.map(encode) : encode(value);
   }
   return headers;
 }
 
-function credentialError(detail: string): ConnectionError {
+/** A source that has worked before is set up correctly, so its failure is retryable. `isTransient` reads the cause. */
+function credentialError(detail: string, retryable = false): ConnectionError {
   return new ConnectionError(
     `Could not get credentials: ${detail}. Check the kubeconfig's current context.`,
     {
       code: 'ECREDENTIALS',
       requestSent: false,
+      cause: retryable
+        ? Object.assign(new Error('The credentials could not be renewed.'), { code: 'EAGAIN' })
+        : undefined,
     },
   );
 }

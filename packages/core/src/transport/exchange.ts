@@ -2,9 +2,11 @@ import type { ClientRequest, IncomingMessage } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { ConnectionError } from '../errors/connection-error.ts';
 import { messageOf, printable } from '../errors/text.ts';
-import { http, https, tls } from './network-modules.ts';
+import { http, https, tls, zlib } from './built-in-modules.ts';
 
-const LARGEST_REPLY_BYTES = 256 * 1024 * 1024;
+const MAX_REPLY_BYTES = 256 * 1024 * 1024;
+// Each chunk costs a trip to the thread pool, and the default of 16 KiB makes too many.
+const INFLATE_CHUNK_BYTES = 256 * 1024;
 
 /** One HTTP request. It knows whether any of it can have reached the server. */
 export class Exchange {
@@ -13,7 +15,7 @@ export class Exchange {
   readonly #description: string;
   #sent = false;
 
-  constructor(options: RequestOptions, body: string | undefined, description: string) {
+  constructor(options: RequestOptions, body: Buffer | undefined, description: string, onSent: () => void) {
     this.#description = description;
     const request = (options.protocol === 'https:' ? https() : http()).request(options);
     this.#request = request;
@@ -22,7 +24,10 @@ export class Exchange {
       request.on('error', (error) => reject(this.#explain(error)));
     });
     request.on('socket', (socket) => {
-      const markSent = (): void => void (this.#sent = true);
+      const markSent = (): void => {
+        this.#sent = true;
+        onSent();
+      };
       if (socket instanceof tls().TLSSocket && socket.alpnProtocol === null)
         socket.once('secureConnect', markSent);
       else if (socket.connecting) socket.once('connect', markSent);
@@ -36,23 +41,47 @@ export class Exchange {
     return this.#request.reusedSocket;
   }
 
+  get sent(): boolean {
+    return this.#sent;
+  }
+
   cancel(): void {
     this.#request.destroy();
   }
 
+  /** The limit counts the bytes after inflating. */
   readAll(response: IncomingMessage): Promise<string> {
     return new Promise((resolve, reject) => {
+      const gunzip =
+        response.headers['content-encoding'] === 'gzip'
+          ? zlib().createGunzip({ chunkSize: INFLATE_CHUNK_BYTES })
+          : undefined;
+      const fail = (error: Error): void => {
+        reject(error);
+        gunzip?.destroy();
+        this.cancel();
+      };
+      if (gunzip) {
+        delete response.headers['content-encoding'];
+        delete response.headers['content-length'];
+        const message = `The reply to ${this.#description} is not valid gzip. Check any proxy or load balancer in front of the API server.`;
+        response
+          .pipe(gunzip)
+          .on('error', (cause) =>
+            fail(new ConnectionError(message, { code: 'EBADREPLY', requestSent: true, cause })),
+          );
+      }
+      const body = gunzip ?? response;
       const chunks: Buffer[] = [];
       let bytes = 0;
-      response.on('data', (chunk: Buffer) => {
+      body.on('data', (chunk: Buffer) => {
         chunks.push(chunk);
-        bytes += chunk.length;
-        if (bytes <= LARGEST_REPLY_BYTES) return;
-        reject(new RangeError(`The reply to ${this.#description} is over 256 MiB. Use a smaller pageSize.`));
-        this.cancel();
+        if ((bytes += chunk.length) <= MAX_REPLY_BYTES) return;
+        chunks.length = 0;
+        fail(new RangeError(`The reply to ${this.#description} is over 256 MiB. Use a smaller pageSize.`));
       });
-      response.on('end', () => resolve(Buffer.concat(chunks, bytes).toString()));
-      response.on('error', (error) => reject(this.#explain(error)));
+      body.on('end', () => resolve(Buffer.concat(chunks).toString()));
+      response.on('error', (error) => fail(this.#explain(error)));
     });
   }
 

@@ -5,9 +5,11 @@ import { urlToHttpOptions } from 'node:url';
 import { onAbort } from '../async/on-abort.ts';
 import { untilAborted } from '../async/sleep.ts';
 import { ConnectionError } from '../errors/connection-error.ts';
+import type { ClusterEntry } from '../kubeconfig/entries.ts';
 import { CredentialCache, type Credentials, type KubeConfigLike } from './credentials.ts';
 import { Exchange } from './exchange.ts';
 import { Pool, type Route } from './pool.ts';
+import { Slots } from './slots.ts';
 import type { Transport, TransportRequest, TransportResponse } from './transport.ts';
 
 type Lane = 'requests' | 'urgent' | 'watches';
@@ -20,6 +22,9 @@ export class HttpTransport implements Transport {
   readonly #address: RequestOptions;
   readonly #pathPrefix: string;
   readonly #credentials: CredentialCache;
+  readonly #slots: Slots;
+  readonly #compression: boolean;
+  readonly #sent = new WeakSet<TransportRequest>();
   #pool: Pool | undefined;
 
   constructor(kubeConfig: KubeConfigLike, maxConnections: number) {
@@ -28,13 +33,16 @@ export class HttpTransport implements Transport {
     }
     const cluster = kubeConfig.getCurrentCluster();
     if (!cluster) {
-      throw new TypeError(
-        'The KubeConfig has no current cluster. Load it first, for example with loadFromDefault().',
-      );
+      throw new TypeError('The KubeConfig has no current cluster. Get one from loadKubeConfig().');
     }
-    const server = parseUrl('server', cluster.server, /^https?:$/);
+    const { disableCompression, proxyFromEnvironment } = cluster as ClusterEntry;
+    const server = parseUrl("The cluster's server in the kubeconfig", cluster.server, /^https?:$/);
     const proxy = cluster.proxyUrl
-      ? parseUrl('proxy-url', cluster.proxyUrl, /^(https?|socks\w*):$/)
+      ? parseUrl(
+          proxyFromEnvironment ? 'HTTPS_PROXY or HTTP_PROXY' : "The cluster's proxy-url in the kubeconfig",
+          cluster.proxyUrl,
+          /^(https?|socks\w*):$/,
+        )
       : undefined;
     const { protocol, hostname, port } = urlToHttpOptions(server);
     this.host = server.host;
@@ -42,19 +50,37 @@ export class HttpTransport implements Transport {
     this.#address = { protocol, hostname, port };
     this.#pathPrefix = server.pathname.replace(/\/$/, '');
     this.#credentials = new CredentialCache(kubeConfig, cluster.server);
+    this.#slots = new Slots(maxConnections);
+    this.#compression = !disableCompression;
   }
 
-  send(request: TransportRequest): Promise<TransportResponse> {
-    const lane = request.urgent ? 'urgent' : 'requests';
-    return this.#authenticated(request, lane, (exchange, response) => exchange.readAll(response));
+  async send(request: TransportRequest): Promise<TransportResponse> {
+    if (request.urgent) return this.#authenticated(request, 'urgent', readAll);
+    const turn = this.#slots.take(request.signal);
+    if (turn) await turn;
+    try {
+      return await this.#authenticated(request, 'requests', readAll);
+    } finally {
+      this.#slots.release();
+    }
   }
 
   stream(request: TransportRequest): Promise<TransportResponse<AsyncIterable<string>>> {
-    return this.#authenticated(request, 'watches', (exchange, response) => exchange.readPieces(response));
+    return this.#authenticated(request, 'watches', async (exchange, response) =>
+      // After a 401 we may ask again. Left unread, this reply would hold its connection for as long as the watch.
+      response.statusCode === 401
+        ? asPieces(await exchange.readAll(response))
+        : exchange.readPieces(response),
+    );
+  }
+
+  wasSent(request: TransportRequest): boolean {
+    return this.#sent.has(request);
   }
 
   close(): void {
     this.#pool?.retire();
+    this.#credentials.close();
   }
 
   async #authenticated<Body>(
@@ -62,7 +88,8 @@ export class HttpTransport implements Transport {
     lane: Lane,
     read: ReadBody<Body>,
   ): Promise<TransportResponse<Body>> {
-    const credentials = await untilAborted(this.#credentials.get(), request.signal);
+    const known = this.#credentials.get();
+    const credentials = known instanceof Promise ? await untilAborted(known, request.signal) : known;
     const response = await this.#deliver(request, lane, read, credentials);
     if (response.status !== 401) return response;
     const fresh = await untilAborted(this.#credentials.replace(credentials), request.signal);
@@ -83,11 +110,13 @@ export class HttpTransport implements Transport {
     const exchange = this.#start(request, pool, lane, credentials);
     const unsubscribe = onAbort(signal, () => {
       exchange.cancel();
-      if (signal.reason instanceof DOMException && signal.reason.name === 'TimeoutError') pool.dropIdle();
+      const timedOut = signal.reason instanceof DOMException && signal.reason.name === 'TimeoutError';
+      if (timedOut && exchange.sent) pool.dropIdle();
     });
     try {
       const response = await untilAborted(exchange.response, signal);
       const body = await read(exchange, response);
+      signal.throwIfAborted();
       // A stream stays subscribed: the abort is what ends it.
       if (lane !== 'watches') unsubscribe();
       return { status: response.statusCode ?? 0, headers: response.headers, body };
@@ -101,12 +130,10 @@ export class HttpTransport implements Transport {
     }
   }
 
-  #start(
-    { method, path, query, headers, body }: TransportRequest,
-    pool: Pool,
-    lane: Lane,
-    credentials: Credentials,
-  ): Exchange {
+  #start(request: TransportRequest, pool: Pool, lane: Lane, credentials: Credentials): Exchange {
+    const { method, path, query, headers } = request;
+    // With a string body, Node would encode the headers as UTF-8 a second time.
+    const body = request.body === undefined ? undefined : Buffer.from(request.body);
     const search = query.toString();
     const options: RequestOptions = {
       ...this.#address,
@@ -116,13 +143,16 @@ export class HttpTransport implements Transport {
       method,
       path: `${this.#pathPrefix}${path}${search && '?'}${search}`,
       headers: {
+        ...(this.#compression && method === 'GET' && lane !== 'watches' && { 'accept-encoding': 'gzip' }),
         ...credentials.headers,
         ...headers,
         // Node sends a DELETE's body without a length, and the server then ignores it: dry run and all.
-        ...(body !== undefined && { 'content-length': Buffer.byteLength(body) }),
+        ...(body !== undefined && { 'content-length': body.length }),
       },
     };
-    return new Exchange(options, body, `${method} ${this.#route.server.origin}${path}`);
+    return new Exchange(options, body, `${method} ${this.#route.server.origin}${path}`, () =>
+      this.#sent.add(request),
+    );
   }
 
   #poolFor(credentials: Credentials): Pool {
@@ -132,6 +162,14 @@ export class HttpTransport implements Transport {
     }
     return this.#pool;
   }
+}
+
+function readAll(exchange: Exchange, response: IncomingMessage): Promise<string> {
+  return exchange.readAll(response);
+}
+
+async function* asPieces(text: string): AsyncGenerator<string> {
+  yield text;
 }
 
 /**
@@ -147,7 +185,5 @@ async function noticeClosedSockets(): Promise<void> {
 function parseUrl(field: string, text: string, protocols: RegExp): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (url && protocols.test(url.protocol)) return url;
-  throw new TypeError(
-    `The cluster's ${field} in the kubeconfig must be a full URL, such as https://host:6443.`,
-  );
+  throw new TypeError(`${field} must be a full URL, such as https://host:6443.`);
 }

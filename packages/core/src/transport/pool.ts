@@ -1,7 +1,7 @@
 import type { Agent } from 'node:http';
 import type { ConnectionOptions } from 'node:tls';
 import type { Credentials } from './credentials.ts';
-import { http, https, tls } from './network-modules.ts';
+import { http, https, tls } from './built-in-modules.ts';
 import { openTunnel } from './tunnel.ts';
 
 export interface Route {
@@ -49,19 +49,21 @@ export class Pool {
 function createAgent({ server, proxy }: Route, credentials: Credentials, maxSockets: number): Agent {
   const pooling = { keepAlive: true, maxSockets, timeout: IDLE_SOCKET_MS };
   const { servername, rejectUnauthorized, ...material } = credentials.tls;
+  // As in kubectl, the kubeconfig's authority may be an intermediate one.
+  const trustIntermediates = material.ca && { allowPartialTrustChain: true };
   const secure = server.protocol === 'https:';
   const agent = secure
     ? new (https().Agent)({
         ...pooling,
         // Parsed once, not per connection.
-        secureContext: tls().createSecureContext(material),
+        secureContext: tls().createSecureContext({ ...material, ...trustIntermediates }),
         ...(servername !== undefined && { servername }),
         ...(rejectUnauthorized !== undefined && { rejectUnauthorized }),
       })
     : new (http().Agent)(pooling);
   if (proxy) {
     agent.createConnection = (options, done) => {
-      openTunnel(proxy, server)
+      openTunnel(proxy, server, material.ca)
         .then((socket) => (secure ? tls().connect({ ...(options as ConnectionOptions), socket }) : socket))
         .then(
           (socket) => done?.(null, socket),

@@ -28,5 +28,7 @@ export interface Transport {
   send(request: TransportRequest): Promise<TransportResponse>;
   /** For watches: resolves once the headers are in. The pieces of the body may end anywhere. */
   stream(request: TransportRequest): Promise<TransportResponse<AsyncIterable<string>>>;
+  /** False if no try of this request can have reached the server. Without it, a timeout has `requestSent: true`. */
+  wasSent?(request: TransportRequest): boolean;
   close(): void;
 }

@@ -1,11 +1,13 @@
+import type { RequestOptions } from 'node:https';
 import type { Duplex } from 'node:stream';
+import type { SecureContext } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
-import { http, https } from './network-modules.ts';
+import { http, https, tls } from './built-in-modules.ts';
 
 const TUNNEL_TIMEOUT_MS = 30_000;
 
 /** Opens a CONNECT tunnel to `server` through an HTTP or HTTPS proxy. */
-export function openTunnel(proxy: URL, server: URL): Promise<Duplex> {
+export function openTunnel(proxy: URL, server: URL, clusterCa: RequestOptions['ca']): Promise<Duplex> {
   const target = `${server.hostname}:${server.port || (server.protocol === 'https:' ? 443 : 80)}`;
   const { hostname, port, auth } = urlToHttpOptions(proxy);
   return new Promise((resolve, reject) => {
@@ -15,6 +17,7 @@ export function openTunnel(proxy: URL, server: URL): Promise<Duplex> {
       method: 'CONNECT',
       path: target,
       agent: false,
+      ...(proxy.protocol === 'https:' && { secureContext: alsoTrusting(clusterCa) }),
       timeout: TUNNEL_TIMEOUT_MS,
       // Left to itself, Node would check the proxy's certificate against the Host header, which is the target.
       servername: /^[\d.]+$|:/.test(hostname ?? '') ? '' : (hostname ?? ''),
@@ -37,4 +40,12 @@ export function openTunnel(proxy: URL, server: URL): Promise<Duplex> {
     });
     request.end();
   });
+}
+
+/** kubectl checks a proxy against the cluster's authority. The `ca` option would drop the system's authorities. */
+function alsoTrusting(ca: RequestOptions['ca']): SecureContext {
+  const secureContext = tls().createSecureContext();
+  for (const pem of [ca ?? []].flat())
+    (secureContext.context as { addCACert(pem: unknown): void }).addCACert(pem);
+  return secureContext;
 }
