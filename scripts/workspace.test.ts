@@ -17,6 +17,7 @@ const LAYERS = {
   nodeops: ['core'],
   runtime: ['core'],
   testenv: ['core'],
+  webhook: ['core', 'apiclient'],
 };
 
 const dependenciesOf = (name) => readManifest(join(ROOT, 'packages', name)).dependencies ?? {};

@@ -1,0 +1,340 @@
+import { once } from 'node:events';
+import { request } from 'node:https';
+import { text } from 'node:stream/consumers';
+import { ConfigMaps, CustomResourceDefinitions, keyOf, NetworkPolicies, Secrets } from '@keelson/core';
+import { crdFor, installCrd } from '@keelson/crd';
+import { Manager } from '@keelson/runtime';
+import { describe, it } from 'vitest';
+import { useTestEnv } from '../support/test-env.ts';
+import { until } from '../support/until.ts';
+import { converters, createStage } from './stage.ts';
+
+const env = useTestEnv();
+const merge = (resource, object, body, options) =>
+  env.client.patch(resource, keyOf(object), { type: 'merge', body }, options);
+const never = () => new Promise(() => {});
+
+describe.concurrent('a validator', () => {
+  it('sees each operation, and denies with its problems', async (context) => {
+    const { expect } = context;
+    const { start, create, Databases, namespace } = await createStage(env, context);
+    const seen = [];
+    await start((server) =>
+      server.validate(
+        Databases,
+        ({ spec }, { operation, oldObject, dryRun, userInfo, warn, namespace }) => {
+          seen.push([operation, spec.replicas, oldObject?.spec.replicas, dryRun, namespace, userInfo.groups]);
+          warn('mind\nthe gap');
+          return spec.replicas > 5 ? ['too many', 'really'] : undefined;
+        },
+        { operations: ['CREATE', 'UPDATE', 'DELETE'] },
+      ),
+    );
+    await expect(create({ replicas: 6 }, { dryRun: true })).rejects.toMatchObject({
+      code: 403,
+      message: expect.stringContaining('denied the request: too many; really'),
+    });
+    const created = await create();
+    await merge(Databases, created, { spec: { replicas: 2 } });
+    await merge(Databases, created, { status: { phase: 'Up' } }, { subresource: 'status' });
+    const path = `/apis/${Databases.apiVersion}/namespaces/${namespace}/databases/${created.metadata.name}`;
+    expect(String((await env.client.request({ method: 'DELETE', path })).headers.warning)).toContain(
+      'the gap',
+    );
+    const caller = [namespace, expect.arrayContaining(['system:authenticated'])];
+    expect(seen).toEqual([
+      ['CREATE', 6, undefined, true, ...caller],
+      ['CREATE', 1, undefined, false, ...caller],
+      ['UPDATE', 2, 1, false, ...caller],
+      ['DELETE', 2, 2, false, ...caller],
+    ]);
+  });
+
+  it('denies if it throws, overruns or returns nonsense, whatever the failure policy and logger do', async (context) => {
+    const { expect } = context;
+    const { start, create, Databases } = await createStage(env, context);
+    let kept;
+    const handlers = {
+      throws: () => JSON.parse('{'),
+      rejects: () => Promise.reject(Object.create(null)),
+      overruns: ({ signal }) => ((kept = signal), never()),
+      nonsense: () => false,
+    };
+    const fail = () => Promise.reject(new Error('the log is full'));
+    await start(
+      (server) =>
+        server.validate(Databases, ({ spec }, call) => handlers[spec.tier](call), {
+          timeoutMs: 1100,
+          failurePolicy: 'Ignore',
+        }),
+      { logger: { debug: fail, info: fail, warn: fail, error: fail } },
+    );
+    await expect(create({ tier: 'throws' })).rejects.toThrow(
+      /denied the request: The handler failed: .*JSON/,
+    );
+    await expect(create({ tier: 'rejects' })).rejects.toThrow('The handler failed');
+    await expect(create({ tier: 'nonsense' })).rejects.toThrow('must return an array of strings');
+    await expect(create({ tier: 'overruns' })).rejects.toThrow('The handler did not finish in 1100 ms');
+    expect(kept.aborted).toBe(true);
+  });
+
+  it("keeps a Secret's values out of logs and errors", async (context) => {
+    const { expect } = context;
+    const { start, namespace, here, lines } = await createStage(env, context);
+    await start((server) => server.validate(Secrets, ({ data }) => JSON.parse(atob(data.config)), here));
+    const secret = { metadata: { namespace, name: 'a' }, stringData: { config: 'hunter2' } };
+    await expect(env.client.create(Secrets, secret, { maxRetries: 0 })).rejects.toMatchObject({ code: 500 });
+    expect(lines.join()).toContain('withheld');
+    expect(lines.join()).not.toMatch(new RegExp(`hunter2|${btoa('hunter2')}|PRIVATE KEY`));
+  });
+});
+
+describe.concurrent('a mutator', () => {
+  it('edits a custom resource before validation, and loses nothing else', async (context) => {
+    const { expect } = context;
+    const { start, create, Databases, unlucky } = await createStage(env, context);
+    await start((server) => {
+      unlucky(server);
+      server.mutate(Databases, async ({ spec, metadata }) => {
+        spec.replicas += 1;
+        spec.list?.unshift({ first: true });
+        delete spec.dropped;
+        metadata.labels = { 'example.com/a': 'b' };
+        metadata.annotations = { note: 'ünï ~/' };
+      });
+      server.mutate(Databases, (draft) => (draft.spec.tier === 'copy' ? { ...draft } : undefined), {
+        name: 'second',
+      });
+    });
+    const extra = { nothing: null, deep: { 'a/b~c': [1, { constructor: 2 }] } };
+    const created = await create({ ...extra, dropped: null, list: [{ a: 1 }, { b: null }] });
+    expect(created.spec).toEqual({ ...extra, replicas: 2, list: [{ first: true }, { a: 1 }, { b: null }] });
+    expect(created.metadata).toMatchObject({
+      labels: { 'example.com/a': 'b' },
+      annotations: { note: 'ünï ~/' },
+    });
+    await expect(create({ replicas: 12 })).rejects.toThrow('unlucky');
+    await expect(create({ tier: 'copy' })).rejects.toThrow('Edit the draft itself');
+  });
+
+  it("gets a built-in kind in client-node's shape", async (context) => {
+    const { expect } = context;
+    const { start, namespace, here } = await createStage(env, context);
+    await start((server) =>
+      server.mutate(
+        NetworkPolicies,
+        ({ spec, metadata }) => {
+          spec.ingress[0]._from.push({ podSelector: {} });
+          metadata.labels = { year: String(metadata.creationTimestamp?.getUTCFullYear()) };
+        },
+        { ...here, operations: ['UPDATE'] },
+      ),
+    );
+    const block = { ipBlock: { cidr: '192.0.2.0/24' } };
+    const created = await env.client.create(NetworkPolicies, {
+      metadata: { namespace, name: 'a' },
+      spec: { podSelector: {}, ingress: [{ _from: [block] }] },
+    });
+    const updated = await merge(NetworkPolicies, created, { metadata: { annotations: { a: 'b' } } });
+    expect(updated.spec.ingress).toEqual([{ _from: [block, { podSelector: {} }] }]);
+    expect(updated.metadata.labels.year).toMatch(/^\d{4}$/);
+  });
+});
+
+describe.concurrent('conversion', () => {
+  it('serves every version through the stored one, and admission sees only that', async (context) => {
+    const { expect } = context;
+    const { start, create, Databases, unlucky, namespace } = await createStage(env, context);
+    const { v1alpha1, v1beta1 } = Databases.versions;
+    await start((server) => {
+      unlucky(server);
+      server.convert(Databases, converters);
+    });
+    await expect(create({ size: 13 }, {}, v1alpha1)).rejects.toThrow('unlucky');
+    const created = await create({ size: 3 }, {}, v1alpha1);
+    await merge(v1alpha1, created, { status: { phase: 'Up' } }, { subresource: 'status' });
+    expect((await env.client.get(Databases, keyOf(created))).spec).toEqual({ replicas: 3 });
+    expect((await env.client.list(v1beta1, { namespace })).items).toMatchObject([
+      { metadata: { uid: created.metadata.uid }, spec: { instances: { count: 3 } }, status: { phase: 'Up' } },
+    ]);
+  });
+
+  it('lets managers apply one object in different versions', async (context) => {
+    const { expect } = context;
+    const { start, Databases, namespace } = await createStage(env, context);
+    await start((server) => server.convert(Databases, converters));
+    const key = { namespace, name: 'shared' };
+    const apply = (resource, fieldManager, body, options) =>
+      env.client.patch(resource, key, { type: 'apply', body }, { fieldManager, maxRetries: 0, ...options });
+    for (const count of [1, 2]) {
+      await apply(Databases.versions.v1beta1, 'user', { spec: { instances: { count } } });
+      await apply(Databases, 'operator', { status: { phase: `Up ${count}` } }, { subresource: 'status' });
+      await apply(Databases.versions.v1alpha1, 'labeller', {
+        metadata: { labels: { count: String(count) } },
+      });
+    }
+    expect(await env.client.get(Databases, key)).toMatchObject({
+      spec: { replicas: 2 },
+      status: { phase: 'Up 2' },
+    });
+  });
+
+  it('says why a converter failed', async (context) => {
+    const { start, create, Databases } = await createStage(env, context);
+    const v1alpha1 = { ...converters.v1alpha1, toStorage: () => Promise.reject(new Error('no such size')) };
+    await start((server) => server.convert(Databases, { ...converters, v1alpha1 }));
+    await context
+      .expect(create({ size: 1 }, {}, Databases.versions.v1alpha1))
+      .rejects.toThrow('no such size');
+  });
+
+  it('keeps its caBundle when the CRD is installed again, and restores it after a replace', async (context) => {
+    const { expect } = context;
+    const { start, Databases, reachedAt, crdKey } = await createStage(env, context);
+    await installCrd(env.client, Databases, { conversion: reachedAt });
+    await start((server) => server.convert(Databases, converters));
+    const read = () => env.client.get(CustomResourceDefinitions, crdKey);
+    const { conversion } = (await read()).spec;
+    expect(conversion.webhook.clientConfig.caBundle).toBeTruthy();
+    expect((await installCrd(env.client, Databases, { conversion: reachedAt })).spec.conversion).toEqual(
+      conversion,
+    );
+    await env.client.update(CustomResourceDefinitions, { ...(await read()), spec: crdFor(Databases).spec });
+    await expect.poll(async () => (await read()).spec.conversion).toEqual(conversion);
+    expect((await installCrd(env.client, Databases)).spec.conversion).toEqual(conversion);
+  });
+});
+
+describe.concurrent('the server', () => {
+  it('refuses junk and large bodies, and goes on serving', async (context) => {
+    const { expect } = context;
+    const { start, create, unlucky, configuration, Databases, lines, namespace, here } = await createStage(
+      env,
+      context,
+    );
+    const { server } = await start((server) => {
+      unlucky(server);
+      server.validate(ConfigMaps, () => [], here);
+    });
+    const { url, caBundle } = (await configuration()).webhooks[0].clientConfig;
+    async function send(body, { method = 'POST', path = new URL(url).pathname, headers, ends = true } = {}) {
+      const sent = request({
+        host: '127.0.0.1',
+        port: server.port,
+        ca: atob(caBundle),
+        agent: false,
+        method,
+        path,
+        headers,
+      });
+      sent.on('error', () => {})[ends ? 'end' : 'write'](body);
+      const [response] = await once(sent, 'response');
+      return `${response.statusCode} ${await text(response)}`;
+    }
+    const review = (fields) =>
+      JSON.stringify({
+        apiVersion: 'admission.k8s.io/v1',
+        kind: 'AdmissionReview',
+        request: { uid: 'a', operation: 'CREATE', ...fields },
+      });
+    const object = { apiVersion: Databases.apiVersion, kind: 'Database', spec: {} };
+    expect(await send(review({ object }))).toMatch(/^200 .*"allowed":true/);
+    for (const junk of [
+      '',
+      'hunter2',
+      'null',
+      '[]',
+      '{}',
+      review({}),
+      review({ object, uid: 1 }),
+      review({ object: { kind: 'Pod' } }),
+    ]) {
+      expect(await send(junk)).toBe('400 The body is not a valid AdmissionReview for this webhook.\n');
+    }
+    const deep = review({ object }).replace(
+      '"spec":{}',
+      `"spec":${'['.repeat(100_000)}${']'.repeat(100_000)}`,
+    );
+    expect(await send(deep)).toMatch(/^200 .*"allowed":false.*levels deep/);
+    expect(await send('', { method: 'GET' })).toMatch(/^405/);
+    expect(await send('{}', { path: '/other' })).toMatch(/^404/);
+    expect(await send('{', { headers: { 'content-length': 2 ** 30 }, ends: false })).toMatch(/^413/);
+    expect(await send(Buffer.alloc(16 * 2 ** 20 + 1), { ends: false })).toMatch(/^413/);
+    expect(lines.join()).not.toContain('hunter2');
+
+    await expect(create({ replicas: 13 })).rejects.toThrow('unlucky');
+    const largest = {
+      metadata: { namespace, name: 'large' },
+      data: { text: '<'.repeat(400_000), more: 'a'.repeat(600_000) },
+    };
+    await merge(ConfigMaps, await env.client.create(ConfigMaps, largest), { data: { a: 'b' } });
+  });
+
+  it('lets a running handler finish when it stops, but does not wait for a stuck one', async (context) => {
+    const { expect } = context;
+    const { start, create, Databases } = await createStage(env, context);
+    const entered = new Map();
+    const { server, stop } = await start((server) =>
+      server.validate(Databases, ({ spec }) => new Promise((resolve) => entered.set(spec.tier, resolve)), {
+        timeoutMs: 29_000,
+      }),
+    );
+    const [quick, stuck] = ['quick', 'stuck'].map((tier) => create({ tier }).catch((error) => error));
+    await until(() => entered.size === 2);
+    const stopped = stop();
+    await until(() => server.port === undefined);
+    entered.get('quick')();
+    await stopped;
+    expect(await quick).toMatchObject({ spec: { tier: 'quick' } });
+    expect((await stuck).message).toContain('The webhook server is stopping');
+    expect(server.isReady).toBe(false);
+    await expect(server.ready()).rejects.toThrow('has stopped');
+  });
+
+  it("serves on a manager's standby, and counts in its probes and metrics", async (context) => {
+    const { expect } = context;
+    const { build, create, unlucky, namespace, Databases, crdKey } = await createStage(env, context);
+    const controller = new AbortController();
+    const listen = { host: '127.0.0.1', port: 0 };
+    const [leader, standby] = [1, 2].map(
+      () =>
+        new Manager({
+          client: env.client,
+          leaderElection: { namespace, name: 'lock' },
+          health: listen,
+          metrics: listen,
+        }),
+    );
+    const runs = [leader.run(controller)];
+    context.onTestFinished(async () => {
+      controller.abort();
+      await Promise.all(runs);
+    });
+    await until(() => leader.isLeader);
+    await env.client.delete(CustomResourceDefinitions, crdKey);
+    await until(() => env.client.get(CustomResourceDefinitions, crdKey).then(() => false, Boolean));
+
+    const webhooks = build(unlucky, { registry: standby.registry });
+    webhooks.convert(Databases, converters);
+    standby.add(webhooks, { needsLeadership: false });
+    standby.addReadyCheck('webhooks', () => webhooks.isReady);
+    runs.push(standby.run(controller));
+    const readyz = async () => (await fetch(`${await until(() => standby.urls.health)}/readyz`)).status;
+    await expect
+      .poll(() => webhooks.ready({ timeoutMs: 1 }).catch(String))
+      .toMatch(/Waiting for CustomResourceDefinition/);
+    expect(await readyz()).toBe(503);
+    await installCrd(env.client, Databases);
+    await webhooks.ready();
+    expect(await readyz()).toBe(200);
+
+    await expect(create({ replicas: 13 })).rejects.toThrow('unlucky');
+    expect(standby.isLeader).toBe(false);
+    const metrics = await (await fetch(`${standby.urls.metrics}/metrics`)).text();
+    expect(metrics).toMatch(
+      /^keelson_webhook_requests_total{webhook="validate.databases.*",result="denied"} 1$/m,
+    );
+    expect(metrics).toMatch(/^keelson_webhook_duration_seconds_bucket{webhook="validate.*",le="\+Inf"} 1$/m);
+    expect(metrics).toMatch(/^keelson_webhook_certificate_expiry_timestamp_seconds \d{10}$/m);
+  });
+});
