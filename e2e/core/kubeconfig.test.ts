@@ -80,7 +80,7 @@ const impersonating = () => ({
   as: 'zoë',
   'as-uid': '7',
   'as-groups': ['a,b', 'c'],
-  'as-user-extra': { 'example.com/scope': ['x', 'y'] },
+  'as-user-extra': { 'example.com/scope': ['read', 'write'] },
 });
 
 describe('Keelson acts as the same user as kubectl', () => {

@@ -1,7 +1,6 @@
 import { parseArgs } from 'node:util';
-import { createClient } from '@keelson/core';
+import { createClient, loadKubeConfig } from '@keelson/core';
 import { Manager } from '@keelson/runtime';
-import { KubeConfig } from '@kubernetes/client-node';
 import { pino } from 'pino';
 
 const FLAGS = {
@@ -36,9 +35,7 @@ export async function runOperator(
     const listenOn = (port?: string) =>
       port ? { host: flags['bind-address'], port: Number(port) } : undefined;
 
-    const kubeConfig = new KubeConfig();
-    if (flags.kubeconfig) kubeConfig.loadFromFile(flags.kubeconfig);
-    else kubeConfig.loadFromDefault();
+    const kubeConfig = await loadKubeConfig({ path: flags.kubeconfig });
     const ownNamespace = kubeConfig.getContextObject(kubeConfig.getCurrentContext())?.namespace ?? 'default';
 
     const manager = new Manager({

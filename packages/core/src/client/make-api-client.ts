@@ -1,5 +1,6 @@
 import type { Configuration } from '@kubernetes/client-node';
 import { KubeError } from '../errors/kube-error.ts';
+import { importClientNode } from '../kubeconfig/import-client-node.ts';
 import type { HttpMethod } from '../transport/transport.ts';
 import type { KubeClient, RawResponse } from './kube-client.ts';
 import { checkRawPath } from './paths.ts';
@@ -17,7 +18,7 @@ export async function makeApiClient<Api>(
   ApiClass: new (configuration: Configuration) => Api,
 ): Promise<Api> {
   const { createConfiguration, ResponseContext, ServerConfiguration, wrapHttpLibrary } =
-    await import('@kubernetes/client-node');
+    await importClientNode();
   const server = new ServerConfiguration(PLACEHOLDER_ORIGIN, {});
   const configuration = createConfiguration({
     baseServer: {

@@ -6,6 +6,7 @@ import type { ClusterEntry } from './entries.ts';
 import { proxyFromEnvironment } from './environment-proxy.ts';
 import { findEntries } from './find-entries.ts';
 import { followKubectl } from './follow-kubectl.ts';
+import { importClientNode } from './import-client-node.ts';
 
 export interface LoadKubeConfigOptions {
   /** The only file to read, as with kubectl's `--kubeconfig`. It must exist. */
@@ -31,7 +32,7 @@ export async function loadKubeConfig(options: LoadKubeConfigOptions = {}): Promi
     homeFolder: () => process.getBuiltinModule('node:os').homedir(),
     serviceAccountFolder: '/var/run/secrets/kubernetes.io/serviceaccount',
   });
-  const { KubeConfig } = await import('@kubernetes/client-node');
+  const { KubeConfig } = await importClientNode();
   const kubeConfig = new KubeConfig();
   kubeConfig.loadFromOptions({ ...entries, clusters: entries.clusters.map(withProxy) });
   followKubectl(kubeConfig);

@@ -3,6 +3,7 @@ import {
   createClient,
   type KubeClient,
   type KubeObject,
+  loadKubeConfig,
   type ListResult,
   type WatchEvent,
 } from '@keelson/core';
@@ -43,15 +44,9 @@ export class ClientBackedDryRunGetter implements DryRunGetter {
     file: string,
     options?: ClientBackedDryRunGetterOptions,
   ): Promise<ClientBackedDryRunGetter> {
-    const { KubeConfig } = await import('@kubernetes/client-node');
-    const kubeConfig = new KubeConfig();
-    try {
-      kubeConfig.loadFromFile(file);
-    } catch (error) {
-      // The parser's error quotes lines of the file, which holds credentials.
-      const why = (error as NodeJS.ErrnoException).code ?? 'it is malformed';
-      throw new Error(`Cannot load the kubeconfig ${quote(file)}: ${why}. Check the path and the file.`);
-    }
+    // Without a path, loadKubeConfig would fall back to the default cluster.
+    if (!file) throw new TypeError(`file must be the path of a kubeconfig, but is ${quote(file)}.`);
+    const kubeConfig = await loadKubeConfig({ path: file });
     return new ClientBackedDryRunGetter(createClient(kubeConfig), options);
   }
 
