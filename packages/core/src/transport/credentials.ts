@@ -13,7 +13,7 @@ export interface KubeConfigLike {
 type TlsOptions = Pick<
   RequestOptions,
   'ca' | 'cert' | 'key' | 'pfx' | 'passphrase' | 'servername' | 'rejectUnauthorized'
->;
+> & { allowPartialTrustChain?: boolean };
 
 export interface Credentials {
   readonly headers: Readonly<Record<string, string | string[]>>;
@@ -99,6 +99,8 @@ export class CredentialCache {
     const tls: TlsOptions = Object.fromEntries(
       TLS_FIELDS.filter((field) => options[field] !== undefined).map((field) => [field, options[field]]),
     );
+    // As in kubectl, the kubeconfig's authority may be an intermediate one.
+    if (tls.ca) tls.allowPartialTrustChain = true;
     const borrowedAgent = typeof options.agent === 'object' ? options.agent : undefined;
     const value = { headers: readHeaders(options), tls, tlsIdentity: JSON.stringify(tls), borrowedAgent };
     return { value, expiresAtMs };

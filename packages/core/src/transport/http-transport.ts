@@ -6,6 +6,7 @@ import { onAbort } from '../async/on-abort.ts';
 import { untilAborted } from '../async/sleep.ts';
 import { ConnectionError } from '../errors/connection-error.ts';
 import type { ClusterEntry } from '../kubeconfig/entries.ts';
+import { tls } from './built-in-modules.ts';
 import { CredentialCache, type Credentials, type KubeConfigLike } from './credentials.ts';
 import { Exchange } from './exchange.ts';
 import { Pool, type Route } from './pool.ts';
@@ -138,7 +139,12 @@ export class HttpTransport implements Transport {
     const options: RequestOptions = {
       ...this.#address,
       // A SOCKS agent takes its TLS material from the request.
-      ...(this.#route.proxy && credentials.tls),
+      ...(this.#route.proxy?.protocol.startsWith('socks') && {
+        ...credentials.tls,
+        // For a server that has an IP address, it would check the certificate against "localhost".
+        checkServerIdentity: (_, certificate) =>
+          tls().checkServerIdentity(credentials.tls.servername ?? this.#address.hostname!, certificate),
+      }),
       agent: pool[lane],
       method,
       path: `${this.#pathPrefix}${path}${search && '?'}${search}`,

@@ -49,14 +49,12 @@ export class Pool {
 function createAgent({ server, proxy }: Route, credentials: Credentials, maxSockets: number): Agent {
   const pooling = { keepAlive: true, maxSockets, timeout: IDLE_SOCKET_MS };
   const { servername, rejectUnauthorized, ...material } = credentials.tls;
-  // As in kubectl, the kubeconfig's authority may be an intermediate one.
-  const trustIntermediates = material.ca && { allowPartialTrustChain: true };
   const secure = server.protocol === 'https:';
   const agent = secure
     ? new (https().Agent)({
         ...pooling,
         // Parsed once, not per connection.
-        secureContext: tls().createSecureContext({ ...material, ...trustIntermediates }),
+        secureContext: tls().createSecureContext(material),
         ...(servername !== undefined && { servername }),
         ...(rejectUnauthorized !== undefined && { rejectUnauthorized }),
       })

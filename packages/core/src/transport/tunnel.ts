@@ -44,7 +44,7 @@ export function openTunnel(proxy: URL, server: URL, clusterCa: RequestOptions['c
 
 /** kubectl checks a proxy against the cluster's authority. The `ca` option would drop the system's authorities. */
 function alsoTrusting(ca: RequestOptions['ca']): SecureContext {
-  const secureContext = tls().createSecureContext();
+  const secureContext = tls().createSecureContext({ allowPartialTrustChain: true });
   for (const pem of [ca ?? []].flat())
     (secureContext.context as { addCACert(pem: unknown): void }).addCACert(pem);
   return secureContext;
