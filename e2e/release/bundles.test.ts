@@ -21,7 +21,10 @@ const USES = {
     '127.0.0.1:1',
   ],
   apiclient: [`console.log(all.defaultMarshal({ size: 1 }))`, 'size: 1'],
-  runtime: [`console.log((await new all.Counter({ name: 'runs_total', help: 'Runs.' }).get()).name)`, 'runs_total'],
+  runtime: [
+    `console.log((await new all.Counter({ name: 'runs_total', help: 'Runs.' }).get()).name)`,
+    'runs_total',
+  ],
   testenv: [`console.log((await all.loadManifests('map.yaml'))[0].kind)`, 'ConfigMap'],
 };
 
