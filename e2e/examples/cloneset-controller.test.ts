@@ -76,9 +76,9 @@ async function setUp(context) {
       context.expect.poll(status, { timeout: 90_000, interval: 100 }).toMatchObject(wanted),
     warnings: async () =>
       (await list(Events)).filter(({ type }) => type === 'Warning').map(({ message }) => message),
-    start: ({ client = proxy.client, ...options } = {}) => {
+    start: ({ client = proxy.client } = {}) => {
       const manager = new Manager({ client, namespace });
-      addCloneSetController(manager, options);
+      addCloneSetController(manager);
       runUntilEnd(manager);
     },
   };
@@ -119,16 +119,15 @@ describe.concurrent('the CloneSet controller', () => {
     expect([sent('POST').length, (await pods()).length]).toEqual([4, 1]);
   });
 
-  it('does not take a delete for done until its cache shows it, but gives up waiting', async (context) => {
-    const { proxy, start, create, edit, expectStatus, sent } = await setUp(context);
-    start({ timeoutMs: 1500 });
+  it("deletes again when a gateway's 404 swallows a delete", async (context) => {
+    const { proxy, start, create, edit, expectStatus, pods, sent } = await setUp(context);
+    start();
     await create({ replicas: 1 });
     await expectStatus({ replicas: 1 });
-    proxy.fail({ method: 'DELETE', times: 1 }, { status: 404 });
+    proxy.fail({ method: 'DELETE', times: 1 }, { status: 404, body: '404 page not found' });
     await edit({ replicas: 0 });
     await expectStatus({ replicas: 0 });
-    const [swallowed, repeated] = sent('DELETE');
-    expect(repeated.receivedAtMs - swallowed.receivedAtMs).toBeGreaterThanOrEqual(1500);
+    context.expect([sent('DELETE').length, await pods()]).toEqual([2, []]);
   });
 
   it('reports a quota without flooding it, and goes on once it is lifted', async (context) => {

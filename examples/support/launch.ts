@@ -19,7 +19,7 @@ if (process.argv.some((flag) => /^--kubeconfig(=|$)/.test(flag))) {
   console.error('Starting a test cluster...');
   const env = await startTestEnv({ controllerManager: true, scheduler: true });
   try {
-    await simulateNodes(env.client, { nodes: ['worker-1', 'worker-2', 'worker-3'] });
+    await simulateNodes(env.client, { nodes: ['worker-1', 'worker-2', 'worker-3'], bindClaims: true });
     await env.apply(new URL(`${name}/manifests`, examples));
     const extras = new URL(`${name}/test-cluster`, examples);
     if (existsSync(extras)) await env.apply(extras);

@@ -1,8 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type ExpectationOptions, getControllerKey, ScaleExpectations } from '@keelson/cloneset-utils';
 import {
   ControllerRevisions,
-  formatKey,
   getControllerOf,
   keyOf,
   messageOf,
@@ -19,11 +17,10 @@ import { Replicas } from './replicas.ts';
 import { revisionOf, syncHistory } from './revisions.ts';
 
 /** Keeps the pods of every CloneSet at the number and the revision that it asks for. */
-export function addCloneSetController(manager: Manager, options: ExpectationOptions = {}): void {
+export function addCloneSetController(manager: Manager): void {
   const sets = manager.informerFor(CloneSets);
   const events = manager.eventRecorderFor('cloneset-controller');
-  const expectations = new ScaleExpectations(options);
-  const replicas = new Replicas(manager, expectations);
+  const replicas = new Replicas(manager);
 
   manager.addController({
     name: 'cloneset',
@@ -34,7 +31,7 @@ export function addCloneSetController(manager: Manager, options: ExpectationOpti
     async reconcile(key, context) {
       const set = sets.get(key);
       // The garbage collector removes the children of a deleted set.
-      if (!set || set.metadata.deletionTimestamp) return expectations.delete(formatKey(key));
+      if (!set || set.metadata.deletionTimestamp) return {};
       try {
         return await sync(set, context);
       } catch (error) {
@@ -48,13 +45,10 @@ export function addCloneSetController(manager: Manager, options: ExpectationOpti
     return getControllerOf(pod) ? [] : sets.byIndex('namespace', pod.metadata?.namespace ?? '').map(keyOf);
   }
 
-  async function sync(set: CloneSet, { signal, logger }: ReconcileContext): Promise<ReconcileResult> {
+  async function sync(set: CloneSet, { signal }: ReconcileContext): Promise<ReconcileResult> {
     const revision = revisionOf(set);
     checkSelector(set, revision);
 
-    // Ask first and read second. The other way round, an event in between would vouch for pods that are out of date.
-    const { satisfied, expired, expiresInMs, missing } = expectations.check(getControllerKey(set));
-    if (expired) logger.warn(missing, 'Gave up waiting for pod events');
     const pods = await replicas.claim(set, signal);
 
     await syncHistory(manager, set, revision, pods, signal);
@@ -63,16 +57,13 @@ export function addCloneSetController(manager: Manager, options: ExpectationOpti
       await mutateStatus(manager.client, CloneSets, set, (draft) => (draft.status = status), { signal });
     }
 
-    // The cache has not shown all of our own writes yet, so it counts wrong.
-    if (!satisfied) return { requeueAfterMs: expiresInMs };
-
     if (pods.length < set.spec.replicas) {
       const count = await replicas.create(set, revision, set.spec.replicas - pods.length, signal);
       events.record(set, { reason: 'CreatedPods', message: `Created ${count} of revision ${revision}` });
     } else if (pods.length > set.spec.replicas || status.updatedReplicas < pods.length) {
       const ranker = await replicas.rank(set, pods, signal);
       const chosen = choosePodsToDelete(set, revision, pods, ranker);
-      await replicas.delete(set, chosen, signal);
+      await replicas.delete(chosen, signal);
       if (chosen.length > 0)
         events.record(set, { reason: 'DeletedPods', message: `Deleted ${chosen.length}` });
     }

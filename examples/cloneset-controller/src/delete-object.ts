@@ -9,7 +9,7 @@ import {
   retry,
 } from '@keelson/core';
 
-/** Deletes this very object and spares a namesake, which makes it safe to repeat. One that is gone is no error. */
+/** Deletes this very object and spares a new one of the same name, which makes it safe to repeat. One that is gone is no error. */
 export async function deleteObject(
   client: KubeClient,
   resource: Resource,

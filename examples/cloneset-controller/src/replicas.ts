@@ -4,59 +4,42 @@ import {
   createSameNodeRanker,
   createSpreadConstraintsRanker,
   doItSlowly,
-  getControllerKey,
   getPersistentVolumeClaims,
   INSTANCE_ID_LABEL,
   isPodActive,
   type Ranker,
-  type ScaleAction,
-  type ScaleExpectations,
 } from '@keelson/cloneset-utils';
 import { ControllerRefManager } from '@keelson/controller-ref';
-import {
-  formatKey,
-  getControllerOf,
-  keyOf,
-  type KubeObject,
-  mapConcurrently,
-  PersistentVolumeClaims,
-  Pods,
-} from '@keelson/core';
-import { type Informer, type Manager, toOwner } from '@keelson/runtime';
+import { getControllerOf, mapConcurrently, PersistentVolumeClaims, Pods } from '@keelson/core';
+import { type Informer, type Manager } from '@keelson/runtime';
 import type { V1Pod } from '@kubernetes/client-node';
 import { type CloneSet, CloneSets } from './api.ts';
 import { deleteObject } from './delete-object.ts';
 import { buildPod, podKey } from './pod-template.ts';
 
 /** A pass stops at this many creates, so that it soon notices a changed spec. */
-const MOST_CREATES_PER_PASS = 250;
-const MOST_WRITES_AT_ONCE = 32;
+const MAX_CREATES_PER_PASS = 250;
+const MAX_WRITES_AT_ONCE = 32;
 
-/** Claims, creates and deletes the pods of CloneSets, and tells `expectations` of each write and each event. */
+/** Claims, creates and deletes the pods of CloneSets. */
 export class Replicas {
   readonly #manager: Manager;
-  readonly #expectations: ScaleExpectations;
   readonly #pods: Informer<V1Pod>;
 
-  constructor(manager: Manager, expectations: ScaleExpectations) {
+  constructor(manager: Manager) {
     this.#manager = manager;
-    this.#expectations = expectations;
     this.#pods = manager.informerFor(Pods);
-    this.#pods.addIndex('controller', (pod) => getControllerOf(pod)?.uid ?? orphanIndexValue(pod));
-    this.#pods.subscribe({
-      onAdd: (pod) => this.#observe('create', pod),
-      onUpdate: (_old, pod) => {
-        if (!isPodActive(pod)) this.#observe('delete', pod);
-      },
-      onDelete: (pod) => this.#observe('delete', pod),
-    });
+    this.#pods.addIndex('orphans', (pod) => (getControllerOf(pod) ? undefined : pod.metadata?.namespace));
   }
 
   /** Adopts matching orphans and releases pods that no longer match. Resolves to the set's active pods. */
   async claim(set: CloneSet, signal: AbortSignal): Promise<V1Pod[]> {
+    const { namespace, uid: ownerUid } = set.metadata;
+    // The reader shows all of our own writes, even one whose reply was lost, so this count never lags behind them.
+    const children = await this.#manager.reader.list(Pods, { namespace, ownerUid, signal });
     const candidates = [
-      ...this.#pods.byIndex('controller', set.metadata.uid),
-      ...this.#pods.byIndex('controller', orphanIndexValue(set)),
+      ...children.items.filter(getControllerOf),
+      ...this.#pods.byIndex('orphans', namespace),
     ];
     const owned = await new ControllerRefManager({
       client: this.#manager.client,
@@ -78,21 +61,16 @@ export class Replicas {
         await createOrRetain(client, PersistentVolumeClaims, claim, { signal });
       }
       // The name is ours to choose, so a create whose reply was lost can be repeated without making a second pod.
-      await this.#track(set, 'create', pod, () => createOrRetain(client, Pods, pod, { signal }));
+      await createOrRetain(client, Pods, pod, { signal });
     };
-    const count = Math.min(wanted, MOST_CREATES_PER_PASS);
-    return doItSlowly(count, 1, createOne, { maxBatchSize: MOST_WRITES_AT_ONCE, signal });
+    const count = Math.min(wanted, MAX_CREATES_PER_PASS);
+    return doItSlowly(count, 1, createOne, { maxBatchSize: MAX_WRITES_AT_ONCE, signal });
   }
 
   /** Deletes pods and leaves their claims for later ones. */
-  async delete(set: CloneSet, pods: V1Pod[], signal: AbortSignal): Promise<void> {
-    const deleteOne = async (pod: V1Pod): Promise<void> => {
-      // If the cache has seen it go meanwhile, the event that we would wait for has passed.
-      const cached = this.#pods.get(keyOf(pod));
-      if (!cached || !isPodActive(cached)) return;
-      await this.#track(set, 'delete', pod, () => deleteObject(this.#manager.client, Pods, pod, signal));
-    };
-    await mapConcurrently(pods, deleteOne, { concurrency: MOST_WRITES_AT_ONCE, signal });
+  async delete(pods: V1Pod[], signal: AbortSignal): Promise<void> {
+    const deleteOne = (pod: V1Pod): Promise<void> => deleteObject(this.#manager.client, Pods, pod, signal);
+    await mapConcurrently(pods, deleteOne, { concurrency: MAX_WRITES_AT_ONCE, signal });
   }
 
   /** Ranks pods so that those which stay are spread as the template asks, or else over nodes. */
@@ -111,19 +89,4 @@ export class Replicas {
     }
     return [...ids].filter((id) => !this.#pods.get(podKey(set, id)));
   }
-
-  #track(set: CloneSet, action: ScaleAction, pod: V1Pod, write: () => Promise<unknown>): Promise<unknown> {
-    return this.#expectations.track(getControllerKey(set), action, keyOf(pod).name, write);
-  }
-
-  #observe(action: ScaleAction, pod: V1Pod): void {
-    for (const owner of toOwner(CloneSets)(pod)) {
-      this.#expectations.observe(formatKey(owner), action, keyOf(pod).name);
-    }
-  }
-}
-
-/** The index value for the pods without a controller in this object's namespace. */
-function orphanIndexValue({ metadata }: KubeObject): string {
-  return `orphans/${metadata?.namespace}`;
 }
