@@ -1,5 +1,4 @@
 import {
-  Deployments,
   findCondition,
   formatKey,
   getControllerOf,
@@ -11,12 +10,16 @@ import {
   toMillis,
 } from '@keelson/core';
 import type { V1Pod } from '@kubernetes/client-node';
+import { findPodsLeft } from './drained-check.ts';
 import type { Replica, Sample } from './replica.ts';
-import { CloneSets, GUARDED, Maintenances, patiently, type World } from './world.ts';
+import { GUARDED, type Maintenance, Maintenances, patiently, POOL, type World } from './world.ts';
 
 export const CHECKS = [
   'budgets',
   'evictions',
+  'drained',
+  'roll',
+  'writes',
   'taints',
   'owners',
   'convergence',
@@ -31,7 +34,15 @@ const ALLOWED_GROWTH = { heapMb: 10, sockets: 40 };
 // Times on objects are whole seconds, and an eviction may still be on its way when a maintenance ends.
 const CLOCK_SLACK_MS = 2000;
 
-const isReady = (pod: V1Pod): boolean =>
+const LEAST_READY = {
+  ...Object.fromEntries(Object.entries(GUARDED).map(([app, replicas]) => [app, replicas - 1])),
+  solo: 1,
+};
+
+const isDrained = (maintenance: Maintenance): boolean =>
+  findCondition(maintenance, 'Drained')?.status === 'True';
+
+export const isReady = (pod: V1Pod): boolean =>
   findCondition(pod, 'Ready')?.status === 'True' && !pod.metadata?.deletionTimestamp;
 
 /** Follows every pod and maintenance until the signal aborts, and notes what must never be seen. */
@@ -39,11 +50,20 @@ export class Witness {
   readonly findings = Object.fromEntries(CHECKS.map((check) => [check, new Set()])) as Findings;
   readonly evictions: Map<string, { name: string; node: string; at: number }> = new Map();
   adoptions = 0;
+  drainedReports = 0;
   isSynced = false;
+  readonly #client: KubeClient;
+  /** By pod UID, the first version seen with a node. */
+  readonly #boundAt = new Map<string, string>();
   readonly #pods = new Map<string, V1Pod>();
   readonly #maintenances = new Map<string, { node: string; from: number; to: number }>();
 
-  async follow(client: KubeClient, signal: AbortSignal): Promise<void> {
+  constructor(client: KubeClient) {
+    this.#client = client;
+  }
+
+  async follow(signal: AbortSignal): Promise<void> {
+    const client = this.#client;
     const options = { signal, backoff: { maxMs: 200 } };
     const pods = async (): Promise<void> => {
       for await (const event of listWatch(client, Pods, options)) {
@@ -69,11 +89,34 @@ export class Witness {
           from: toMillis(creationTimestamp) ?? 0,
           to: event.type === 'deleted' ? Date.now() : Infinity,
         });
+        const isNews = !(event.type === 'modified' && isDrained(event.previous));
+        if (isNews && isDrained(event.object) && !event.object.metadata?.deletionTimestamp) {
+          await this.checkDrained(name, event.object.metadata?.resourceVersion);
+        }
       }
     };
-    await Promise.all([pods(), maintenances()]).catch((error: unknown) =>
+    const pool = async (): Promise<void> => {
+      const unavailable = new Set<string>();
+      for await (const event of listWatch(client, Nodes, { ...options, labelSelector: 'pool=roll' })) {
+        if ('object' in event) {
+          const isOut =
+            event.object.spec?.unschedulable || findCondition(event.object, 'Ready')?.status !== 'True';
+          unavailable[isOut ? 'add' : 'delete'](keyOf(event.object).name);
+        }
+        if (unavailable.size > 1 && !('missed' in event && event.missed))
+          this.findings.roll.add(`${[...unavailable].join(' and ')} were unavailable at once`);
+      }
+    };
+    await Promise.all([pods(), maintenances(), pool()]).catch((error: unknown) =>
       signal.aborted ? undefined : Promise.reject(error),
     );
+  }
+
+  async checkDrained(node: string, resourceVersion?: string): Promise<void> {
+    const left = await findPodsLeft(this.#client, node, resourceVersion, this.#boundAt);
+    this.drainedReports++;
+    if (left.length > 0)
+      this.findings.drained.add(`${node} was reported as drained with ${left.join(', ')} on it`);
   }
 
   checkEvictions(): void {
@@ -81,7 +124,8 @@ export class Witness {
       const isDue = [...this.#maintenances.values()].some(
         (span) => span.node === node && span.from <= at && at <= span.to + CLOCK_SLACK_MS,
       );
-      if (!isDue) this.findings.evictions.add(`${name} was evicted from ${node}, which had no maintenance`);
+      if (!isDue && !POOL.includes(node))
+        this.findings.evictions.add(`${name} was evicted from ${node}, which had no maintenance`);
     }
   }
 
@@ -95,34 +139,35 @@ export class Witness {
   }
 
   checkProcesses(replicas: Replica[]): void {
-    for (const { operator, lives, crashes } of replicas) {
-      for (const crash of crashes) this.findings.crashes.add(`${operator.name}: ${crash}`);
+    for (const { program, lives, crashes } of replicas) {
+      for (const crash of crashes) this.findings.crashes.add(`${program.name}: ${crash}`);
       for (const [check, measure] of [
         ['heap', 'heapMb'],
         ['sockets', 'sockets'],
       ] as const) {
         const growth = Math.max(...lives.map((samples) => growthOf(samples, measure)));
         if (growth > ALLOWED_GROWTH[measure])
-          this.findings[check].add(`${operator.name}: ${measure} grew by ${growth.toFixed(0)}`);
+          this.findings[check].add(`${program.name}: ${measure} grew by ${growth.toFixed(0)}`);
       }
     }
   }
 
   #checkBudgets(): void {
-    for (const [app, replicas] of Object.entries(GUARDED)) {
+    for (const [app, least] of Object.entries(LEAST_READY)) {
       const ready = [...this.#pods.values()].filter(
         (pod) => pod.metadata?.labels?.['app'] === app && isReady(pod),
       ).length;
-      if (ready < replicas - 1)
-        this.findings.budgets.add(`${app} was down to ${ready} of ${replicas} Ready pods`);
+      if (ready < least) this.findings.budgets.add(`${app} was down to ${ready} Ready pods`);
     }
   }
 
   #checkPod(pod: V1Pod, previous: V1Pod | undefined): void {
     const name = formatKey(keyOf(pod));
+    const { uid = '', resourceVersion = '' } = pod.metadata ?? {};
+    if (pod.spec?.nodeName && !this.#boundAt.has(uid)) this.#boundAt.set(uid, resourceVersion);
     const disruption = findCondition(pod, 'DisruptionTarget');
     if (disruption?.reason === 'EvictionByEvictionAPI') {
-      this.evictions.set(pod.metadata?.uid ?? '', {
+      this.evictions.set(uid, {
         name,
         node: pod.spec?.nodeName ?? '',
         at: toMillis(disruption.lastTransitionTime) ?? 0,
@@ -141,46 +186,4 @@ export function growthOf(samples: Sample[], measure: keyof Sample): number {
   const values = samples.map((sample) => sample[measure]);
   const third = Math.floor(values.length / 3);
   return third === 0 ? 0 : Math.min(...values.slice(-third)) - Math.max(...values.slice(0, third));
-}
-
-/** Each way in which the cluster is not yet what its objects ask for. */
-export async function findUnsettled({ client, maintained }: World): Promise<string[]> {
-  const [pods, nodes, sets, deployments, maintenances] = await Promise.all([
-    client.list(Pods),
-    client.list(Nodes),
-    client.list(CloneSets),
-    client.list(Deployments),
-    client.list(Maintenances),
-  ]);
-  const problems: (string | false)[] = pods.items.map(
-    (pod) => !(isReady(pod) && getControllerOf(pod)) && `pod ${keyOf(pod).name} is unready or an orphan`,
-  );
-  for (const { metadata: { name = '' } = {}, spec } of nodes.items) {
-    const isOut = maintained.has(name);
-    const maintenance = maintenances.items.find(({ metadata }) => metadata?.name === name);
-    const isTainted = spec?.taints?.some(({ key }) => key.endsWith('/maintenance')) ?? false;
-    problems.push(
-      (Boolean(spec?.unschedulable) !== isOut || isTainted !== isOut) &&
-        `the cordon or taint of ${name} is wrong`,
-      (isOut ? findCondition(maintenance ?? {}, 'Drained')?.status !== 'True' : maintenance !== undefined) &&
-        `the maintenance of ${name} is not done`,
-      isOut && pods.items.some((pod) => pod.spec?.nodeName === name) && `${name} still has pods`,
-    );
-  }
-  for (const { metadata, spec, status } of sets.items) {
-    const owned = pods.items.filter((pod) => getControllerOf(pod)?.uid === metadata?.uid).length;
-    const counts = [owned, status?.replicas, status?.readyReplicas, status?.updatedReplicas];
-    const isSettled =
-      status?.observedGeneration === metadata?.generation && counts.every((count) => count === spec.replicas);
-    problems.push(
-      !isSettled && `CloneSet ${metadata?.name} wants ${spec.replicas} and has ${counts.join('/')}`,
-    );
-  }
-  problems.push(
-    ...deployments.items.map(
-      ({ metadata, spec, status }) =>
-        status?.readyReplicas !== spec?.replicas && `Deployment ${metadata?.name} is short`,
-    ),
-  );
-  return problems.filter((problem) => problem !== false);
 }

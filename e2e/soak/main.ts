@@ -3,18 +3,29 @@ import { parseArgs } from 'node:util';
 import { soak } from './soak.ts';
 
 const { values, positionals } = parseArgs({
-  options: { seconds: { type: 'string', default: '300' }, sabotage: { type: 'boolean', default: false } },
+  options: {
+    seconds: { type: 'string' },
+    operations: { type: 'string', default: '0' },
+    sabotage: { type: 'boolean', default: false },
+  },
   allowPositionals: true,
 });
 const seed = positionals[0] ?? String(randomInt(1_000_000));
-const seconds = Number(values.seconds);
-if (!(seconds >= 0 && seconds <= 86_400)) {
-  console.error('Usage: ./dev soak [seed] [--seconds 0..86400] [--sabotage]');
+const operations = Number(values.operations);
+const seconds = Number(values.seconds ?? (operations > 0 ? 0 : 300));
+if (!(seconds >= 0 && seconds <= 86_400 && operations >= 0)) {
+  console.error('Usage: ./dev soak [seed] [--seconds 0..86400] [--operations N] [--sabotage]');
   process.exit(2);
 }
 
 console.log(`Fault run with seed ${seed}`);
-const { findings, counts } = await soak({ seed, seconds, sabotage: values.sabotage, log: console.log });
+const { findings, counts } = await soak({
+  seed,
+  seconds,
+  operations,
+  sabotage: values.sabotage,
+  log: console.log,
+});
 console.log(counts);
 for (const [check, problems] of Object.entries(findings)) {
   console.log(`${problems.size === 0 ? 'ok    ' : 'FAILED'} ${check}`);

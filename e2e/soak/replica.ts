@@ -10,6 +10,16 @@ export interface Operator {
   namespace: string;
 }
 
+interface Program {
+  name: string;
+  script: string;
+  args: string[];
+  /** Makes its probe leak memory and sockets. */
+  leaks?: boolean;
+  /** Answers a message of the process, unless it resolves to undefined. */
+  answer?: (request: unknown) => Promise<string | undefined>;
+}
+
 export interface Sample {
   heapMb: number;
   sockets: number;
@@ -25,31 +35,29 @@ const FLAGS = [
   '--log-level=fatal',
 ];
 
-/** One replica of an operator, under its own RBAC and behind its own proxy. It is restarted as a kubelet would. */
+/** One program under test, behind its own proxy. It is restarted as a kubelet would. */
 export class Replica {
-  readonly operator: Operator;
+  readonly program: Program;
   readonly proxy: FaultProxy;
   /** One series of samples per process. */
   readonly lives: Sample[][] = [];
   /** The last words of each process that ended for a reason other than our kill or a lost lease. */
   readonly crashes: string[] = [];
-  readonly #leaks: boolean;
   #child: ChildProcess | undefined;
   #isStopped = false;
 
-  private constructor(operator: Operator, proxy: FaultProxy, leaks: boolean) {
-    this.operator = operator;
+  constructor(proxy: FaultProxy, program: Program) {
+    this.program = program;
     this.proxy = proxy;
-    this.#leaks = leaks;
     this.#spawn();
   }
 
+  /** One replica of an example operator, under its own RBAC. */
   static async start(env: TestEnv, operator: Operator, leaks: boolean): Promise<Replica> {
-    return new Replica(
-      operator,
-      await startFaultProxy(await env.createUser({ serviceAccount: operator })),
-      leaks,
-    );
+    const { name } = operator;
+    const proxy = await startFaultProxy(await env.createUser({ serviceAccount: operator }));
+    const args = ['--kubeconfig', proxy.kubeconfigPath, ...FLAGS];
+    return new Replica(proxy, { name, script: join(EXAMPLES, name, 'src/main.ts'), args, leaks });
   }
 
   /** When it last wrote the Lease. The leader did so most recently. */
@@ -74,22 +82,24 @@ export class Replica {
   }
 
   #spawn(): void {
-    const child = fork(
-      join(EXAMPLES, this.operator.name, 'src/main.ts'),
-      ['--kubeconfig', this.proxy.kubeconfigPath, ...FLAGS],
-      {
-        execArgv: ['--expose-gc', '--import', new URL('probe.ts', import.meta.url).href],
-        env: { ...process.env, SOAK_LEAK_TO_PORT: this.#leaks ? new URL(this.proxy.url).port : '' },
-        silent: true,
-      },
-    );
+    const { script, args, leaks, answer } = this.program;
+    const child = fork(script, args, {
+      execArgv: ['--expose-gc', '--import', new URL('probe.ts', import.meta.url).href],
+      env: { ...process.env, SOAK_LEAK_TO_PORT: leaks ? new URL(this.proxy.url).port : '' },
+      silent: true,
+    });
     this.#child = child;
     const samples: Sample[] = [];
     this.lives.push(samples);
     let output = '';
     for (const stream of [child.stdout, child.stderr])
       stream?.on('data', (text: Buffer) => (output = (output + text.toString()).slice(-4000)));
-    child.on('message', (heapMb: number) => samples.push({ heapMb, sockets: this.proxy.connections.open }));
+    child.on('message', (message) => {
+      if (typeof message === 'number')
+        samples.push({ heapMb: message, sockets: this.proxy.connections.open });
+      // The process may have been killed by the time of the answer.
+      else void answer?.(message).then((reply) => reply === undefined || child.send(reply, () => {}));
+    });
     child.on('close', (_code, signal) => {
       this.#child = undefined;
       if (signal !== 'SIGKILL' && !output.includes('LeadershipLostError')) this.crashes.push(output);

@@ -1,6 +1,8 @@
-import { keyOf, Nodes, Pods } from '@keelson/core';
+import { ConfigMaps, keyOf, Nodes, Pods } from '@keelson/core';
+import { buildPod } from '../support/pod.ts';
+import { LEDGERS } from './ledgers.ts';
 import type { Replica } from './replica.ts';
-import { CloneSets, NAMESPACE, type World } from './world.ts';
+import { CloneSets, Maintenances, NAMESPACE, POOL, type World } from './world.ts';
 
 /** Breaks each promise on purpose, to show that its check notices. The operators' probes do the leaking. */
 export async function sabotage(world: World, replicas: Replica[]): Promise<void> {
@@ -10,6 +12,22 @@ export async function sabotage(world: World, replicas: Replica[]): Promise<void>
 
   await Promise.all((await podsOf('web')).map((pod) => client.delete(Pods, keyOf(pod))));
   await client.evict({ namespace: NAMESPACE, name: 'db-0' });
+
+  await client.create(Pods, buildPod({ namespace: NAMESPACE, name: 'forgotten', nodeName: 'n0' }));
+  await client.create(Maintenances, { metadata: { name: 'n0' }, spec: {} });
+  const drained = {
+    type: 'Drained',
+    status: 'True',
+    reason: 'Drained',
+    message: '',
+    lastTransitionTime: new Date(),
+  };
+  const body = { status: { conditions: [drained] } };
+  await client.patch(Maintenances, { name: 'n0' }, { type: 'merge', body }, { subresource: 'status' });
+
+  for (const name of POOL)
+    await client.patch(Nodes, { name }, { type: 'merge', body: { spec: { unschedulable: true } } });
+  for (const key of LEDGERS) await client.patch(ConfigMaps, key, { type: 'merge', body: { data: null } });
 
   await world.addTaint('n1', 0);
   await client.patch(Nodes, { name: 'n1' }, { type: 'merge', body: { spec: { taints: null } } });

@@ -17,12 +17,15 @@ import type { Random } from './random.ts';
 
 export const NAMESPACE = 'default';
 export const NODES: string[] = ['n1', 'n2', 'n3', 'n4', 'n5', 'n6'];
+/** The nodes that are rolled. Only the Deployment `solo` runs there. */
+export const POOL: string[] = ['r1', 'r2', 'r3'];
+export const POOL_TAINT = { key: 'pool', value: 'roll', effect: 'NoSchedule' };
 const CLONE_SETS: string[] = ['red', 'blue'];
 /** Each has a budget of `maxUnavailable: 1`. */
 export const GUARDED: Record<string, number> = { web: 8, api: 3 };
 // With the rest schedulable, every drain can finish.
-const MOST_MAINTENANCES = 3;
-const MOST_TAINTS = 12;
+const MAX_MAINTENANCES = 3;
+const MAX_TAINTS = 12;
 
 interface CloneSet extends KubeObject {
   spec: { replicas: number; selector: object; template: V1PodTemplateSpec };
@@ -33,7 +36,7 @@ interface CloneSet extends KubeObject {
     updatedReplicas?: number;
   };
 }
-interface Maintenance extends KubeObject {
+export interface Maintenance extends KubeObject {
   spec?: object;
   status?: { conditions?: V1Condition[] };
 }
@@ -85,6 +88,17 @@ export class World {
         spec: { maxUnavailable: 1, selector: spec.selector },
       });
     }
+    // Its budget allows no disruption, so only a surge can move it.
+    const solo = workload('solo', 1);
+    Object.assign(solo.spec.template.spec ?? {}, {
+      nodeSelector: { pool: 'roll' },
+      tolerations: [POOL_TAINT],
+    });
+    await this.client.create(Deployments, { metadata: solo.metadata ?? {}, spec: solo.spec });
+    await this.client.create(PodDisruptionBudgets, {
+      metadata: solo.metadata ?? {},
+      spec: { minAvailable: 1, selector: solo.spec.selector },
+    });
     // Its pods come back under the same names, which is what tempts a drain to evict from another node.
     const { metadata = {}, spec } = workload('db', 4);
     await this.client.create(StatefulSets, { metadata, spec: { ...spec, podManagementPolicy: 'Parallel' } });
@@ -122,7 +136,7 @@ export class World {
         .delete(Maintenances, { name })
         .catch((error: unknown) => (isNotFound(error) ? undefined : Promise.reject(error)));
       this.maintained.delete(name);
-    } else if (this.maintained.size < MOST_MAINTENANCES) {
+    } else if (this.maintained.size < MAX_MAINTENANCES) {
       // One that is still being deleted is left to go.
       const { items } = await this.client.list(Maintenances);
       if (items.some(({ metadata }) => metadata?.name === name && metadata.deletionTimestamp)) return;
@@ -134,7 +148,7 @@ export class World {
   async addTaint(node: string, serial: number): Promise<void> {
     const taint = (key: string): { key: string; effect: string } => ({ key, effect: 'PreferNoSchedule' });
     const [oldest] = this.taints;
-    if (oldest && this.taints.size >= MOST_TAINTS) {
+    if (oldest && this.taints.size >= MAX_TAINTS) {
       this.taints.delete(oldest[0]);
       await removeTaintOffNode(this.client, oldest[1], taint(oldest[0]));
     }
