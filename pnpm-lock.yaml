@@ -62,9 +62,6 @@ importers:
       p-retry:
         specifier: ^7.1.1
         version: 7.1.1
-      yaml:
-        specifier: ^2.8.1
-        version: 2.9.1
     devDependencies:
       '@arethetypeswrong/cli':
         specifier: ^0.18.5
@@ -114,6 +111,9 @@ importers:
       vitest:
         specifier: ^5.1.2
         version: 5.1.2(@opentelemetry/api@1.10.0)(@types/node@22.20.8)(@vitest/coverage-v8@5.1.2)(vite@8.4.5(@types/node@22.20.8)(esbuild@0.28.2)(jiti@2.7.0)(yaml@2.9.1))
+      yaml:
+        specifier: ^2.8.1
+        version: 2.9.1
 
   bench:
     dependencies:
@@ -429,9 +429,9 @@ importers:
       '@keelson/core':
         specifier: workspace:^
         version: link:../core
-      yaml:
+      js-yaml:
         specifier: 'catalog:'
-        version: 2.9.1
+        version: 5.6.1
     devDependencies:
       '@kubernetes/client-node':
         specifier: 'catalog:'

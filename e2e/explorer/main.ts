@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { exploreFaults, type FaultFailure } from '@keelson/testenv';
+import { type Access, exploreFaults, type ExploreReport, type FaultFailure } from '@keelson/testenv';
 import { startSubjectEnv, SUBJECTS } from './subjects.ts';
 
 const { values, positionals } = parseArgs({
@@ -7,6 +7,7 @@ const { values, positionals } = parseArgs({
     repeats: { type: 'string', default: '1' },
     concurrency: { type: 'string', default: '1' },
     replay: { type: 'string' },
+    'least-rights': { type: 'boolean' },
   },
   allowPositionals: true,
 });
@@ -14,30 +15,40 @@ const names = positionals.length > 0 ? positionals : Object.keys(SUBJECTS);
 const repeats = Number(values.repeats);
 if (!(repeats >= 1) || !names.every((name) => name in SUBJECTS)) {
   console.error(
-    `Usage: ./dev explore [${Object.keys(SUBJECTS).join(' | ')}]... [--repeats N] [--concurrency N] [--replay JSON]`,
+    `Usage: ./dev explore [${Object.keys(SUBJECTS).join(' | ')}]... [--repeats N] [--concurrency N] [--replay JSON] [--least-rights]`,
   );
   process.exit(2);
 }
 
 const env = await startSubjectEnv();
+
+async function explore(name: string, user?: Access): Promise<ExploreReport> {
+  const start = performance.now();
+  const report = await exploreFaults(env, {
+    concurrency: Number(values.concurrency),
+    ...SUBJECTS[name]!,
+    replay: values.replay ? (JSON.parse(values.replay) as FaultFailure) : undefined,
+    user,
+  });
+  const { verdict, runs, failures, unconfirmed, unreached, forbidden } = report;
+  const seconds = ((performance.now() - start) / 1000).toFixed(0);
+  console.log(
+    `${name}${user ? ' with the least rights' : ''}: ${verdict}, ${runs} runs in ${seconds} s, ` +
+      `${unconfirmed.length} unconfirmed, ${unreached.length} unreached`,
+  );
+  for (const { message } of failures) console.log(message);
+  for (const { message } of unconfirmed) console.log(`Unconfirmed: ${message}`);
+  if (forbidden.length > 0) console.log(`  Forbidden: ${forbidden.join(', ')}`);
+  if (verdict !== 'passed' || forbidden.length > 0) process.exitCode = 1;
+  return report;
+}
+
 for (const name of names) {
-  for (let repeat = 0; repeat < repeats; repeat++) {
-    const subject = SUBJECTS[name]!;
-    const start = performance.now();
-    const report = await exploreFaults(env, {
-      concurrency: Number(values.concurrency),
-      ...subject,
-      replay: values.replay ? (JSON.parse(values.replay) as FaultFailure) : undefined,
-    });
-    const { verdict, runs, failures, unconfirmed, unreached, ignored } = report;
-    const seconds = ((performance.now() - start) / 1000).toFixed(0);
-    console.log(
-      `${name}: ${verdict}, ${runs} runs in ${seconds} s, ${unconfirmed.length} unconfirmed, ${unreached.length} unreached`,
-    );
-    if (repeat === 0) console.log(`  Not compared: ${ignored.join(', ') || 'nothing'}`);
-    for (const { message } of failures) console.log(message);
-    for (const { message } of unconfirmed) console.log(`Unconfirmed: ${message}`);
-    if (verdict !== 'passed') process.exitCode = 1;
-  }
+  const { ignored, rules } = await explore(name);
+  console.log(`  Not compared: ${ignored.join(', ') || 'nothing'}`);
+  for (const { resources = [], verbs } of rules)
+    console.log(`  Needs ${verbs.join(', ')} on ${resources.join(', ')}`);
+  if (values['least-rights']) await explore(name, await env.createUser({ rules }));
+  for (let repeat = 1; repeat < repeats; repeat++) await explore(name);
 }
 await env.stop();

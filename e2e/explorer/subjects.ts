@@ -13,6 +13,7 @@ import { buildPod, buildPodSpec } from '../support/pod.ts';
 import { buildCrd } from '../support/widgets.ts';
 import { SOUND } from './sound-operator.ts';
 
+const WORKER = 'worker';
 const EXAMPLES = join(import.meta.dirname, '../../examples');
 
 /** A control plane that serves the kinds of every subject, and checks the rights that owner references need. */
@@ -20,7 +21,7 @@ export async function startSubjectEnv(): Promise<TestEnv> {
   const manifests = ['cloneset-controller', 'node-maintenance-operator'].map((name) =>
     join(EXAMPLES, name, 'manifests'),
   );
-  return startTestEnv({
+  const env = await startTestEnv({
     crds: [
       { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition', ...buildCrd() },
       ...manifests,
@@ -28,6 +29,8 @@ export async function startSubjectEnv(): Promise<TestEnv> {
     ],
     args: { apiServer: { 'enable-admission-plugins': 'OwnerReferencesPermissionEnforcement' } },
   });
+  await simulateNodes(env.client, { nodes: [WORKER] });
+  return env;
 }
 
 function managed(
@@ -47,8 +50,7 @@ export const SUBJECTS: Record<string, ExploreOptions> = {
 
   cloneset: {
     start: managed(addCloneSetController),
-    async scenario({ client, namespace, settled, signal }) {
-      await simulateNodes(client, { nodes: [namespace], signal });
+    async scenario({ client, namespace, settled }) {
       const [metadata, labels] = [{ namespace, name: 'web' }, { app: 'web' }];
       const edit = async (spec: object) => {
         await client.patch(CloneSets, metadata, { type: 'merge', body: { spec } });
@@ -59,18 +61,20 @@ export const SUBJECTS: Record<string, ExploreOptions> = {
         replicas: 2,
         revisionHistoryLimit: 0,
         selector: { matchLabels: labels },
-        template: { metadata: { labels }, spec: buildPodSpec({ nodeName: namespace }) },
+        template: { metadata: { labels }, spec: buildPodSpec({ nodeName: WORKER }) },
         volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claim }],
       };
       await client.create(CloneSets, { metadata, spec } as never);
       await settled();
-      await edit({ template: { spec: { containers: [{ name: 'app', image: 'app:2' }] } } });
       await edit({ replicas: 1 });
+      await edit({ template: { spec: { containers: [{ name: 'app', image: 'app:2' }] } } });
     },
   },
 
   'node-maintenance': {
     start: managed((manager) => new MaintenanceReconciler(manager).addController(), { allNamespaces: true }),
+    // Nodes have no namespace, so two of these operators would act on each other's.
+    concurrency: 1,
     async scenario({ client, namespace, settled, signal }) {
       const name = namespace;
       await simulateNodes(client, { nodes: [name], signal });

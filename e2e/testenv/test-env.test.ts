@@ -11,7 +11,7 @@ import {
   Secrets,
   toWire,
 } from '@keelson/core';
-import { getFreePort, simulateNodes } from '@keelson/testenv';
+import { getFreePort, simulateNodes, startTestEnv } from '@keelson/testenv';
 import { afterAll, describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { createNamespace } from '../support/namespace.ts';
@@ -58,6 +58,13 @@ describe('args', () => {
     await (await simulateNodes(env.client, { nodes: ['simulated'] })).stop();
     expect((await env.client.get(Nodes, { name: 'simulated' })).spec.taints).toBeUndefined();
   });
+});
+
+it('runs the version of Kubernetes that is asked for', async ({ onTestFinished }) => {
+  const old = await startTestEnv({ kubernetesVersion: '1.30' });
+  onTestFinished(() => old.stop());
+  const reply = await old.client.request({ method: 'GET', path: '/version' });
+  expect(reply.json()).toMatchObject({ gitVersion: expect.stringMatching(/^v1\.30\.3/) });
 });
 
 it('keeps its credentials where only this user can read them', () => {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { messageOf, withDeadline } from '@keelson/core/toolkit';
-import { parse } from 'yaml';
+import { load } from 'js-yaml';
 import { runProgram } from './programs.ts';
 
 export const RELEASE_INDEX =
@@ -29,7 +29,7 @@ export async function installEnvtestRelease(
   signal: AbortSignal | undefined,
 ): Promise<void> {
   const { hash, selfLink } = pickArchive(
-    parse(String(await download(indexUrl, signal))) as Index | null,
+    load(String(await download(indexUrl, signal))) as Index | null,
     version,
   );
   const bytes = await download(selfLink, signal);

@@ -14,7 +14,7 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
-import { stringify } from 'yaml';
+import { dump } from 'js-yaml';
 import { findBinaries } from './find-binaries.ts';
 
 const BASICS = ['etcd', 'kube-apiserver', 'kubectl'];
@@ -66,11 +66,29 @@ function publishRelease({ hash } = {}) {
     },
   ];
   const versions = ['v1.34.2', 'v1.34.10', 'v1.34.11-rc.0', 'v1.35.0'];
-  served.set('/index', stringify({ releases: Object.fromEntries(versions.map(release)) }));
+  served.set('/index', dump({ releases: Object.fromEntries(versions.map(release)) }));
   served.set('/v1.34.10', archive);
 }
 
 const installerCalls = () => readFileSync(join(root, 'calls'), 'utf8').trim().split('\n');
+
+it('takes a chosen version only from the cache, and prefers the option to the variable', async () => {
+  addPrograms('path', BASICS);
+  addInstaller('micromamba');
+  environment.KEELSON_TESTENV_VERSION = '1.30';
+  expect((await findBinaries({ environment })).apiServer).toContain('conda-1.30.3-');
+  expect((await findBinaries({ environment, kubernetesVersion: 'v1.32.1' })).apiServer).toContain(
+    'conda-1.32.1-',
+  );
+  expect(installerCalls().map((call) => /kubernetes-server=(\S+)/.exec(call)[1])).toEqual([
+    '1.30.3',
+    '1.32.1',
+  ]);
+});
+
+it.each([1.3, '1.3', 'latest', '1.30.3/../..', ''])('refuses the version %j', async (kubernetesVersion) => {
+  await expect(findBinaries({ environment, kubernetesVersion })).rejects.toThrow('kubernetesVersion must be');
+});
 
 it('takes each program from KUBEBUILDER_ASSETS, then PATH, and skips what cannot be run', async () => {
   addPrograms('assets', ['etcd']);

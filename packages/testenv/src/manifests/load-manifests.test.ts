@@ -79,12 +79,14 @@ const BOMB = Array.from(
 it.each([
   ['bad YAML', `${yaml('a')}  password: "hunter2\n`, /file\.yaml, line \d+: /],
   ['text after JSON', '{}\nhunter2', /file\.yaml, line 2: not valid YAML or JSON/],
-  ['a repeated key', `${yaml('a')}kind: hunter2`, /file\.yaml, line 9: .*unique/],
+  ['a repeated key', `${yaml('a')}kind: hunter2`, /file\.yaml, line 9: .*duplicated/],
   [
     'a document without a kind',
     `${yaml('a')}---\npassword: hunter2`,
     /file\.yaml, line 10: expected a Kubernetes object/,
   ],
+  ['an alias without an anchor', `${yaml('a')}password: *hunter2`, /file\.yaml, line 9: /],
+  ['an unknown tag', `${yaml('a')}password: !hunter2 x`, /file\.yaml, line 9: /],
   ['Latin-1', Buffer.from(yaml('a'), 'latin1'), /file\.yaml is not UTF-8/],
   ['aliases that multiply', `k0: &k0 x\n${BOMB}`, /file\.yaml, line 1: .*alias/],
 ])('names the place of %s, and quotes no value', async (_, content, message) => {

@@ -1,6 +1,16 @@
 import type { KubeObject } from '@keelson/core';
-import { isRecord, messageOf } from '@keelson/core/toolkit';
-import { LineCounter, parseAllDocuments, type ScalarTag, type Tags } from 'yaml';
+import { isRecord } from '@keelson/core/toolkit';
+import {
+  constructFromEvents,
+  CORE_SCHEMA,
+  defineScalarTag,
+  type Event,
+  EVENT_ID,
+  intCoreTag,
+  mergeTag,
+  parseEvents,
+  YAMLException,
+} from 'js-yaml';
 
 /** An object as it was written: times are still text. */
 export interface Manifest extends KubeObject {
@@ -10,35 +20,72 @@ export interface Manifest extends KubeObject {
 }
 
 // kubectl reads `defaultMode: 0644` as octal. YAML 1.2 would make it 644 without a word.
-const OCTAL: ScalarTag = {
-  tag: 'tag:yaml.org,2002:int',
-  default: true,
-  test: /^0[0-7]+$/,
-  resolve: (text) => parseInt(text, 8),
-};
+const INTEGER = defineScalarTag(intCoreTag.tagName, {
+  ...intCoreTag,
+  resolve: (text, ...rest) =>
+    /^0[0-7]+$/.test(text) ? parseInt(text, 8) : intCoreTag.resolve(text, ...rest),
+});
+const SCHEMA = CORE_SCHEMA.withTags(mergeTag, INTEGER);
+const MAX_DEPTH = 1000;
+// Aliases may repeat much of a document, but not multiply it without bound.
+const MAX_VALUES_FROM_ALIASES = 1_000_000;
 
 /** Parses the bytes of one file. JSON is read as the YAML that it is. */
 export function parseManifests(bytes: Uint8Array, file: string): Manifest[] {
-  const lineCounter = new LineCounter();
-  const where = (offset: number): string => `${file}, line ${lineCounter.linePos(offset).line}`;
-  const customTags = (tags: Tags): Tags => [OCTAL, ...tags];
-  // Not pretty: that would quote the lines, and they may be a Secret's.
-  const options = { lineCounter, customTags, prettyErrors: false, merge: true, logLevel: 'error' } as const;
-  return parseAllDocuments(separateJsonObjects(decode(bytes, file)), options).flatMap((document) => {
-    const [error] = document.errors;
-    if (error) {
-      const [complaint] = error.message.split(': ');
-      throw new SyntaxError(`${where(error.pos[0])}: not valid YAML or JSON. ${complaint}.`);
-    }
-    const place = where(document.contents?.range[0] ?? 0);
-    let value: unknown;
-    try {
-      value = document.toJS();
-    } catch (cause) {
-      throw new SyntaxError(`${place}: ${messageOf(cause)}.`, { cause });
-    }
-    return value == null ? [] : unwrapLists(value, place);
-  });
+  const source = separateJsonObjects(decode(bytes, file));
+  const lineAt = countLines(source);
+  try {
+    return splitDocuments(parseEvents(source, { maxDepth: MAX_DEPTH })).flatMap((events) => {
+      const [value] = constructFromEvents(events, {
+        source,
+        schema: SCHEMA,
+        maxTotalMergeKeys: MAX_VALUES_FROM_ALIASES,
+      });
+      if (value == null) return [];
+      const root = events[1] as { start?: number; valueStart?: number };
+      const place = `${file}, line ${lineAt(root.start ?? root.valueStart ?? 0)}`;
+      if (hasMoreValues(value, events.length + MAX_VALUES_FROM_ALIASES)) {
+        throw new SyntaxError(`${place}: its aliases expand to more than ${MAX_VALUES_FROM_ALIASES} values.`);
+      }
+      return unwrapLists(value, place);
+    });
+  } catch (error) {
+    if (!(error instanceof YAMLException)) throw error;
+    // Neither the message nor the cause: they quote the lines, and those may be a Secret's.
+    const [complaint] = error.reason.split(/: | ["!]/);
+    // oxlint-disable-next-line preserve-caught-error
+    throw new SyntaxError(
+      `${file}, line ${(error.mark?.line ?? 0) + 1}: not valid YAML or JSON (${complaint}).`,
+    );
+  }
+}
+
+function splitDocuments(events: readonly Event[]): Event[][] {
+  const documents: Event[][] = [];
+  for (const event of events) {
+    if (event.type === EVENT_ID.DOCUMENT) documents.push([]);
+    documents.at(-1)?.push(event);
+  }
+  return documents;
+}
+
+/** Gives the line of each offset. The offsets must come in order. */
+function countLines(source: string): (offset: number) => number {
+  let [line, counted] = [1, 0];
+  return (offset) => {
+    for (; counted < offset; counted++) if (source[counted] === '\n') line++;
+    return line;
+  };
+}
+
+function hasMoreValues(root: unknown, limit: number): boolean {
+  const values = [root];
+  for (const value of values) {
+    if (values.length > limit) return true;
+    if (typeof value === 'object' && value !== null)
+      for (const child of Object.values(value)) values.push(child);
+  }
+  return false;
 }
 
 /** The objects in an array, a `List` or a typed list such as `PodList`, or else the object itself. */
