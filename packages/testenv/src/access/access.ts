@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createClient, type KubeClient } from '@keelson/core';
+import { importClientNode } from '@keelson/core/toolkit';
 import type { KubeConfig } from '@kubernetes/client-node';
 import type { KeyPair } from './certificates.ts';
 
@@ -44,7 +45,7 @@ export async function createAccess(
   const kubeconfigPath = join(folder, `${randomUUID()}.kubeconfig`);
   await writeFile(kubeconfigPath, text, { mode: 0o600 });
   // Loaded late: it is slow to import, and the control plane can start meanwhile.
-  const { KubeConfig } = await import('@kubernetes/client-node');
+  const { KubeConfig } = await importClientNode();
   const kubeConfig = new KubeConfig();
   kubeConfig.loadFromString(text);
   return { client: createClient(kubeConfig), kubeConfig, kubeconfigPath };
