@@ -1,0 +1,17 @@
+import { vi } from 'vitest';
+
+export function startFakeTime() {
+  vi.useFakeTimers({ now: Date.parse('2030-01-01T00:00:00Z'), toFake: ['setTimeout', 'clearTimeout', 'Date', 'performance'] });
+}
+
+/** Runs timers, one at a time, until the promise settles. */
+export async function settle<T>(promise: Promise<T>): Promise<T> {
+  const progress = { isSettled: false };
+  const stop = () => (progress.isSettled = true);
+  promise.then(stop, stop);
+  for (const limit = Date.now() + 3_600_000; ; vi.advanceTimersToNextTimer()) {
+    await new Promise(setImmediate);
+    if (progress.isSettled) return promise;
+    if (vi.getTimerCount() === 0 || Date.now() > limit) throw new Error('It hangs.');
+  }
+}
