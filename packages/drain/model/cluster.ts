@@ -6,8 +6,11 @@ const HASH = 'pod-template-hash';
 const COST = 'controller.kubernetes.io/pod-deletion-cost';
 const CONTROLLER_LAG_MS = 20;
 
-export const isReady = (pod) => pod.status.conditions?.[0]?.status === 'True' && !pod.metadata.deletionTimestamp;
-const ownedBy = (kind, { metadata: { name, uid } }) => [{ apiVersion: 'apps/v1', kind, name, uid, controller: true }];
+export const isReady = (pod) =>
+  pod.status.conditions?.[0]?.status === 'True' && !pod.metadata.deletionTimestamp;
+const ownedBy = (kind, { metadata: { name, uid } }) => [
+  { apiVersion: 'apps/v1', kind, name, uid, controller: true },
+];
 
 /**
  * A cluster of one namespace, on timers alone: an eviction endpoint, a kubelet, and the ReplicaSet and disruption
@@ -54,7 +57,11 @@ export class Cluster extends Store {
   }
 
   addNode(name) {
-    this.create('nodes', { metadata: { name }, spec: {}, status: { conditions: [{ type: 'Ready', status: 'True' }] } });
+    this.create('nodes', {
+      metadata: { name },
+      spec: {},
+      status: { conditions: [{ type: 'Ready', status: 'True' }] },
+    });
   }
 
   replaceNode() {
@@ -72,25 +79,34 @@ export class Cluster extends Store {
     this.generationOf.set(pod.metadata.uid, this.generation);
     const start = () => {
       const conditions = [{ type: 'Ready', status: 'True', lastTransitionTime: new Date() }];
-      if (this.#isThere(pod)) this.merge('pods', name, { status: { phase: 'Running', startTime: new Date(), conditions } });
+      if (this.#isThere(pod))
+        this.merge('pods', name, { status: { phase: 'Running', startTime: new Date(), conditions } });
     };
     if (startMs === 0) start();
     else if (startMs < Infinity) this.after(startMs, start);
   }
 
   /** With `returns`, the replacements tolerate the cordon and land on the same node. */
-  addDeployment(name, nodeNames, { returns = false, budget = undefined, minReadySeconds = 0, strategy = {} } = {}) {
+  addDeployment(name, nodeNames, { returns = false, budget, minReadySeconds = 0, strategy = {} } = {}) {
     const namespace = 'shop';
     const labels = { app: name, [HASH]: 'v1' };
     const replicas = nodeNames.length;
     const spec = returns ? { tolerations: [{ operator: 'Exists' }] } : {};
-    const deployment = this.create('deployments', { metadata: { namespace, name }, spec: { replicas, strategy } });
+    const deployment = this.create('deployments', {
+      metadata: { namespace, name },
+      spec: { replicas, strategy },
+    });
     const replicaSet = this.create('replicasets', {
       metadata: { namespace, name: `${name}-v1`, ownerReferences: ownedBy('Deployment', deployment) },
       spec: { replicas, minReadySeconds, selector: { matchLabels: labels }, template: { spec } },
     });
     for (const [index, nodeName] of nodeNames.entries())
-      this.addPod(`${name}-${index}`, { nodeName, labels, spec, ownerReferences: ownedBy('ReplicaSet', replicaSet) });
+      this.addPod(`${name}-${index}`, {
+        nodeName,
+        labels,
+        spec,
+        ownerReferences: ownedBy('ReplicaSet', replicaSet),
+      });
     if (budget) this.addBudget(name, budget.minAvailable);
   }
 
@@ -108,9 +124,14 @@ export class Cluster extends Store {
     const budget = isReady(pod) && this.find('poddisruptionbudgets', pod.metadata.labels.app);
     if (budget) {
       const { disruptionsAllowed } = budget.status;
-      const causes = [{ reason: 'DisruptionBudget', message: `The disruption budget ${budget.metadata.name} needs more.` }];
-      if (disruptionsAllowed === 0) throw new KubeError({ code: 429, message: 'Cannot evict pod.', details: { causes } });
-      this.merge('poddisruptionbudgets', budget.metadata.name, { status: { disruptionsAllowed: disruptionsAllowed - 1 } });
+      const causes = [
+        { reason: 'DisruptionBudget', message: `The disruption budget ${budget.metadata.name} needs more.` },
+      ];
+      if (disruptionsAllowed === 0)
+        throw new KubeError({ code: 429, message: 'Cannot evict pod.', details: { causes } });
+      this.merge('poddisruptionbudgets', budget.metadata.name, {
+        status: { disruptionsAllowed: disruptionsAllowed - 1 },
+      });
     }
     this.delete(name, uid);
   }
@@ -135,7 +156,12 @@ export class Cluster extends Store {
       const pods = this.all('pods').filter((pod) => pod.metadata.labels.app === metadata.name);
       const currentHealthy = pods.filter(isReady).length;
       const disruptionsAllowed = Math.max(0, currentHealthy - spec.minAvailable);
-      const counts = { currentHealthy, disruptionsAllowed, expectedPods: pods.length, desiredHealthy: spec.minAvailable };
+      const counts = {
+        currentHealthy,
+        disruptionsAllowed,
+        expectedPods: pods.length,
+        desiredHealthy: spec.minAvailable,
+      };
       this.merge('poddisruptionbudgets', metadata.name, { status: { observedGeneration: 1, ...counts } });
     }
     this.#isSyncDue = false;
@@ -146,10 +172,13 @@ export class Cluster extends Store {
     const labels = selector.matchLabels;
     const owners = ownedBy('ReplicaSet', replicaSet);
     const members = this.all('pods').filter(
-      ({ metadata }) => metadata.labels.app === labels.app && metadata.labels[HASH] && !metadata.deletionTimestamp,
+      ({ metadata }) =>
+        metadata.labels.app === labels.app && metadata.labels[HASH] && !metadata.deletionTimestamp,
     );
     for (const { metadata } of members.filter((pod) => !getControllerOf(pod)))
-      this.merge('pods', metadata.name, { metadata: { ownerReferences: [...metadata.ownerReferences, ...owners] } });
+      this.merge('pods', metadata.name, {
+        metadata: { ownerReferences: [...metadata.ownerReferences, ...owners] },
+      });
     for (let count = members.length; count < replicas; count++) {
       const nodeName = template.spec.tolerations && this.node ? NODE : 'spare';
       const parts = { nodeName, labels, spec: template.spec, ownerReferences: owners, startMs: this.startMs };

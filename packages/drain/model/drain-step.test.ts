@@ -26,11 +26,17 @@ describe('from one step to the next', () => {
     cluster.addDeployment('web', [NODE], { budget: { minAvailable: 1 } });
     const steps = await takeSteps(client, { surge: true, rollback: true });
     expect(steps).toMatchObject([
-      { done: false, message: expect.stringContaining('shop/web-0: waiting for a replacement'), report: { rolledBack: false } },
+      {
+        done: false,
+        message: expect.stringContaining('shop/web-0: waiting for a replacement'),
+        report: { rolledBack: false },
+      },
       { done: true, report: { pods: [{ state: 'evicted', surged: true }] } },
     ]);
     expect(steps[1]).not.toHaveProperty('requeueAfterMs');
-    expect(cluster.history.filter(({ type, plural }) => type === 'ADDED' && plural === 'pods')).toHaveLength(2);
+    expect(cluster.history.filter(({ type, plural }) => type === 'ADDED' && plural === 'pods')).toHaveLength(
+      2,
+    );
     expect(cluster.node.metadata.annotations).not.toHaveProperty([CHECKPOINT]);
   });
 
@@ -88,9 +94,16 @@ describe('from one step to the next', () => {
     const steps = await takeSteps(client, options);
     expect(steps[0]).toMatchObject({
       done: false,
-      report: { pods: [], waiting: { for: 'replacements' }, replacements: [{ pods: [{ state: 'starting' }] }] },
+      report: {
+        pods: [],
+        waiting: { for: 'replacements' },
+        replacements: [{ pods: [{ state: 'starting' }] }],
+      },
     });
-    expect(steps.at(-1)).toMatchObject({ done: true, report: { replacements: [{ name: 'web-v1', pods: [{ state: 'ready' }] }] } });
+    expect(steps.at(-1)).toMatchObject({
+      done: true,
+      report: { replacements: [{ name: 'web-v1', pods: [{ state: 'ready' }] }] },
+    });
   });
 
   it.each([{}, { 'node.kubernetes.io/exclude-from-external-load-balancers': '' }])(
@@ -118,15 +131,19 @@ describe('from one step to the next', () => {
     expect(cluster.node.metadata.annotations).toEqual({});
   });
 
-  it.each(['{', '[]', '{"startedAt":7,"returning":{"evicted":{"a":3}},"replacements":[null,{"kind":"Pod"}]}'])(
-    'the damaged checkpoint %s does no harm',
-    async (text) => {
-      const { cluster, client } = setUp();
-      cluster.merge('nodes', NODE, { metadata: { annotations: { [CHECKPOINT]: text } }, spec: { unschedulable: true } });
-      cluster.addDeployment('web', [NODE]);
-      expect(await takeSteps(client, { waitForReplacements: true })).toMatchObject([{ done: true }]);
-    },
-  );
+  it.each([
+    '{',
+    '[]',
+    '{"startedAt":7,"returning":{"evicted":{"a":3}},"replacements":[null,{"kind":"Pod"}]}',
+  ])('the damaged checkpoint %s does no harm', async (text) => {
+    const { cluster, client } = setUp();
+    cluster.merge('nodes', NODE, {
+      metadata: { annotations: { [CHECKPOINT]: text } },
+      spec: { unschedulable: true },
+    });
+    cluster.addDeployment('web', [NODE]);
+    expect(await takeSteps(client, { waitForReplacements: true })).toMatchObject([{ done: true }]);
+  });
 });
 
 describe('the result of a step', () => {
@@ -136,9 +153,14 @@ describe('the result of a step', () => {
     ['patch', 'nodes'],
     ['watch', 'replicasets'],
   ])('names a missing right to %s %s, however short the step', async (verb, plural) => {
-    const { cluster, client } = setUp((request) => (request.verb === verb && request.plural === plural ? { error: forbidden(request) } : undefined));
+    const { cluster, client } = setUp((request) =>
+      request.verb === verb && request.plural === plural ? { error: forbidden(request) } : undefined,
+    );
+    cluster.startMs = Infinity;
     cluster.addDeployment('web', [NODE]);
-    const { error, message } = await settle(drainStep(client, NODE, { forMs: 2000, surge: verb === 'watch' }));
+    const { error, message } = await settle(
+      drainStep(client, NODE, { forMs: 2000, surge: verb === 'watch' }),
+    );
     expect(error).toMatchObject({ reason: 'failed', cause: { code: 403 } });
     expect(message).toContain(`cannot ${verb} resource "${plural}"`);
   });
@@ -146,7 +168,10 @@ describe('the result of a step', () => {
   it('has a warning, and no error, while the server is down', async () => {
     const { client } = setUp(() => ({ error: unavailable() }));
     const step = await settle(drainStep(client, NODE));
-    expect(step).toMatchObject({ done: false, report: { warnings: [expect.stringContaining('the server is restarting')] } });
+    expect(step).toMatchObject({
+      done: false,
+      report: { warnings: [expect.stringContaining('the server is restarting')] },
+    });
     expect(step).not.toHaveProperty('error');
   });
 
@@ -162,7 +187,9 @@ describe('the result of a step', () => {
 
   it('comes with surged pods put back, even if the step failed before it reached them', async () => {
     let isDenied = false;
-    const { cluster, client } = setUp((request) => (isDenied && request.plural === 'nodes' ? { error: forbidden(request) } : undefined));
+    const { cluster, client } = setUp((request) =>
+      isDenied && request.plural === 'nodes' ? { error: forbidden(request) } : undefined,
+    );
     cluster.startMs = Infinity;
     cluster.addDeployment('web', [NODE]);
     await settle(drainStep(client, NODE, { surge: true }));

@@ -1,7 +1,10 @@
 import { vi } from 'vitest';
 
 export function startFakeTime() {
-  vi.useFakeTimers({ now: Date.parse('2030-01-01T00:00:00Z'), toFake: ['setTimeout', 'clearTimeout', 'Date', 'performance'] });
+  vi.useFakeTimers({
+    now: Date.parse('2030-01-01T00:00:00Z'),
+    toFake: ['setTimeout', 'clearTimeout', 'Date', 'performance'],
+  });
 }
 
 /** Runs timers, one at a time, until the promise settles. */

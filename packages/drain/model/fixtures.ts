@@ -14,7 +14,8 @@ export function setUp(script?: Parameters<typeof createScriptedClient>[1]) {
     cluster,
     client,
     elapsedMs: () => Date.now() - start,
-    count: (verb, plural = 'pods') => client.served.filter((request) => request.verb === verb && request.plural === plural).length,
+    count: (verb, plural = 'pods') =>
+      client.served.filter((request) => request.verb === verb && request.plural === plural).length,
   };
 }
 

@@ -12,7 +12,10 @@ it(`keeps its invariants in ${CASES} seeded drains`, { timeout: CASES * 100 }, a
   const failures = [];
   const outcomes = {};
   for (const seed of seeds) {
-    const { outcome, broken } = await playCase(drain, seed).catch((error) => ({ outcome: 'crashed', broken: [error.stack] }));
+    const { outcome, broken } = await playCase(drain, seed).catch((error) => ({
+      outcome: 'crashed',
+      broken: [error.stack],
+    }));
     outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
     if (broken.length > 0) failures.push({ seed, outcome, broken });
   }
@@ -20,7 +23,15 @@ it(`keeps its invariants in ${CASES} seeded drains`, { timeout: CASES * 100 }, a
   // A drain that always failed would keep the invariants too.
   expect(outcomes['drained']).toBeGreaterThan(CASES * 0.4);
   expect(Object.keys(outcomes)).toEqual(
-    expect.arrayContaining(['node deleted', 'timeout', 'aborted', 'refused', 'uncordoned', 'returning', 'replacement-not-ready']),
+    expect.arrayContaining([
+      'node deleted',
+      'timeout',
+      'aborted',
+      'refused',
+      'uncordoned',
+      'returning',
+      'replacement-not-ready',
+    ]),
   );
 });
 
@@ -75,6 +86,8 @@ describe('the model finds the fault', { timeout: 120_000 }, () => {
   });
 
   it("when a gateway's 404 counts as NotFound", async () => {
-    expect(await findsFault(drain, 'it reported a live node as deleted', { gatewayReason: 'NotFound' })).toBe(true);
+    expect(await findsFault(drain, 'it reported a live node as deleted', { gatewayReason: 'NotFound' })).toBe(
+      true,
+    );
   });
 });

@@ -12,7 +12,12 @@ const SURGE = 'drain.keelson.dev/surge';
 function createDice(seed) {
   let state = Math.imul(seed, 0x9e3779b1) >>> 0;
   const next = () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
-  return { next, chance: (odds) => next() < odds, upTo: (most) => Math.floor(next() * (most + 1)), pick: (...all) => all[Math.floor(next() * all.length)] };
+  return {
+    next,
+    chance: (odds) => next() < odds,
+    upTo: (most) => Math.floor(next() * (most + 1)),
+    pick: (...all) => all[Math.floor(next() * all.length)],
+  };
 }
 
 /** Pods named `pet-` have no controller, and all others come from a Deployment. */
@@ -24,7 +29,8 @@ function populate(cluster, { chance, upTo, pick }) {
     const budget = chance(0.5) ? { minAvailable: nodeNames.length - pick(0, 1, 1) } : undefined;
     cluster.addDeployment(name, nodeNames, { budget, returns: chance(0.05) });
   }
-  for (let index = upTo(3); index > 0; index--) cluster.addPod(`pet-${index}`, { labels: chance(0.2) ? { [SKIP]: 'skip' } : {} });
+  for (let index = upTo(3); index > 0; index--)
+    cluster.addPod(`pet-${index}`, { labels: chance(0.2) ? { [SKIP]: 'skip' } : {} });
   if (chance(0.2)) cluster.merge('nodes', NODE, { spec: { unschedulable: true } });
 }
 
@@ -32,14 +38,21 @@ function populate(cluster, { chance, upTo, pick }) {
 function disturb(cluster, { upTo, pick }) {
   const anyPet = () => pick(...cluster.podsHere().filter(({ metadata }) => metadata.name.startsWith('pet-')));
   const land = () => cluster.addPod(`pet-late-${cluster.version}`);
-  const replacePet = (name) => name && (cluster.remove('pods', name), cluster.addPod(name, { nodeName: pick(NODE, 'spare') }));
+  const replacePet = (name) =>
+    name && (cluster.remove('pods', name), cluster.addPod(name, { nodeName: pick(NODE, 'spare') }));
   const events = [
     land,
     land,
     () => replacePet(anyPet()?.metadata.name),
-    () => cluster.merge('pods', anyPet()?.metadata.name, { metadata: { labels: { [SKIP]: pick('skip', null) } } }),
+    () =>
+      cluster.merge('pods', anyPet()?.metadata.name, {
+        metadata: { labels: { [SKIP]: pick('skip', null) } },
+      }),
     () => (cluster.replaceNode(), land()),
-    () => pick(true, false) ? cluster.remove('nodes', NODE) : cluster.merge('nodes', NODE, { spec: { unschedulable: null } }),
+    () =>
+      pick(true, false)
+        ? cluster.remove('nodes', NODE)
+        : cluster.merge('nodes', NODE, { spec: { unschedulable: null } }),
   ];
   for (let count = upTo(3); count > 0; count--) cluster.after(upTo(pick(20, 500, 4000)), pick(...events));
 }
@@ -49,20 +62,39 @@ function createScript({ chance, upTo, pick }, gatewayError) {
   return ({ verb, name }: Request): Fate => {
     if (!chance(odds)) return { requestMs: 1 + upTo(4) };
     const failures = [{ error: unavailable() }, { error: gatewayError() }];
-    if (verb === 'watch') return pick(...failures, { stallMs: upTo(4000) }, { lagMs: upTo(800) }, { breaksAfterMs: upTo(2000) });
+    if (verb === 'watch')
+      return pick(...failures, { stallMs: upTo(4000) }, { lagMs: upTo(800) }, { breaksAfterMs: upTo(2000) });
     const fates = [...failures, { isReplyLost: true }, { replyMs: upTo(2500) }, { requestMs: upTo(800) }];
     if (verb !== 'evict' && verb !== 'delete') return pick(...fates);
     // As a webhook or a proxy may answer, about a pod that runs on.
-    const lies = [notFound('pods', name), conflict('Pod', 'denied'), conflict('Pod', 'the ResourceVersion does not match')];
+    const lies = [
+      notFound('pods', name),
+      conflict('Pod', 'denied'),
+      conflict('Pod', 'the ResourceVersion does not match'),
+    ];
     return pick(...fates, ...lies.map((error) => ({ error })));
   };
 }
 
 function chooseOptions(api, { chance, upTo, pick }) {
-  const skipBare = (pod) => (getControllerOf(pod) ? api.makePodDeleteStatusOkay() : api.makePodDeleteStatusSkip());
-  const apiLast = async (pod) => (await sleep(upTo(30)), api.makePodDeleteStatusOkayWithOrder(Number(pod.metadata.labels.app === 'api')));
-  const [filters, keepsPets] = pick([[], false], [[apiLast], false], [[skipBare], true], [[api.podSelectorFilter('pod-template-hash')], true]);
-  const surge = { when: pick('always', 'needed'), otherwise: pick('fail', 'evict'), maxPerWorkload: pick(1, 2), readyTimeoutMs: pick(2000, 8000) };
+  const skipBare = (pod) =>
+    getControllerOf(pod) ? api.makePodDeleteStatusOkay() : api.makePodDeleteStatusSkip();
+  const apiLast = async (pod) => (
+    await sleep(upTo(30)),
+    api.makePodDeleteStatusOkayWithOrder(Number(pod.metadata.labels.app === 'api'))
+  );
+  const [filters, keepsPets] = pick(
+    [[], false],
+    [[apiLast], false],
+    [[skipBare], true],
+    [[api.podSelectorFilter('pod-template-hash')], true],
+  );
+  const surge = {
+    when: pick('always', 'needed'),
+    otherwise: pick('fail', 'evict'),
+    maxPerWorkload: pick(1, 2),
+    readyTimeoutMs: pick(2000, 8000),
+  };
   const options = {
     filters,
     force: chance(0.95),
@@ -72,13 +104,17 @@ function chooseOptions(api, { chance, upTo, pick }) {
     waitForReplacements: chance(0.2),
     rollback: chance(0.3),
   };
-  const mustLeave = ({ metadata }) => metadata.labels[SKIP] !== 'skip' && !(keepsPets && metadata.name.startsWith('pet-'));
+  const mustLeave = ({ metadata }) =>
+    metadata.labels[SKIP] !== 'skip' && !(keepsPets && metadata.name.startsWith('pet-'));
   return { options, mustLeave };
 }
 
 async function drainInSteps(api, client, options) {
   for (;;) {
-    const { done, report, error, requeueAfterMs } = await api.drainStep(client, NODE, { ...options, forMs: 1500 });
+    const { done, report, error, requeueAfterMs } = await api.drainStep(client, NODE, {
+      ...options,
+      forMs: 1500,
+    });
     if (error) throw error;
     if (done) return report;
     await sleep(requeueAfterMs);
@@ -93,7 +129,8 @@ export async function playCase(api, seed, { gatewayReason = 'GatewayNotFound' } 
   const cluster = new Cluster();
   try {
     populate(cluster, dice);
-    const gatewayError = () => new KubeError({ code: 404, reason: gatewayReason, message: 'default backend' });
+    const gatewayError = () =>
+      new KubeError({ code: 404, reason: gatewayReason, message: 'default backend' });
     return await play(api, cluster, createScriptedClient(cluster, createScript(dice, gatewayError)), dice);
   } finally {
     cluster.stop();
@@ -111,7 +148,9 @@ async function play(api, cluster, client, dice) {
   cluster.onRemoval = (pod) => {
     if (pod.spec.nodeName !== NODE || cluster.generationOf.get(pod.metadata.uid) > cordonedGeneration)
       broken.add('it evicted from a node that it had not cordoned');
-    const siblings = cluster.all('pods').filter((one) => one !== pod && one.metadata.labels.app === pod.metadata.labels.app);
+    const siblings = cluster
+      .all('pods')
+      .filter((one) => one !== pod && one.metadata.labels.app === pod.metadata.labels.app);
     const promisesNoGap = options.surge?.otherwise === 'fail' && options.deleteAfterMs === undefined;
     if (promisesNoGap && pod.metadata.annotations?.[SURGE] && !siblings.some(isReady))
       broken.add('it evicted a surged pod that had no Ready replacement');
@@ -121,18 +160,28 @@ async function play(api, cluster, client, dice) {
   const stop = new AbortController();
   const isStepped = dice.chance(0.3);
   if (!isStepped && dice.chance(0.15)) cluster.after(dice.upTo(3000), () => stop.abort('aborted'));
-  const drain = isStepped ? drainInSteps(api, client, options) : api.drainNode(client, NODE, { ...options, signal: stop.signal });
+  const drain = isStepped
+    ? drainInSteps(api, client, options)
+    : api.drainNode(client, NODE, { ...options, signal: stop.signal });
   const checkSuccess = (report) => {
     if (report.nodeDeleted) {
       if (cluster.node?.metadata.uid === firstUid) broken.add('it reported a live node as deleted');
       return 'node deleted';
     }
     // No drain can know what happens after its last look at the node's pods.
-    const lastLook = client.served.findLast(({ verb, fieldSelector }) => verb === 'list' && fieldSelector?.['spec.nodeName']).version;
-    const lastRemoval = client.served.findLast(({ verb }) => verb === 'evict' || verb === 'delete')?.version ?? 0;
-    const atLastLook = new Map(cluster.history.slice(0, lastLook).map(({ object }) => [object.metadata.uid, object]));
-    const wasVisible = (pod) => lastLook < lastRemoval || (atLastLook.has(pod.metadata.uid) && mustLeave(atLastLook.get(pod.metadata.uid)));
-    if (cluster.podsHere().some((pod) => mustLeave(pod) && wasVisible(pod))) broken.add('it resolved with a pod that must leave');
+    const lastLook = client.served.findLast(
+      ({ verb, fieldSelector }) => verb === 'list' && fieldSelector?.['spec.nodeName'],
+    ).version;
+    const lastRemoval =
+      client.served.findLast(({ verb }) => verb === 'evict' || verb === 'delete')?.version ?? 0;
+    const atLastLook = new Map(
+      cluster.history.slice(0, lastLook).map(({ object }) => [object.metadata.uid, object]),
+    );
+    const wasVisible = (pod) =>
+      lastLook < lastRemoval ||
+      (atLastLook.has(pod.metadata.uid) && mustLeave(atLastLook.get(pod.metadata.uid)));
+    if (cluster.podsHere().some((pod) => mustLeave(pod) && wasVisible(pod)))
+      broken.add('it resolved with a pod that must leave');
     return 'drained';
   };
   const outcome = await settle(
@@ -145,7 +194,8 @@ async function play(api, cluster, client, dice) {
   // Requests that were cut off may still land.
   await settle(sleep(1500));
   const isOut = ({ metadata }) => metadata.annotations?.[SURGE] && !metadata.deletionTimestamp;
-  if (cluster.node?.metadata.uid === firstUid && cluster.podsHere().some(isOut)) broken.add('it left a surged pod out');
+  if (cluster.node?.metadata.uid === firstUid && cluster.podsHere().some(isOut))
+    broken.add('it left a surged pod out');
   cluster.stop();
   if (vi.getTimerCount() > 0) broken.add('it left a timer running');
   return { outcome, broken: [...broken] };

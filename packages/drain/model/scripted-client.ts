@@ -26,11 +26,16 @@ export interface Request {
 }
 
 export const unavailable = () => new KubeError({ code: 503, message: 'the server is restarting' });
-export const forbidden = ({ verb, plural }) => new KubeError({ code: 403, message: `cannot ${verb} resource "${plural}"` });
-const connectionLost = () => new ConnectionError('the connection was reset', { code: 'ECONNRESET', requestSent: true });
+export const forbidden = ({ verb, plural }) =>
+  new KubeError({ code: 403, message: `cannot ${verb} resource "${plural}"` });
+const connectionLost = () =>
+  new ConnectionError('the connection was reset', { code: 'ECONNRESET', requestSent: true });
 
 /** A client of a model cluster. `script` decides the fate of each request, and `served` lists those that arrived. */
-export function createScriptedClient(cluster, script: (request: Request) => Fate | undefined = () => undefined) {
+export function createScriptedClient(
+  cluster,
+  script: (request: Request) => Fate | undefined = () => undefined,
+) {
   const served: (Request & { version: number })[] = [];
 
   function send(request: Request, signal, handle) {
@@ -62,7 +67,12 @@ export function createScriptedClient(cluster, script: (request: Request) => Fate
   }
 
   async function* watch({ plural }, { signal, resourceVersion, ...selection }) {
-    const { error, stallMs = 0, lagMs = 0, breaksAfterMs = Infinity } = script({ verb: 'watch', plural }) ?? {};
+    const {
+      error,
+      stallMs = 0,
+      lagMs = 0,
+      breaksAfterMs = Infinity,
+    } = script({ verb: 'watch', plural }) ?? {};
     if (error) throw error;
     served.push({ verb: 'watch', plural, version: cluster.history.length });
     const matches = matcher(selection);
@@ -73,7 +83,8 @@ export function createScriptedClient(cluster, script: (request: Request) => Fate
     try {
       if (stallMs > 0) await sleep(stallMs, { signal });
       for (let next = Number(resourceVersion); ; next++) {
-        if (next >= cluster.history.length) await changes.until(() => isBroken || next < cluster.history.length, signal);
+        if (next >= cluster.history.length)
+          await changes.until(() => isBroken || next < cluster.history.length, signal);
         if (isBroken) throw connectionLost();
         const { plural: kind, type, object, previous } = cluster.history[next];
         if (kind !== plural || !(matches(object) || (previous && matches(previous)))) continue;
@@ -89,7 +100,8 @@ export function createScriptedClient(cluster, script: (request: Request) => Fate
   return {
     served,
     watch,
-    get: ({ plural }, { name }, { signal } = {}) => send({ verb: 'get', plural, name }, signal, () => read(plural, name)),
+    get: ({ plural }, { name }, { signal } = {}) =>
+      send({ verb: 'get', plural, name }, signal, () => read(plural, name)),
     list: ({ plural }, { signal, ...selection } = {}) =>
       send({ verb: 'list', plural, fieldSelector: selection.fieldSelector }, signal, () => ({
         items: cluster.all(plural).filter(matcher(selection)),
@@ -98,7 +110,8 @@ export function createScriptedClient(cluster, script: (request: Request) => Fate
     patch: ({ plural }, { name }, { body }, { signal } = {}) =>
       send({ verb: 'patch', plural, name }, signal, () => {
         const guard = body.metadata?.resourceVersion;
-        if (guard && guard !== read(plural, name).metadata.resourceVersion) throw conflict(plural, 'the object has been modified');
+        if (guard && guard !== read(plural, name).metadata.resourceVersion)
+          throw conflict(plural, 'the object has been modified');
         return cluster.merge(plural, name, body);
       }),
     evict: ({ name }, { signal, preconditions }) =>

@@ -1,6 +1,7 @@
 import { KubeError, parseSelector } from '@keelson/core';
 
-export const notFound = (kind, name) => new KubeError({ code: 404, message: `${kind} "${name}" not found`, details: { kind, name } });
+export const notFound = (kind, name) =>
+  new KubeError({ code: 404, message: `${kind} "${name}" not found`, details: { kind, name } });
 export const conflict = (kind, message) => new KubeError({ code: 409, message, details: { kind } });
 
 /** Versioned objects, by plural, with the history that watches replay. Stored objects are never changed in place. */
@@ -22,7 +23,10 @@ export class Store {
   }
 
   create(plural, { metadata, ...rest }) {
-    const identity = { uid: `uid-${this.history.length}`, creationTimestamp: new Date(Math.floor(Date.now() / 1000) * 1000) };
+    const identity = {
+      uid: `uid-${this.history.length}`,
+      creationTimestamp: new Date(Math.floor(Date.now() / 1000) * 1000),
+    };
     return this.#write(plural, 'ADDED', { ...rest, metadata: { ...identity, ...metadata } });
   }
 
@@ -39,7 +43,10 @@ export class Store {
   }
 
   #write(plural, type, given) {
-    const object = { ...given, metadata: { ...given.metadata, resourceVersion: String(this.history.length + 1) } };
+    const object = {
+      ...given,
+      metadata: { ...given.metadata, resourceVersion: String(this.history.length + 1) },
+    };
     const { name } = object.metadata;
     this.history.push({ plural, type, object, previous: this.find(plural, name) });
     if (type === 'DELETED') this.#of(plural).delete(name);

@@ -15,7 +15,9 @@ describe('a budget', () => {
     const { cluster, client, count } = setUp();
     cluster.addDeployment('web', Array(5).fill(NODE), { budget: { minAvailable: 5 } });
     const events = [];
-    const error = await failureOf(drainNode(client, NODE, { timeoutMs: 600_000, onProgress: (event) => events.push(event) }));
+    const error = await failureOf(
+      drainNode(client, NODE, { timeoutMs: 600_000, onProgress: (event) => events.push(event) }),
+    );
     expect(error.message).toContain('... (2 more): blocked by budget shop/web: Cannot evict pod');
     expect(count('evict')).toBeLessThanOrEqual(5 + 25);
     expect(events.filter(({ type }) => type === 'pod')).toHaveLength(5);
@@ -51,30 +53,44 @@ describe('time', () => {
   it('ends the protection of a do-not-disrupt duration while the drain waits', async () => {
     const { cluster, client, elapsedMs } = setUp();
     cluster.addPod('batch', { annotations: { 'karpenter.sh/do-not-disrupt': '5m' } });
-    const report = await settle(drainNode(client, NODE, { force: true, filters: [doNotDisruptFilter({ action: 'wait' })] }));
+    const report = await settle(
+      drainNode(client, NODE, { force: true, filters: [doNotDisruptFilter({ action: 'wait' })] }),
+    );
     expect([statesOf(report), Math.floor(elapsedMs() / 1000)]).toEqual([{ batch: 'evicted' }, 300]);
   });
 
-  it.each([{ surge: true }, { waitForReplacements: true }])('must pass for minReadySeconds, with %j', async (options) => {
-    const { cluster, client, elapsedMs } = setUp();
-    cluster.addDeployment('web', [NODE], { minReadySeconds: 8 });
-    await settle(drainNode(client, NODE, options));
-    expect(Math.floor(elapsedMs() / 1000)).toBe(8);
-  });
+  it.each([{ surge: true }, { waitForReplacements: true }])(
+    'must pass for minReadySeconds, with %j',
+    async (options) => {
+      const { cluster, client, elapsedMs } = setUp();
+      cluster.addDeployment('web', [NODE], { minReadySeconds: 8 });
+      await settle(drainNode(client, NODE, options));
+      expect(Math.floor(elapsedMs() / 1000)).toBe(8);
+    },
+  );
 
   it('turns a 403 into a failure after 5 s', async () => {
-    const { cluster, client, elapsedMs } = setUp((request) => (request.verb === 'evict' ? { error: forbidden(request) } : undefined));
+    const { cluster, client, elapsedMs } = setUp((request) =>
+      request.verb === 'evict' ? { error: forbidden(request) } : undefined,
+    );
     cluster.addDeployment('web', [NODE]);
-    expect(await failureOf(drainNode(client, NODE))).toMatchObject({ reason: 'failed', cause: { code: 403 } });
+    expect(await failureOf(drainNode(client, NODE))).toMatchObject({
+      reason: 'failed',
+      cause: { code: 403 },
+    });
     expect(elapsedMs()).toBeGreaterThanOrEqual(5000);
   });
 
   it('ends a pass of DrainHelper after 10 s, which counts the rest as failed', async () => {
     let evictions = 0;
-    const { cluster, client, elapsedMs } = setUp(({ verb }) => (verb === 'evict' && ++evictions ? { requestMs: 60_000 } : undefined));
+    const { cluster, client, elapsedMs } = setUp(({ verb }) =>
+      verb === 'evict' && ++evictions ? { requestMs: 60_000 } : undefined,
+    );
     cluster.addDeployment('web', [NODE, NODE]);
     const helper = new DrainHelper({ client, concurrency: 1 });
-    const { podsFailedEviction } = await settle(helper.evictPods(await settle(helper.getPodsForEviction(NODE))));
+    const { podsFailedEviction } = await settle(
+      helper.evictPods(await settle(helper.getPodsForEviction(NODE))),
+    );
     expect([...podsFailedEviction].map(([why, pods]) => [why, pods.length])).toEqual([
       ['the pass ran out of time; the next one will try again', 2],
     ]);
@@ -93,11 +109,16 @@ describe('a wrong reply', () => {
   });
 
   it('about a resourceVersion does not complete a pass of DrainHelper', async () => {
-    const error = conflict('Pod', 'the ResourceVersion in the precondition (7) does not match the ResourceVersion in record (8)');
+    const error = conflict(
+      'Pod',
+      'the ResourceVersion in the precondition (7) does not match the ResourceVersion in record (8)',
+    );
     const { cluster, client } = setUp(({ verb }) => (verb === 'evict' ? { error } : undefined));
     cluster.addDeployment('web', [NODE]);
     const helper = new DrainHelper({ client });
-    expect((await settle(helper.evictPods(await settle(helper.getPodsForEviction(NODE))))).drainCompleted()).toBe(false);
+    expect(
+      (await settle(helper.evictPods(await settle(helper.getPodsForEviction(NODE))))).drainCompleted(),
+    ).toBe(false);
   });
 });
 
@@ -108,7 +129,9 @@ describe('surge', () => {
     const { cluster, client } = setUp();
     cluster.addDeployment('web', [...Array(20).fill(NODE), ...Array(180).fill('spare')]);
     await settle(drainNode(client, NODE, { surge: true }));
-    const lists = client.served.filter(({ verb, plural, fieldSelector }) => verb === 'list' && plural === 'pods' && !fieldSelector);
+    const lists = client.served.filter(
+      ({ verb, plural, fieldSelector }) => verb === 'list' && plural === 'pods' && !fieldSelector,
+    );
     expect(lists).toHaveLength(1);
   });
 
@@ -129,7 +152,9 @@ describe('surge', () => {
 
   it('becomes needed when the last sibling elsewhere fails before the pod is evicted', async () => {
     let isHeld = true;
-    const { cluster, client } = setUp(({ verb }) => (verb === 'evict' && isHeld ? { error: unavailable() } : undefined));
+    const { cluster, client } = setUp(({ verb }) =>
+      verb === 'evict' && isHeld ? { error: unavailable() } : undefined,
+    );
     cluster.addDeployment('web', [NODE, 'spare']);
     cluster.after(2000, () => cluster.merge('pods', 'web-1', { status: { conditions: [] } }));
     cluster.after(3000, () => (isHeld = false));

@@ -86,6 +86,8 @@ export type Removal = (signal: AbortSignal) => Promise<void>;
 export interface Hooks {
   /** Wraps the drain, once no pod is refused. */
   around?: (next: () => Promise<void>) => Promise<void>;
+  /** Called instead if a step fails before it reaches `around`, since earlier steps may have left something. */
+  afterEarlyFailure?: () => Promise<void>;
   /** Wraps each pod's eviction. An error fails that pod, and a `GiveUp` ends the drain at once. */
   remove?: (turn: PodTurn, signal: AbortSignal, next: Removal) => Promise<void>;
   /** Waits for something more once the node is empty. If a pod lands, the signal aborts and it is called again. */

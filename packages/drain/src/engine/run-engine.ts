@@ -44,15 +44,18 @@ export async function runEngine(
   const cancelTimer =
     limitMs < Infinity ? startTimer(limitMs, () => drain.end(outOfTime(drain, limitMs))) : undefined;
   drain.watches.draining.add(nodeName);
+  const unreached = new Set(hooks);
   let failure: { error: unknown } | undefined;
   try {
-    await run(drain, loop, hooks);
+    await run(drain, loop, hooks, unreached);
   } catch (error) {
     failure = { error };
   }
   cancelTimer?.();
   drain.end();
   await loop.stop();
+  if (failure && mayHaveLeftovers(drain, failure.error))
+    for (const { afterEarlyFailure } of unreached) await afterEarlyFailure?.();
   drain.watches.draining.delete(nodeName);
   const report = drain.toReport(!failure);
   drain.emit({ type: 'finished', report });
@@ -65,7 +68,7 @@ export async function runEngine(
   return { report, error: new DrainError(reason, message, report, { cause }) };
 }
 
-async function run(drain: Drain, loop: EvictionLoop, hooks: Hooks[]): Promise<void> {
+async function run(drain: Drain, loop: EvictionLoop, hooks: Hooks[], unreached: Set<Hooks>): Promise<void> {
   const { tracker, nodeView } = drain;
   drain.signal.throwIfAborted();
   await loop.survey();
@@ -84,9 +87,19 @@ async function run(drain: Drain, loop: EvictionLoop, hooks: Hooks[]): Promise<vo
       throw drain.signal.reason;
     });
   await hooks.reduceRight(
-    (next, { around }) => (around ? endOnError(() => around(next)) : next),
+    (next, hook) =>
+      endOnError(() => {
+        unreached.delete(hook);
+        return hook.around ? hook.around(next) : next();
+      }),
     endOnError(() => emptyNode(drain, loop, waits)),
   )();
+}
+
+/** A first step that refuses has promised to write nothing, and an aborted caller wants no further work. */
+function mayHaveLeftovers({ checkpoint, options }: Drain, error: unknown): boolean {
+  const isRefusal = error instanceof GiveUp && error.reason === 'refused';
+  return checkpoint.isStepped && error !== PAUSED && !isRefusal && !options.signal?.aborted;
 }
 
 function removeThrough(hooks: Hooks[], drain: Drain, tracked: TrackedPod): Removal {

@@ -52,12 +52,16 @@ export class Surges {
       await this.remove(turn, signal, evict);
   }
 
-  async restore(): Promise<void> {
+  async restoreIfAnyIsOut(): Promise<void> {
     const drain = this.#drain;
     const isAnyOut = drain
       .pods()
       .some((pod) => !isTerminating(pod) && (this.#released.has(uidOf(pod)) || readSurgeRecord(pod)));
-    if (!isAnyOut || !drain.node) return;
+    if (isAnyOut && drain.node) await this.restore();
+  }
+
+  async restore(): Promise<void> {
+    const drain = this.#drain;
     await drain.cleanUp('put surged pods back', async (signal) => {
       for (const pod of await drain.retry(
         () => restoreSurgedPods(drain.client, drain.nodeName, { signal }),

@@ -16,9 +16,10 @@ export const surge: Feature = {
         try {
           await next();
         } finally {
-          if (!drain.isPaused) await surges.restore();
+          if (!drain.isPaused) await surges.restoreIfAnyIsOut();
         }
       },
+      afterEarlyFailure: () => surges.restore(),
       remove: (turn, signal, next) => surges.remove(turn, signal, next),
     };
   },

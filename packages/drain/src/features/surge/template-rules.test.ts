@@ -5,7 +5,9 @@ const onHosts = (...terms) => ({
   affinity: {
     nodeAffinity: {
       requiredDuringSchedulingIgnoredDuringExecution: {
-        nodeSelectorTerms: terms.map((values) => ({ matchFields: [{ key: 'metadata.name', operator: 'In', values }] })),
+        nodeSelectorTerms: terms.map((values) => ({
+          matchFields: [{ key: 'metadata.name', operator: 'In', values }],
+        })),
       },
     },
   },
@@ -33,7 +35,14 @@ it.each([
   [{ labelSelector: {} }, 0],
   [{ labelSelector: undefined }, 0],
 ])('of a hard spread constraint with %j, %i would count a surged pod', (change, count) => {
-  const constraint = { whenUnsatisfiable: 'DoNotSchedule', labelSelector: { matchLabels: { app: 'web' } }, ...change };
-  const pod = { metadata: { labels: { app: 'web', 'pod-template-hash': 'v1' } }, spec: { topologySpreadConstraints: [constraint] } };
+  const constraint = {
+    whenUnsatisfiable: 'DoNotSchedule',
+    labelSelector: { matchLabels: { app: 'web' } },
+    ...change,
+  };
+  const pod = {
+    metadata: { labels: { app: 'web', 'pod-template-hash': 'v1' } },
+    spec: { topologySpreadConstraints: [constraint] },
+  };
   expect(constraintsThatCount(pod)).toHaveLength(count);
 });
