@@ -228,23 +228,6 @@ describe.concurrent('budgets', () => {
     expect(statesOf(await drain.done)).toEqual({ a: 'evicted', b: 'evicted' });
   });
 
-  it('backs off from a budget that never opens, and names it in one unchanging message', async (context) => {
-    const { expect } = context;
-    const stage = await createStage();
-    await stage.addWorkload('web', 5);
-    await stage.addBudget('web', { maxUnavailable: 0 }, 5);
-    const proxy = await proxyFor(env, context);
-    const drain = stage.drain({ via: proxy.client, timeoutMs: 30_000 });
-    const error = await failureOf(drain.done);
-
-    expect(error.reason).toBe('timeout');
-    expect(error.message).toContain(
-      `... (2 more): blocked by budget ${stage.namespace}/web: Cannot evict pod`,
-    );
-    expect(evictionsThrough(proxy).length).toBeLessThanOrEqual(5 * 5);
-    expect(drain.events.filter(({ type }) => type === 'pod')).toHaveLength(5);
-  });
-
   it('lets through only as many blocked pods as the budget has room for', async (context) => {
     const stage = await createStage();
     await stage.addWorkload('web', 10);

@@ -10,7 +10,7 @@ import {
   StatefulSets,
   VolumeAttachments,
 } from '@keelson/core';
-import { uncordonNode } from '@keelson/drain';
+import { cordonNode, DrainError, uncordonNode } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { buildPod } from '../support/pod.ts';
@@ -110,7 +110,72 @@ describe.concurrent('deleteAfterMs', () => {
   );
 });
 
+describe.concurrent("deleteAfterMs under the caller's own cordon", () => {
+  /** managedFields times are whole seconds, so this writes until the cordon's entry is later than the start. */
+  async function startThenAnnotate(stage) {
+    await stage.addBlockedPod('db');
+    await stage.cordonByHand();
+    const startedAt = await startTimeOfDrain(stage);
+    await until(async () => {
+      const { metadata } = await stage.patchNode({ metadata: { annotations: { note: String(Date.now()) } } });
+      return metadata.managedFields.some(
+        ({ fieldsV1, time }) => fieldsV1['f:spec']?.['f:unschedulable'] && time > new Date(startedAt),
+      );
+    });
+    return startedAt;
+  }
+
+  async function startTimeOfDrain(stage) {
+    const drain = stage.drain({ deleteAfterMs: HOUR_MS });
+    await drain.reaches('db', 'blocked');
+    await drain.cancel();
+    return (await stage.getNode()).metadata.annotations[STARTED_AT];
+  }
+
+  it('keeps its start although the caller writes to the node, and leaves the cordon theirs', async ({
+    expect,
+  }) => {
+    const stage = await createStage();
+    const startedAt = await startThenAnnotate(stage);
+    expect(await startTimeOfDrain(stage)).toBe(startedAt);
+    const { node } = await uncordonNode(env.client, stage.node);
+    expect([node.spec.unschedulable, node.metadata.annotations[STARTED_AT]]).toEqual([true, undefined]);
+  });
+
+  it('starts again after an uncordon and a new cordon', async ({ expect }) => {
+    const stage = await createStage();
+    const startedAt = await startThenAnnotate(stage);
+    await stage.patchNode({ spec: { unschedulable: null } });
+    await stage.cordonByHand();
+    expect((await startTimeOfDrain(stage)) > startedAt).toBe(true);
+  });
+});
+
 describe.concurrent('waits', () => {
+  it('names the Pending pod behind a budget, and behind a wait for replacements', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 2);
+    await stage.addBudget('web', { maxUnavailable: 1 }, 2);
+    const drain = stage.drain({ waitForReplacements: true, reportReplacements: true });
+    const quote = /pod \S+\/web-\S+ is Pending: 0\/\d+ nodes are available/;
+    const { pod } = await until(() => drain.events.find((event) => event.pod?.pendingPod));
+    expect(pod).toMatchObject({
+      state: 'blocked',
+      message: expect.stringMatching(quote),
+      pendingPod: { reason: 'Unschedulable' },
+    });
+    await stage.patchBudget('web', { maxUnavailable: 2 });
+    await expect.poll(() => waitingFor(drain)?.message).toMatch(quote);
+    const pending = { state: 'pending' };
+    await until(
+      async () => (await stage.listPods()).filter((one) => findCondition(one, 'PodScheduled')).length === 2,
+    );
+    const report = await drain.cancel();
+    expect(report.replacements).toMatchObject([{ kind: 'ReplicaSet', missing: 0, pods: [pending, pending] }]);
+    expect(report.replacements[0].pods[0].message).toContain('nodes are available');
+    expect(new DrainError('timeout', '', report).message).toMatch(quote);
+  });
+
   it("waits for an evicted pod's volume in both places, but not for a DaemonSet's", async ({ expect }) => {
     const stage = await createStage();
     const { client, namespace, node } = stage;
@@ -204,6 +269,33 @@ describe.concurrent('good manners', () => {
       .toBeGreaterThan(1400);
   });
 
+  it('sets a load balancer label that is "false", and restores it', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.patchNode({ metadata: { labels: { [EXCLUDED]: 'false' } } });
+    await stage.drain({ leaveLoadBalancers: { delayMs: 0 } }).done;
+    expect((await stage.getNode()).metadata.labels[EXCLUDED]).toBe('true');
+    const { metadata } = (await uncordonNode(env.client, stage.node)).node;
+    expect(metadata.labels[EXCLUDED]).toBe('false');
+    expect(JSON.stringify(metadata.annotations ?? {})).not.toContain('keelson');
+  });
+
+  it.for([false, true])(
+    'cordonNode marks only its own cordon (cordoned before: %s)',
+    async (byOthers, { expect }) => {
+      const stage = await createStage();
+      if (byOthers) await stage.cordonByHand();
+      expect(await cordonNode(env.client, stage.node)).toMatchObject({
+        changed: !byOthers,
+        node: { spec: { unschedulable: true } },
+      });
+      expect((await cordonNode(env.client, stage.node)).changed).toBe(false);
+      expect((await uncordonNode(env.client, stage.node)).node.spec.unschedulable).toBe(
+        byOthers || undefined,
+      );
+      expect(await cordonNode(env.client, 'no-such-node')).toEqual({ node: undefined, changed: false });
+    },
+  );
+
   it('leaves no timer or watch that keeps a process alive, with every feature on', async ({
     expect,
     signal,
@@ -282,9 +374,9 @@ describe.concurrent('good manners', () => {
         rollback: true,
         conditions: true,
         leaveLoadBalancers: { delayMs: 0 },
-        timeoutMs: 8000,
       });
-      expect((await failureOf(drain.done)).report.rolledBack).toBe(true);
+      await drain.reaches('db', 'blocked');
+      expect((await drain.cancel()).rolledBack).toBe(true);
       const node = await stage.getNode();
       expect([node.spec.unschedulable, node.metadata.labels[EXCLUDED]]).toEqual(
         byOthers ? [true, ''] : [undefined, undefined],

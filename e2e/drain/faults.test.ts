@@ -1,5 +1,5 @@
-import { Pods } from '@keelson/core';
-import { drainNode } from '@keelson/drain';
+import { Nodes, Pods } from '@keelson/core';
+import { drainNode, drainStep } from '@keelson/drain';
 import { describe, expect, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
@@ -48,6 +48,57 @@ describe.concurrent('a drain under faults', () => {
       .expect(statesOf(await stage.drain({ via: proxy.client }).done))
       .toEqual({ lost: 'evicted', failing: 'evicted' });
     context.expect(faults.map(({ hits }) => hits)).toEqual([1, 1, 2, 1]);
+  });
+
+  const gateway404 = { status: 404, body: '<html>default backend - 404</html>' };
+  const aboutPod = (status, kind, message) => ({
+    status,
+    body: { kind: 'Status', message, details: { kind, name: 'app' } },
+  });
+  it.for([
+    ["a gateway's 404 on the node's GET", {}, [[{ method: 'GET', path: /\/nodes\/./ }, gateway404]]],
+    ["a gateway's 404 on the node's PATCH", {}, [[{ method: 'PATCH' }, gateway404]]],
+    [
+      "a 503, and a gateway's 404 on the next read",
+      {},
+      [
+        [{ path: '/eviction' }, { status: 503 }],
+        [{ method: 'GET', path: /\/pods\/app$/ }, gateway404],
+      ],
+    ],
+    [
+      'a 404 on the DELETE',
+      { deleteAfterMs: 0 },
+      [[{ method: 'DELETE' }, aboutPod(404, 'pods', 'not found')]],
+    ],
+    ['a 409 on the DELETE', { deleteAfterMs: 0 }, [[{ method: 'DELETE' }, aboutPod(409, 'Pod', 'denied')]]],
+    [
+      'a 409 on the eviction',
+      {},
+      [[{ path: '/eviction' }, aboutPod(409, 'Pod', 'the ResourceVersion does not match')]],
+    ],
+  ])('empties the node in spite of %s', async ([, options, replies], context) => {
+    const stage = await createStage();
+    await stage.addPod('app');
+    const proxy = await proxyFor(env, context);
+    const faults = replies.map(([match, reply]) => proxy.fail({ ...match, times: 2 }, reply));
+    const report = await stage.drain({ via: proxy.client, ...options }).done;
+    context.expect([report.nodeDeleted, await stage.getPod('app')]).toEqual([false, undefined]);
+    context.expect(faults.map(({ hits }) => hits)).toEqual(faults.map(() => 2));
+  });
+
+  it('spares a pod on a new node of the same name, which its watch has not shown', async (context) => {
+    const stage = await createStage();
+    await stage.addPod('app', { annotations: LINGERS });
+    const proxy = await proxyFor(env, context);
+    const nodeWatch = proxy.hold({ path: '/nodes', watch: true });
+    const drain = stage.drain({ via: proxy.client });
+    await Promise.all([drain.reaches('app', 'terminating'), nodeWatch.arrived]);
+    await env.client.delete(Nodes, { name: stage.node });
+    await stage.addNode('a');
+    await stage.addPod('newcomer');
+    context.expect((await drain.done).nodeDeleted).toBe(true);
+    context.expect(evictionsThrough(proxy)).toHaveLength(1);
   });
 
   it('does not claim a pod that someone else removed after a failed read', async (context) => {
@@ -167,17 +218,23 @@ describe.concurrent('a drain under faults', () => {
   it.for([
     ['create', 'pods/eviction', ['get', 'list', 'watch']],
     ['watch', 'pods', ['get', 'list', 'create']],
-  ])('names a missing right to %s %s, and does not hang', async ([verb, resource, verbs], { expect }) => {
-    const stage = await createStage();
-    await stage.addPod('app', { annotations: LINGERS });
-    const rules = [
-      { apiGroups: [''], resources: ['nodes'], verbs: ['*'] },
-      { apiGroups: [''], resources: ['pods', 'pods/eviction'], verbs },
-    ];
-    const error = await failureOf(stage.drain({ via: (await env.createUser({ rules })).client }).done);
-    expect(error).toMatchObject({ reason: 'failed', cause: { code: 403 } });
-    expect(error.message).toContain(`cannot ${String(verb)} resource "${String(resource)}"`);
-  });
+  ])(
+    'names a missing right to %s %s in the result of a step',
+    async ([verb, resource, verbs], { expect }) => {
+      const stage = await createStage();
+      await stage.addPod('app', { annotations: LINGERS });
+      const rules = [
+        { apiGroups: [''], resources: ['nodes'], verbs: ['*'] },
+        { apiGroups: [''], resources: ['pods', 'pods/eviction'], verbs },
+      ];
+      const { client } = await env.createUser({ rules });
+      const error = await until(
+        async () => (await drainStep(client, stage.node, { force: true, forMs: 1000 })).error,
+      );
+      expect(error).toMatchObject({ reason: 'failed', cause: { code: 403 } });
+      expect(error.message).toContain(`cannot ${String(verb)} resource "${String(resource)}"`);
+    },
+  );
 
   it('goes on when onProgress throws, and says so', async ({ expect }) => {
     const stage = await createStage();
@@ -201,6 +258,9 @@ describe.concurrent('a drain under faults', () => {
     ['a', { gracePeriodSeconds: 0.5 }, 'gracePeriodSeconds'],
     ['a', { unreachable: 'ignore' }, 'unreachable must be'],
     ['a', { surge: { maxPerWorkload: 0 } }, 'surge.maxPerWorkload'],
+    ['a', { surge: { when: 'sometimes' } }, 'surge.when must be'],
+    ['a', { surge: { otherwise: 'skip' } }, 'surge.otherwise must be'],
+    ['a', { deleteEmptyDirData: 'true' }, 'deleteEmptyDirData must be'],
     ['a', { leaveLoadBalancers: true }, 'leaveLoadBalancers.delayMs'],
     ['a', { filters: ['skip'] }, 'filters must be'],
     ['a', { self: { name: 'me' } }, 'self needs'],

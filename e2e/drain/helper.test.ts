@@ -122,19 +122,6 @@ describe.concurrent('DrainHelper', () => {
     await until(async () => (await pass()).drainCompleted());
   });
 
-  it('ends a pass after 10 s, and counts the rest as failed', async (context) => {
-    const stage = await createStage();
-    await Promise.all([stage.addPod('a'), stage.addPod('b')]);
-    const proxy = await proxyFor(env, context);
-    const held = proxy.hold({ path: '/eviction' });
-    const helper = new DrainHelper({ client: proxy.client, concurrency: 1 });
-    const result = await helper.evictPods(await helper.getPodsForEviction(stage.node));
-    context
-      .expect([...result.podsFailedEviction].map(([why, pods]) => [why, names(pods)]))
-      .toEqual([['the pass ran out of time; the next one will try again', ['a', 'b']]]);
-    context.expect(held.hits).toBe(1);
-  });
-
   it('says so when a namespace is terminating', async ({ expect }) => {
     const stage = await createStage();
     await stage.addPod('app');

@@ -1,13 +1,23 @@
 import {
   Deployments,
   EndpointSlices,
+  findCondition,
   getControllerOf,
   listWatch,
   PersistentVolumeClaims,
+  ResourceQuotas,
   Services,
   StatefulSets,
 } from '@keelson/core';
-import { drainNodes, planDrain, uncordonNode } from '@keelson/drain';
+import {
+  drainNodes,
+  drainStep,
+  makePodDeleteStatusOkay,
+  makePodDeleteStatusSkip,
+  planDrain,
+  podSelectorFilter,
+  uncordonNode,
+} from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
@@ -325,6 +335,9 @@ describe.concurrent('surge', () => {
     await Promise.all([
       stage.addWorkload('a-stateful', 1, { resource: StatefulSets }),
       stage.addWorkload('b-recreate', 1, { spec: { strategy: { type: 'Recreate' } } }),
+      stage.addWorkload('b-strict', 1, {
+        spec: { strategy: { rollingUpdate: { maxSurge: 0, maxUnavailable: 1 } } },
+      }),
       stage.addWorkload('c-volume', 1, {
         podSpec: { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] },
       }),
@@ -348,15 +361,131 @@ describe.concurrent('surge', () => {
       .toEqual([
         ['evict', 'no surge: a StatefulSet never runs two copies of a pod'],
         ['evict', 'no surge: its Deployment uses the Recreate strategy'],
+        ['evict', 'no surge: its Deployment has maxSurge 0'],
         ['evict', 'no surge: its volume data is ReadWriteOnce'],
         ['evict', 'no surge: Service canary selects on pod-template-hash'],
         ['evict', `no surge: budget ${stage.namespace}/canary selects on pod-template-hash`],
       ]);
     const proxy = await proxyFor(env, context);
     const report = await stage.drain({ via: proxy.client, force: false, surge: true }).done;
-    context.expect(report.pods.map(({ state }) => state)).toEqual(Array(5).fill('evicted'));
+    context.expect(report.pods.map(({ state }) => state)).toEqual(Array(6).fill('evicted'));
     context
       .expect(proxy.requests.filter(({ method, path }) => method === 'PATCH' && path.includes('/pods/')))
       .toEqual([]);
+  });
+});
+
+describe.concurrent('surge and what surrounds it', () => {
+  const skipBare = (pod) => (getControllerOf(pod) ? makePodDeleteStatusOkay() : makePodDeleteStatusSkip());
+  const surgesIn = ({ pods }) =>
+    pods.map((pod) => (pod.surged || pod.action === 'surge' ? 'surge' : pod.noSurge.code));
+
+  it('shows filters the pod as it was, in this step and the next', async ({ expect }) => {
+    const stage = await createStage();
+    const [pod] = await stage.addWorkload('web', 1);
+    await stage.addBudget('web', { minAvailable: 1 }, 1);
+    const elsewhere = await stage.addNode('b', { sluggish: true });
+    const options = {
+      forMs: 700,
+      surge: true,
+      conditions: true,
+      filters: [skipBare, podSelectorFilter('pod-template-hash')],
+    };
+    const step = () => drainStep(env.client, stage.node, options);
+    const untilReplacing = () =>
+      until(async () => statesOf((await step()).report)[pod.metadata.name] === 'replacing');
+    await untilReplacing();
+    const replacement = await replacementOn(stage, elsewhere);
+    await untilReplacing();
+    expect(findCondition(await stage.getNode(), 'DrainInProgress').status).toBe('True');
+    await stage.markReady(replacement.metadata.name);
+    await until(async () => (await step()).done);
+    expect(uids(await stage.listPods())).toEqual(uids([replacement]));
+  });
+
+  it('waits for minReadySeconds', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 1, { spec: { minReadySeconds: 3 } });
+    await stage.addNode('b');
+    await stage.drain({ surge: true }).done;
+    const [replacement] = await stage.listPods();
+    expect(Date.now() - findCondition(replacement, 'Ready').lastTransitionTime).toBeGreaterThanOrEqual(3000);
+  });
+
+  it.for([
+    [{}, 'topology-spread'],
+    [{ matchLabelKeys: ['pod-template-hash'] }, 'surge'],
+  ])('keeps a hard zone spread with %j', async ([extra, outcome], { expect }) => {
+    const stage = await createStage();
+    const addToZone = (name, zone) =>
+      stage.sim.addNode({ name: `${stage.namespace}-${name}`, labels: { stage: stage.namespace, zone } });
+    await stage.patchNode({ metadata: { labels: { zone: 'one' } } });
+    await addToZone('b', 'two');
+    const spread = {
+      maxSkew: 1,
+      topologyKey: 'zone',
+      whenUnsatisfiable: 'DoNotSchedule',
+      labelSelector: { matchLabels: { app: 'web' } },
+    };
+    await stage.addWorkload('web', 2, { podSpec: { topologySpreadConstraints: [{ ...spread, ...extra }] } });
+    await addToZone('c', 'one');
+    expect(surgesIn(await stage.drain({ surge: true }).done)).toEqual([outcome]);
+    const pods = await untilReadyPods(stage, 2);
+    expect(pods.map(({ spec }) => spec.nodeName.at(-1)).toSorted()).toEqual(['b', 'c']);
+  });
+
+  it('quotes the scheduler in events and in the error, when a replacement has no node', async ({
+    expect,
+  }) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 1);
+    const step = (readyTimeoutMs) =>
+      drainStep(env.client, stage.node, { forMs: 700, surge: { readyTimeoutMs } });
+    await until(async () => (await step(100_000)).report.pods[0]?.pendingPod);
+    const error = await until(async () => (await step(1)).error);
+    expect(error.reason).toBe('replacement-not-ready');
+    expect(error.message).toMatch(/pod \S+ is Pending: 0\/\d+ nodes are available/);
+  });
+
+  it("quotes a full quota, and with otherwise 'evict' goes on without a surge", async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 1);
+    await env.client.create(ResourceQuotas, { metadata: stage.key('pods'), spec: { hard: { pods: '1' } } });
+    await until(
+      async () => (await env.client.get(ResourceQuotas, stage.key('pods'))).status?.used?.pods === '1',
+    );
+    await stage.addNode('b');
+    const report = await stage.drain({ surge: { otherwise: 'evict' } }).done;
+    const noSurge = { code: 'no-room', message: expect.stringContaining('quota') };
+    expect(report).toMatchObject({
+      pods: [{ state: 'evicted', surged: false, noSurge }],
+      warnings: [noSurge.message],
+    });
+  });
+
+  it("with when 'needed' surges what the plan says: one of siblings that are all here, and all under a shut budget", async (context) => {
+    const stage = await createStage();
+    await Promise.all([
+      stage.addWorkload('a-here', 2),
+      stage.addWorkload('b-spread', 1),
+      stage.addWorkload('c-strict', 1),
+    ]);
+    await stage.cordonByHand();
+    await stage.addNode('b');
+    for (const name of ['b-spread', 'c-strict'])
+      await env.client.patch(Deployments, stage.key(name), {
+        type: 'merge',
+        body: { spec: { replicas: 2 } },
+      });
+    await untilReadyPods(stage, 6);
+    await stage.addBudget('b-spread', { maxUnavailable: 1 }, 2);
+    await stage.addBudget('c-strict', { maxUnavailable: 0 }, 2);
+    const service = await watchService(stage, 'a-here', 2, context);
+    const options = { surge: { when: 'needed' } };
+    const expected = ['surge', 'not-needed', 'not-needed', 'surge'];
+    context.expect(surgesIn(await planDrain(env.client, stage.node, options))).toEqual(expected);
+    const [first, second, ...others] = surgesIn(await stage.drain(options).done);
+    context.expect([...(first === 'surge' ? [first, second] : [second, first]), ...others]).toEqual(expected);
+    context.expect(service.fewest).toBeGreaterThan(0);
   });
 });
