@@ -5,6 +5,7 @@ import {
   Deployments,
   Events,
   findCondition,
+  getControllerOf,
   isNotFound,
   keyOf,
   Leases,
@@ -81,7 +82,7 @@ async function end(name, { expect }) {
   await expect.poll(() => env.client.get(NodeMaintenances, { name }).catch(isNotFound)).toBe(true);
 }
 
-/** A node whose two pods hold up a drain: their budget is shut until `room` is added for a replacement. */
+/** A node whose two pods hold up a drain: the first is surged, and its replacement needs `addRoom`. */
 async function crowdedNode(name, { expect }) {
   const labels = { pool: name };
   const taints = [{ key: 'pool', value: name, effect: 'NoSchedule' }];
@@ -194,18 +195,21 @@ describe.concurrent('the node maintenance operator', () => {
     await context.expect.poll(() => reasonsOf(maintenance)).toContain('PodHeldUp');
     await end('cancelled', context);
     expect(await nodeSpec('cancelled')).toEqual({ taints });
-    await context.expect.poll(() => podsOn('cancelled')).toHaveLength(2);
+    const replicaSets = async () => (await podsOn('cancelled')).map((pod) => getControllerOf(pod)?.kind);
+    await context.expect.poll(replicaSets).toEqual(['ReplicaSet', 'ReplicaSet']);
   });
 });
 
-it('carries on after kill -9 in the middle of a drain', async (context) => {
+it('carries on after kill -9 in the middle of a surge', async (context) => {
   const { addRoom } = await crowdedNode('resumed', context);
   await begin('resumed');
-  await expect.poll(() => stateOf('resumed')).toMatchObject({ reason: 'Draining', remainingPods: 1 });
+  await expect
+    .poll(() => stateOf('resumed'))
+    .toMatchObject({ reason: 'Draining', remainingPods: 2, message: expect.stringContaining('is Pending') });
   operator.kill('SIGKILL');
   await once(operator, 'exit');
   await addRoom();
-  expect(await podsOn('resumed')).toHaveLength(1);
+  expect(await podsOn('resumed')).toHaveLength(2);
   startOperator();
   await expect.poll(() => stateOf('resumed'), { timeout: 90_000 }).toMatchObject({ reason: 'Drained' });
   expect(await podsOn('resumed')).toEqual([]);

@@ -23,6 +23,12 @@ rules:
   - { apiGroups: [''], resources: [pods/eviction], verbs: [create] }
   - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch] }
   - { apiGroups: [apps], resources: [daemonsets], verbs: [get] }
+  # Surging.
+  - { apiGroups: [''], resources: [pods], verbs: [patch] }
+  - { apiGroups: [''], resources: [services], verbs: [list] }
+  - { apiGroups: [''], resources: [persistentvolumeclaims], verbs: [get] }
+  - { apiGroups: [apps], resources: [replicasets], verbs: [get, list, watch] }
+  - { apiGroups: [apps], resources: [deployments], verbs: [get] }
   # Events.
   - { apiGroups: [''], resources: [events], verbs: [create, patch] }
 ---

@@ -1,5 +1,5 @@
 import { formatKey } from '@keelson/core';
-import type { DrainPlan } from '@keelson/drain';
+import type { DrainPlan, DrainStepResult, PodState } from '@keelson/drain';
 
 /** Where a maintenance stands. It becomes the `Drained` condition and an Event. */
 export interface Progress {
@@ -8,26 +8,24 @@ export interface Progress {
   remainingPods: number;
 }
 
-export const DRAINED: Progress = {
-  reason: 'Drained',
-  message: 'The node is ready for maintenance.',
-  remainingPods: 0,
-};
+const SETTLED: PodState[] = ['evicted', 'deleted', 'gone', 'completed', 'skipped', 'unconfirmed'];
 
-export function progressOf(plan: DrainPlan): Progress {
+export function progressOfPlan(plan: DrainPlan): Progress {
   const remaining = plan.pods.filter((pod) => pod.action !== 'skip').map(formatKey);
   const remainingPods = remaining.length;
-  if (plan.nodeDeleted) {
-    return { reason: 'NodeNotFound', message: `There is no node named ${plan.node}.`, remainingPods };
-  }
-  if (plan.verdict === 'blocked') {
-    const lines = plan.blockers.map(({ pods, budgets, message, remedy }) => {
-      const under = budgets.length > 0 ? ` under budget ${shorten(budgets)}` : '';
-      return `${shorten(pods)}${under}: ${message}. ${remedy}`;
-    });
-    return { reason: 'Blocked', message: lines.join('\n'), remainingPods };
-  }
-  return { reason: 'Draining', message: `Waiting for ${shorten(remaining)} to leave.`, remainingPods };
+  if (plan.verdict !== 'blocked')
+    return { reason: 'Draining', message: `Waiting for ${shorten(remaining)} to leave.`, remainingPods };
+  const lines = plan.blockers.map(({ pods, budgets, message, remedy }) => {
+    const under = budgets.length > 0 ? ` under budget ${shorten(budgets)}` : '';
+    return `${shorten(pods)}${under}: ${message}. ${remedy}`;
+  });
+  return { reason: 'Blocked', message: lines.join('\n'), remainingPods };
+}
+
+export function progressOfStep({ done, error, message, report }: DrainStepResult): Progress {
+  const remainingPods = report.pods.filter(({ state }) => !SETTLED.includes(state)).length;
+  const reason = report.nodeDeleted ? 'NodeNotFound' : done ? 'Drained' : error ? 'Failed' : 'Draining';
+  return { reason, message, remainingPods };
 }
 
 function shorten(names: string[]): string {

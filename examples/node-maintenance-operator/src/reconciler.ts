@@ -1,26 +1,22 @@
 import { isDeepStrictEqual } from 'node:util';
-import { formatKey, keyOf, messageOf, Nodes, type ObjectKey } from '@keelson/core';
-import { DrainError, type DrainEvent, drainNode, planDrain, uncordonNode } from '@keelson/drain';
+import { formatKey, getIfExists, keyOf, Nodes, type ObjectKey } from '@keelson/core';
+import { type DrainEvent, drainStep, planDrain, uncordonNode } from '@keelson/drain';
 import { addOrUpdateTaintOnNode, removeTaintOffNode } from '@keelson/nodeops';
 import {
-  addFinalizer,
   type EventRecorder,
   generationChanged,
-  hasFinalizer,
   type Manager,
   mutateStatus,
   type ReconcileResult,
-  removeFinalizer,
   setCondition,
+  withFinalizer,
 } from '@keelson/runtime';
 import { type NodeMaintenance, NodeMaintenances } from './node-maintenance.ts';
-import { DRAINED, type Progress, progressOf } from './progress.ts';
+import { type Progress, progressOfPlan, progressOfStep } from './progress.ts';
 
 const FINALIZER = 'examples.keelson.dev/return-node';
 const TAINT = { key: 'examples.keelson.dev/maintenance', effect: 'NoSchedule' };
 
-// A drain can take hours, so it runs in short passes. Between them, the operator notices an edit or a delete.
-const PASS_MS = 5000;
 // Pods and budgets are not watched, so a blocked drain is planned again after this long.
 const REPLAN_MS = 10_000;
 
@@ -58,43 +54,36 @@ export class MaintenanceReconciler {
     const maintenance = await cache.find(NodeMaintenances, key, { signal });
     if (!maintenance) return;
 
-    if (!maintenance.metadata?.deletionTimestamp) {
-      // The finalizer comes first: from here on, the object cannot go until the node is given back.
-      await addFinalizer(client, NodeMaintenances, maintenance, FINALIZER, { signal });
-      return this.#takeNode(maintenance, signal);
-    }
-    if (hasFinalizer(maintenance, FINALIZER)) {
-      await this.#returnNode(maintenance, signal);
-      await removeFinalizer(client, NodeMaintenances, maintenance, FINALIZER, { signal });
-    }
+    return withFinalizer(client, NodeMaintenances, maintenance, FINALIZER, {
+      apply: (current) => this.#takeNode(current, signal),
+      cleanUp: (current) => this.#returnNode(current, signal),
+      signal,
+    });
   }
 
   async #takeNode(maintenance: NodeMaintenance, signal: AbortSignal): Promise<ReconcileResult | void> {
     const { client } = this.#manager;
     const { name } = keyOf(maintenance);
     const { force, deleteEmptyDirData } = maintenance.spec ?? {};
-    const options = { force, deleteEmptyDirData, signal };
+    const options = { force, deleteEmptyDirData, surge: { when: 'needed' }, signal } as const;
 
-    // Planning writes nothing, so a drain that cannot finish is never begun.
-    const plan = await planDrain(client, name, options);
-    const progress = progressOf(plan);
-    if (plan.nodeDeleted || progress.remainingPods > 0) await this.#report(maintenance, progress, signal);
-    if (plan.nodeDeleted) return;
-    if (plan.verdict === 'blocked') return { requeueAfterMs: REPLAN_MS };
-
-    try {
+    const node = await getIfExists(client, Nodes, { name }, { signal });
+    if (node && !node.spec?.taints?.some(({ key }) => key === TAINT.key)) {
+      // Planning writes nothing, so a drain that cannot finish is never begun.
+      const plan = await planDrain(client, name, options);
+      const progress = progressOfPlan(plan);
+      if (progress.remainingPods > 0) await this.#report(maintenance, progress, signal);
+      if (plan.verdict === 'blocked') return { requeueAfterMs: REPLAN_MS };
       await addOrUpdateTaintOnNode(client, name, TAINT, { signal });
-      await drainNode(client, name, {
-        ...options,
-        timeoutMs: PASS_MS,
-        onProgress: (event) => this.#recordPod(maintenance, event),
-      });
-    } catch (error) {
-      if (error instanceof DrainError && error.reason === 'timeout') return { requeueAfterMs: 0 };
-      await this.#report(maintenance, { ...progress, reason: 'Failed', message: messageOf(error) }, signal);
-      throw error;
     }
-    await this.#report(maintenance, DRAINED, signal);
+
+    // A drain can take hours, so it runs in short steps. Between them, the operator notices an edit or a delete.
+    const step = await drainStep(client, name, {
+      ...options,
+      onProgress: (event) => this.#recordPod(maintenance, event),
+    });
+    await this.#report(maintenance, progressOfStep(step), signal);
+    return { requeueAfterMs: step.requeueAfterMs };
   }
 
   /** Undoes only our own work: other taints stay, and so does a cordon that someone else made. */
@@ -127,7 +116,7 @@ export class MaintenanceReconciler {
         reason: 'PodLeft',
         message: `${formatKey(pod)} has left the node.`,
       });
-    } else if (pod.state === 'blocked') {
+    } else if (pod.state === 'blocked' || pod.pendingPod) {
       const message = `${formatKey(pod)} must wait: ${pod.message}`;
       this.#events.record(maintenance, { type: 'Warning', reason: 'PodHeldUp', message });
     }
