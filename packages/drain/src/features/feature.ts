@@ -50,7 +50,7 @@ export interface PlanChange {
 }
 
 /** How `uncordonNode` removes what the feature left. Each part must be safe to repeat. */
-export interface Undo {
+interface Undo {
   /** Resolves to whether anything changed. */
   pods?: (
     client: Pick<KubeClient, 'get' | 'list' | 'patch'>,
