@@ -38,7 +38,7 @@ for (let index = 0; index < 300; index++) {
   const { metadata: { labels = {}, annotations = {} } = {}, spec } = realisticPod(index);
   await env.client.create(Pods, {
     metadata: { namespace: 'kube-public', name: `pod-${index}`, labels, annotations },
-    spec: { containers: spec!.containers, volumes: spec!.volumes ?? [] },
+    spec: { serviceAccountName: 'default', containers: spec!.containers, volumes: spec!.volumes ?? [] },
   });
 }
 const uncompressed = createClient({
