@@ -1,0 +1,220 @@
+import {
+  defineResource,
+  Deployments,
+  findCondition,
+  isNotFound,
+  mapConcurrently,
+  Namespaces,
+  Nodes,
+  Pods,
+  PriorityClasses,
+  sleep,
+  StatefulSets,
+  StorageClasses,
+} from '@keelson/core';
+import { drainNodes, planDrains, uncordonNode } from '@keelson/drain';
+import { buildCluster, sampleRecipes } from './random-cluster.ts';
+
+const CSINodes = defineResource({
+  apiVersion: 'storage.k8s.io/v1',
+  kind: 'CSINode',
+  plural: 'csinodes',
+  namespaced: false,
+});
+/** Each cluster has this many sets of nodes retired in turn, and given back afterwards. */
+const ROUNDS = 3;
+const DRIVER = 'keelson-testenv';
+const RESOURCES = { Deployment: Deployments, StatefulSet: StatefulSets };
+
+const appOf = (pod) => pod.metadata.labels.app;
+const isScheduled = (pod) => Boolean(pod.spec.nodeName);
+const ignoreNotFound = (error) => (isNotFound(error) ? undefined : Promise.reject(error));
+
+/**
+ * Builds random clusters, plans the retirement of some of their nodes, drains those under the real scheduler, and
+ * compares. `sim` must bind claims.
+ */
+export async function measureTruth(client, sim, { seed, clusters, onDrain = (_outcome) => {} }) {
+  await client.create(PriorityClasses, { metadata: { name: 'important' }, value: 1000 });
+  await client.create(StorageClasses, {
+    metadata: { name: 'zonal' },
+    provisioner: DRIVER,
+    volumeBindingMode: 'WaitForFirstConsumer',
+  });
+  const byCluster = await mapConcurrently(
+    [...(await sampleRecipes(seed, clusters)).entries()],
+    async ([index, recipe]) => {
+      const ofCluster = await tryCluster(client, sim, recipe, `truth-${index}`);
+      ofCluster.forEach(onDrain);
+      return ofCluster;
+    },
+    { concurrency: 4 },
+  );
+  const outcomes = byCluster.flat();
+  const answers = outcomes.flatMap((outcome) => outcome.answers);
+  const count = (...results) => answers.filter(({ result }) => results.includes(result)).length;
+  return {
+    replaced: answers.length,
+    results: Object.fromEntries(
+      ['fits', 'tight', 'preempts', 'pinned', 'nowhere', 'unknown'].map((result) => [result, count(result)]),
+    ),
+    decided: count('fits', 'pinned', 'nowhere'),
+    pendingThoughFits: outcomes.flatMap((outcome) => outcome.pendingThoughFits),
+    scheduledThoughStuck: outcomes.flatMap((outcome) => outcome.scheduledThoughStuck),
+    strandedInPlan: outcomes.reduce((sum, outcome) => sum + outcome.strandedInPlan, 0),
+    strandedInFact: outcomes.reduce((sum, outcome) => sum + outcome.strandedInFact, 0),
+    reasons: [
+      ...new Set(
+        answers.flatMap(({ reasons }) =>
+          reasons.flatMap((text) => /^\d+ nodes?: (.*)/.exec(text)?.[1] ?? []),
+        ),
+      ),
+    ].sort(),
+  };
+}
+
+async function tryCluster(client, sim, recipe, namespace) {
+  const { nodes, workloads } = buildCluster(recipe, namespace);
+  await client.create(Namespaces, { metadata: { name: namespace, labels: { cluster: namespace } } });
+  for (const { attachLimit, ...node } of nodes) {
+    await sim.addNode(node);
+    const drivers = [{ name: DRIVER, nodeID: node.name, allocatable: { count: attachLimit } }];
+    await client.create(CSINodes, { metadata: { name: node.name }, spec: { drivers } });
+  }
+  for (const workload of workloads) await client.create(RESOURCES[workload.kind], workload);
+
+  const outcomes = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const drained = nodes.slice(round * recipe.drained, (round + 1) * recipe.drained).map(({ name }) => name);
+    const options = {
+      keepCordoned: true,
+      cordonFirst: true,
+      maxUnavailable: drained.length,
+      concurrency: recipe.concurrency,
+      surge: recipe.surges && { otherwise: 'evict', readyTimeoutMs: 5000 },
+      timeoutMs: 240_000,
+    };
+    const before = await shrinkToFit(client, namespace, workloads);
+    const plan = await planDrains(client, drained, options);
+    await drainNodes(client, drained, options);
+    const after = await untilNothingMoreIsScheduled(client, namespace, workloads);
+    outcomes.push({ name: `${namespace}, drain ${round + 1}`, ...compare(plan, before, after, drained) });
+    for (const name of drained) await uncordonNode(client, name);
+    await until(async () => {
+      const { items } = await client.list(Nodes, { labelSelector: { matchLabels: { cluster: namespace } } });
+      return items.every(({ spec }) => !spec.taints?.some(({ key }) => key.endsWith('/unschedulable')));
+    });
+    if (round < ROUNDS - 1) await untilNothingMoreIsScheduled(client, namespace, workloads);
+  }
+
+  for (const { kind, metadata } of workloads) await client.delete(RESOURCES[kind], metadata);
+  for (const { name } of nodes) await client.delete(Nodes, { name });
+  return outcomes;
+}
+
+/** A ReplicaSet's pods are interchangeable, so they are compared by number. A StatefulSet's are compared by name. */
+function compare(plan, before, after, drained) {
+  const identity = (pod) => pod.metadata.labels['statefulset.kubernetes.io/pod-name'] ?? appOf(pod);
+  const isIn = (pods, pod) => pods.some(({ metadata }) => metadata.uid === pod.metadata.uid);
+  const answers = plan.nodes
+    .flatMap(({ pods }) => pods)
+    .map(({ name, placement }) => ({
+      ...placement,
+      pod: before.find(({ metadata }) => metadata.name === name),
+    }));
+  const pendingThoughFits = [];
+  const scheduledThoughStuck = [];
+  for (const [key, group] of Map.groupBy(answers, ({ pod }) => identity(pod))) {
+    const own = (pods) => pods.filter((pod) => identity(pod) === key);
+    const scheduled = own(after).filter((pod) => isScheduled(pod) && !isIn(before, pod)).length;
+    const preempted = own(before).filter(
+      (pod) => !drained.includes(pod.spec.nodeName) && !isIn(after, pod),
+    ).length;
+    const fitting = group.filter(({ result }) => result === 'fits');
+    const stuck = group.filter(({ result }) => result === 'nowhere' || result === 'pinned');
+    const describe = ({ pod, result, reasons }) => ({
+      pod: `${pod.metadata.namespace}/${pod.metadata.name}`,
+      result,
+      reasons,
+    });
+    pendingThoughFits.push(...fitting.slice(scheduled).map(describe));
+    const surplus = Math.max(0, scheduled - preempted - (group.length - stuck.length));
+    scheduledThoughStuck.push(...stuck.slice(0, surplus).map(describe));
+  }
+  return {
+    answers,
+    pendingThoughFits,
+    scheduledThoughStuck,
+    strandedInPlan: plan.workloads.reduce((sum, { stranded }) => sum + stranded, 0),
+    strandedInFact: after.filter((pod) => !isScheduled(pod)).length,
+  };
+}
+
+/** Scales each workload down to what the scheduler finds room for, so that nothing is Pending before the drain. */
+async function shrinkToFit(client, namespace, workloads) {
+  for (;;) {
+    const pods = await untilAtRest(client, namespace, workloads);
+    const pending = Map.groupBy(
+      pods.filter((pod) => !isScheduled(pod)),
+      appOf,
+    );
+    if (pending.size === 0) return pods;
+    for (const { kind, metadata, spec } of workloads.filter((workload) =>
+      pending.has(workload.metadata.name),
+    )) {
+      spec.replicas -= pending.get(metadata.name).length;
+      await client.patch(RESOURCES[kind], metadata, {
+        type: 'merge',
+        body: { spec: { replicas: spec.replicas } },
+      });
+    }
+  }
+}
+
+/** A Pending pod may only be waiting for its next try. One that is created anew is tried at once. */
+async function untilNothingMoreIsScheduled(client, namespace, workloads) {
+  for (let lastPending = Infinity; ;) {
+    const pods = await untilAtRest(client, namespace, workloads);
+    const pending = pods.filter((pod) => !isScheduled(pod));
+    if (pending.length === 0 || pending.length === lastPending) return pods;
+    lastPending = pending.length;
+    for (const { metadata } of pending)
+      await client.delete(Pods, metadata, { preconditions: { uid: metadata.uid } }).catch(ignoreNotFound);
+  }
+}
+
+/** Every workload has all its pods, and each of them is Ready or has been turned down. */
+function untilAtRest(client, namespace, workloads) {
+  const isAtRest = (pod) =>
+    !pod.metadata.deletionTimestamp &&
+    (findCondition(pod, 'Ready')?.status === 'True' ||
+      (findCondition(pod, 'PodScheduled')?.reason === 'Unschedulable' &&
+        !pod.status.nominatedNodeName &&
+        // Its claim is about to be created.
+        !/waiting for ephemeral volume|not found|not created for pod/.test(
+          findCondition(pod, 'PodScheduled').message,
+        )));
+  let pods = [];
+  return until(
+    async () => {
+      pods = (await client.list(Pods, { namespace })).items;
+      const byApp = Map.groupBy(pods, appOf);
+      const isComplete = workloads.every(
+        ({ metadata, spec }) => (byApp.get(metadata.name)?.length ?? 0) === spec.replicas,
+      );
+      return isComplete && pods.every(isAtRest) && pods;
+    },
+    () =>
+      pods
+        .filter((pod) => !isAtRest(pod))
+        .map(({ metadata, status }) => [metadata.namespace, metadata.name, status]),
+  );
+}
+
+async function until(read, describe = () => '') {
+  for (const deadline = Date.now() + 240_000; Date.now() < deadline; await sleep(300)) {
+    const result = await read();
+    if (result) return result;
+  }
+  throw new Error(`The cluster did not come to rest: ${JSON.stringify(describe())}`);
+}

@@ -1,0 +1,86 @@
+import type { V1LabelSelector } from '@kubernetes/client-node';
+import { parseSelector, type Selector } from '@keelson/core';
+import { remember } from '../../maps.ts';
+
+export type Labels = Readonly<Record<string, string>>;
+
+export interface Labelled {
+  readonly namespace: string;
+  readonly labels: Labels;
+}
+
+/** The pods of some namespaces that match a label selector. */
+export interface PodQuery {
+  /** Equal for equal queries. */
+  readonly key: string;
+  /** Alternative lists of index keys. Every matching pod has a key from each list. */
+  readonly anchors: readonly (readonly string[])[];
+  matches(pod: Labelled): boolean;
+}
+
+/** The keys under which a pod is indexed, so that no query has to read every pod. */
+export function indexKeysOf({ namespace, labels }: Labelled): string[] {
+  const keys = [namespace];
+  for (const name in labels) keys.push(`${namespace} ${name}=${labels[name]}`);
+  return keys;
+}
+
+/** As in the scheduler, a selector that is absent or malformed matches nothing. */
+export function readSelector(selector: V1LabelSelector | undefined): Selector {
+  try {
+    return parseSelector(selector);
+  } catch {
+    return parseSelector(null);
+  }
+}
+
+export function queryPods(namespaces: readonly string[], selector: V1LabelSelector | undefined): PodQuery {
+  const parsed = readSelector(selector);
+  const inScope = new Set(namespaces);
+  const required = [
+    ...Object.entries(selector?.matchLabels ?? {}).map(([key, value]) => ({ key, values: [value] })),
+    ...(selector?.matchExpressions ?? []).filter(({ operator }) => operator === 'In'),
+  ];
+  const byLabel = required.map(({ key, values }) =>
+    [...inScope].flatMap((namespace) => [...new Set(values)].map((value) => `${namespace} ${key}=${value}`)),
+  );
+  return {
+    key: JSON.stringify([namespaces, selector]),
+    anchors: byLabel.length > 0 ? byLabel : [[...inScope]],
+    matches: ({ namespace, labels }) => inScope.has(namespace) && parsed.matches(labels),
+  };
+}
+
+export function allOf(queries: readonly PodQuery[]): PodQuery {
+  return {
+    key: queries.map(({ key }) => key).join(),
+    anchors: queries.flatMap(({ anchors }) => anchors),
+    matches: (pod) => queries.every((query) => query.matches(pod)),
+  };
+}
+
+/** Finds the pods that match a query. */
+export class PodIndex<Pod extends Labelled> {
+  readonly #pods = new Map<string, Set<Pod>>();
+
+  add(pod: Pod, keys: readonly string[] = indexKeysOf(pod)): void {
+    for (const key of keys) remember(this.#pods, key, () => new Set()).add(pod);
+  }
+
+  delete(pod: Pod, keys: readonly string[]): void {
+    for (const key of keys) this.#pods.get(key)?.delete(pod);
+  }
+
+  /** The anchor that the fewest pods have. */
+  narrowest({ anchors }: PodQuery): readonly string[] {
+    const size = (keys: readonly string[]): number =>
+      keys.reduce((sum, key) => sum + (this.#pods.get(key)?.size ?? 0), 0);
+    return anchors.reduce((best, keys) => (size(keys) < size(best) ? keys : best));
+  }
+
+  find(query: PodQuery): Pod[] {
+    return this.narrowest(query).flatMap((key) =>
+      [...(this.#pods.get(key) ?? [])].filter((pod) => query.matches(pod)),
+    );
+  }
+}

@@ -1,0 +1,73 @@
+import type {
+  V1Job,
+  V1Pod,
+  V1PodTemplateSpec,
+  V1ReplicaSet,
+  V1ReplicationController,
+  V1StatefulSet,
+} from '@kubernetes/client-node';
+import { getControllerOf, groupOf, type KubeObject } from '@keelson/core';
+
+/** The built-in controllers whose templates can be read. A list that is absent was not read. */
+export interface ControllerLists {
+  ReplicaSet?: readonly V1ReplicaSet[] | undefined;
+  StatefulSet?: readonly V1StatefulSet[] | undefined;
+  ReplicationController?: readonly V1ReplicationController[] | undefined;
+  Job?: readonly V1Job[] | undefined;
+}
+
+export type ControllerKind = keyof ControllerLists;
+
+export interface WorkloadName {
+  kind: string;
+  namespace: string;
+  name: string;
+}
+
+export interface Controller extends KubeObject {
+  spec?: { template?: V1PodTemplateSpec };
+}
+
+const GROUPS = new Map<string, string>([
+  ['ReplicaSet', 'apps'],
+  ['StatefulSet', 'apps'],
+  ['ReplicationController', ''],
+  ['Job', 'batch'],
+]);
+
+/** The kind of a pod's controller, if it is a built-in one. Other projects reuse these names. */
+export function controllerKindOf(pod: V1Pod): ControllerKind | undefined {
+  const owner = getControllerOf(pod);
+  return owner && GROUPS.get(owner.kind) === groupOf(owner.apiVersion)
+    ? (owner.kind as ControllerKind)
+    : undefined;
+}
+
+/** Finds the controller and the workload of a pod. */
+export class Controllers {
+  readonly #lists: ControllerLists;
+  readonly #byUid = new Map<string | undefined, Controller>();
+
+  constructor(lists: ControllerLists) {
+    this.#lists = lists;
+    for (const list of Object.values(lists) as (Controller[] | undefined)[])
+      for (const controller of list ?? []) this.#byUid.set(controller.metadata?.uid, controller);
+  }
+
+  wasRead(kind: ControllerKind): boolean {
+    return this.#lists[kind] !== undefined;
+  }
+
+  of(pod: V1Pod): Controller | undefined {
+    const owner = getControllerOf(pod);
+    return owner && this.#byUid.get(owner.uid);
+  }
+
+  /** A ReplicaSet's pods belong to what controls the ReplicaSet. A pod without a controller is its own workload. */
+  workloadOf(pod: V1Pod): WorkloadName {
+    const replicaSet = controllerKindOf(pod) === 'ReplicaSet' ? this.of(pod) : undefined;
+    const owner = (replicaSet && getControllerOf(replicaSet)) ?? getControllerOf(pod);
+    const { namespace = '', name = '' } = pod.metadata ?? {};
+    return { kind: owner?.kind ?? 'Pod', namespace, name: owner?.name ?? name };
+  }
+}

@@ -1,0 +1,32 @@
+import type { V1Pod } from '@kubernetes/client-node';
+
+/** One pod that leaves its node. */
+export interface Move {
+  /** The same object as in the snapshot. */
+  readonly pod: V1Pod;
+  /** What its controller will create, if anything. Pods that are interchangeable share one object. */
+  readonly replacement?: V1Pod | undefined;
+  /** `needed` surges only the last Ready pod of a workload. */
+  readonly surge?: 'always' | 'needed' | undefined;
+  /** It is evicted all the same if its surge cannot start. */
+  readonly fallsBack?: boolean | undefined;
+  /** A budget holds back the last Ready pod of its workload. */
+  readonly isGuarded?: boolean | undefined;
+  /** Its StatefulSet starts pods in order, and this is its ordinal. */
+  readonly ordinal?: number | undefined;
+  /** Why nothing can be said about its replacement. */
+  readonly unknown?: string | undefined;
+  /** Why its replacement is not even created: after an eviction, and beside the original. */
+  readonly refusals?: { evict?: string | undefined; surge?: string | undefined } | undefined;
+}
+
+export interface Scenario {
+  /** The names of the nodes that are out together, in turn. */
+  readonly waves: readonly (readonly string[])[];
+  /** Each wave is uncordoned before the next starts. */
+  readonly comesBack: boolean;
+  /** In the order of the drain. */
+  readonly moves: readonly Move[];
+  /** The same key for all pods of a workload. */
+  readonly workloadOf: (pod: V1Pod) => string;
+}

@@ -1,0 +1,219 @@
+import { getControllerOf } from '@keelson/core';
+import { isReady } from '../../pods/pod-facts.ts';
+import { HASH_LABEL } from '../../surge/record.ts';
+import { bump, type Node, type Resident } from '../cluster/cluster.ts';
+import type { Fit } from '../fit.ts';
+import { NodePicker } from './node-picker.ts';
+import type { Move } from './scenario.ts';
+import type { Setting } from './setting.ts';
+import type { Timing } from './timing.ts';
+
+/** One pod leaving one node. In a roll, a replacement may have to leave again. */
+export interface Departure {
+  readonly move: Move;
+  readonly fit: Fit | undefined;
+  readonly workload: string;
+  /** The pod as it was when the wave began. */
+  readonly original: Resident;
+  /** The original, while it runs on in a surge. */
+  held?: Resident | undefined;
+  /** `failed` is a surge that could not start, and that gave way to an eviction. */
+  surge?: 'wanted' | 'failed' | undefined;
+  isPlaced: boolean;
+  replacement?: Resident | undefined;
+  victims: Resident[];
+}
+
+/** A pod that is out of its ReplicaSet for a surge. */
+export function released(original: Resident): Resident {
+  const { [HASH_LABEL]: _hash, ...labels } = original.labels;
+  return { ...original, labels };
+}
+
+/** One way in which the drains could go. It changes the cluster, so run it tentatively. */
+export class Trial {
+  /** Workloads that had no Ready pod at some point. */
+  readonly outages: Set<string> = new Set();
+  /** By workload, the most replacements that were Pending at the end of a wave. */
+  readonly stranded: Map<string, number> = new Map();
+  readonly pending: Set<Departure> = new Set();
+
+  readonly #setting: Setting;
+  readonly #timing: Timing;
+  readonly #picker: NodePicker;
+  readonly #readyChanges = new Map<string, number>();
+  readonly #movesOfReplacements = new Map<Resident, Move>();
+  /** Replacements that have a node, but do not count as Ready until the wave ends. */
+  readonly #starting = new Map<Resident | symbol, Departure>();
+
+  constructor(setting: Setting, timing: Timing) {
+    this.#setting = setting;
+    this.#timing = timing;
+    this.#picker = new NodePicker(setting, timing);
+  }
+
+  /** `onSettled` sees each wave once nothing more can be scheduled, with its nodes still cordoned. */
+  run(onSettled: (departures: Departure[], out: ReadonlySet<Node>) => void): void {
+    const { cluster, scenario } = this.#setting;
+    for (const names of scenario.waves) {
+      const out = new Set(names.flatMap((name) => cluster.node(name) ?? []));
+      const schedulable = [...out].filter((node) => !node.cordoned);
+      for (const node of schedulable) cluster.setCordoned(node, true);
+      this.#picker.startWave(out);
+      const departures = this.#timing.order(this.#departuresFrom(out));
+      this.#start(departures);
+      this.#settle();
+      this.#countStranded();
+      onSettled(departures, out);
+      // A surge that cannot start fails its drain and is undone. The later waves are still worth knowing about.
+      for (const departure of this.pending) if (departure.held) this.pending.delete(departure);
+      if (!scenario.comesBack) continue;
+      for (const node of schedulable) cluster.setCordoned(node, false);
+      this.#picker.startWave(new Set());
+      this.#settle();
+    }
+  }
+
+  /** Why a replacement is not created, whatever room there is. */
+  refusalOf({ move, held, workload }: Departure): string | undefined {
+    const refusal = move.refusals?.[held ? 'surge' : 'evict'];
+    if (refusal || move.ordinal === undefined) return refusal;
+    for (const other of this.pending) {
+      if (other.workload === workload && (other.move.ordinal ?? Infinity) < move.ordinal)
+        return `its StatefulSet starts it only after ${other.move.pod.metadata?.name} is Ready`;
+    }
+    return undefined;
+  }
+
+  #departuresFrom(nodes: ReadonlySet<Node>): Departure[] {
+    const { ranks } = this.#setting;
+    const departures: Departure[] = [];
+    for (const node of nodes) {
+      for (const resident of node.residents) {
+        const move = this.#moveOf(resident);
+        if (move) departures.push(this.#depart(move, resident));
+      }
+    }
+    return departures.sort((a, b) => (ranks.get(a.move) ?? 0) - (ranks.get(b.move) ?? 0));
+  }
+
+  #moveOf(resident: Resident): Move | undefined {
+    return this.#setting.moves.get(resident.pod) ?? this.#movesOfReplacements.get(resident);
+  }
+
+  #depart(move: Move, original: Resident): Departure {
+    const workload = this.#setting.scenario.workloadOf(move.pod);
+    return { move, fit: this.#setting.fitOf(move), workload, original, isPlaced: false, victims: [] };
+  }
+
+  #start(departures: Departure[]): void {
+    const { cluster } = this.#setting;
+    for (const departure of departures) {
+      const { surge } = departure.move;
+      if (surge === 'always' || (surge === 'needed' && this.#readyPods(departure.workload) <= 1))
+        departure.surge = 'wanted';
+      else this.#countLoss(departure, departure.move.isGuarded);
+      if (!departure.surge && this.#timing.isAllAtOnce) cluster.remove(departure.original);
+    }
+    for (const departure of departures) {
+      const { original, fit } = departure;
+      const isStillThere = original.node.residents.has(original);
+      cluster.remove(original);
+      if (!fit) continue;
+      this.pending.add(departure);
+      if (departure.surge) departure.held = cluster.add(released(original));
+      // A StatefulSet waits until the name is free. Other controllers replace a pod that is still terminating.
+      const overlaps =
+        isStillThere && !departure.surge && getControllerOf(original.pod)?.kind !== 'StatefulSet';
+      const terminating = overlaps ? cluster.add({ ...original, terminating: true }) : undefined;
+      this.#schedule(departure, false);
+      if (terminating) cluster.remove(terminating);
+    }
+  }
+
+  #settle(): void {
+    const round = (preempt: boolean): boolean =>
+      [...this.pending].filter((departure) => this.#schedule(departure, preempt)).length > 0;
+    while (round(false) || round(true) || this.#giveUpSurges());
+    for (const { move, workload, surge } of this.#starting.values())
+      if (surge !== 'wanted' && isReady(move.pod)) bump(this.#readyChanges, workload, 1);
+    this.#starting.clear();
+  }
+
+  #giveUpSurges(): boolean {
+    const stuck = [...this.pending].filter(({ held, move }) => held && move.fallsBack);
+    for (const departure of stuck) {
+      this.#letGo(departure);
+      departure.surge = 'failed';
+      this.#countLoss(departure, departure.move.isGuarded);
+    }
+    return stuck.length > 0;
+  }
+
+  #schedule(departure: Departure, preempt: boolean): boolean {
+    const { cluster, preemptors } = this.#setting;
+    const { fit, move } = departure;
+    if (!fit || this.refusalOf(departure)) return false;
+    const isUnknown = this.#setting.whyUnknown(move) !== undefined;
+    const choice = preempt ? this.#picker.preempt(fit) : this.#picker.pick(fit, departure.workload);
+    // A pod that the rules cannot judge takes room if there is some, and is assumed to start in any case.
+    if (!choice && !isUnknown) return false;
+    for (const victim of choice?.victims ?? []) {
+      preemptors.add(fit);
+      departure.victims.push(victim);
+      this.#preempt(victim);
+    }
+    departure.isPlaced = true;
+    departure.replacement = choice && cluster.add({ ...fit.pod, node: choice.node, terminating: false });
+    if (departure.replacement) this.#movesOfReplacements.set(departure.replacement, move);
+    if (choice) this.#picker.noteArrival(choice.node, departure.workload);
+    this.#starting.set(departure.replacement ?? Symbol(), departure);
+    this.pending.delete(departure);
+    this.#letGo(departure);
+    return true;
+  }
+
+  #letGo(departure: Departure): void {
+    if (departure.held) this.#setting.cluster.remove(departure.held);
+    departure.held = undefined;
+  }
+
+  /** A victim is deleted whatever its budget says, and its own replacement then needs a node. */
+  #preempt(victim: Resident): void {
+    this.#setting.cluster.remove(victim);
+    if (victim.terminating) return;
+    const starting = this.#starting.get(victim);
+    if (starting && starting.surge !== 'wanted') {
+      this.#starting.delete(victim);
+      Object.assign(starting, { isPlaced: false, replacement: undefined });
+      this.pending.add(starting);
+      return;
+    }
+    const owner = getControllerOf(victim.pod)?.kind;
+    const isReplaced = owner !== undefined && owner !== 'DaemonSet' && owner !== 'Node';
+    const move = this.#moveOf(victim) ?? {
+      pod: victim.pod,
+      replacement: isReplaced ? victim.pod : undefined,
+    };
+    const departure = this.#depart(move, victim);
+    this.#countLoss(departure, false);
+    if (departure.fit) this.pending.add(departure);
+  }
+
+  #readyPods(workload: string): number {
+    return (this.#setting.readyPods.get(workload) ?? 0) + (this.#readyChanges.get(workload) ?? 0);
+  }
+
+  #countLoss({ move, workload }: Departure, isGuarded: boolean | undefined): void {
+    if (!isReady(move.pod)) return;
+    bump(this.#readyChanges, workload, -1);
+    if (this.#readyPods(workload) <= 0 && !isGuarded) this.outages.add(workload);
+  }
+
+  #countStranded(): void {
+    const counts = new Map<string, number>();
+    for (const { workload } of this.pending) bump(counts, workload, 1);
+    for (const [workload, count] of counts)
+      this.stranded.set(workload, Math.max(count, this.stranded.get(workload) ?? 0));
+  }
+}

@@ -1,0 +1,132 @@
+import type { V1LabelSelector, V1Pod } from '@kubernetes/client-node';
+import {
+  formatKey,
+  type GetOptions,
+  groupOf,
+  isForbidden,
+  isNotFound,
+  keyOf,
+  type KubeObject,
+  type ListOptions,
+  type ListResult,
+  type ObjectKey,
+  Pods,
+  type Reader,
+  type Resource,
+} from '@keelson/core';
+import { isRecord } from '@keelson/core/toolkit';
+import { groupBy, remember } from '../maps.ts';
+import { type Labelled, PodIndex, queryPods } from '../placement/cluster/pod-query.ts';
+import { trimPod } from '../placement/trim-pod.ts';
+
+/**
+ * Lists each kind once for the whole cluster, and answers later reads from those lists, so that the requests of a
+ * plan do not multiply by its nodes. What it may not list, it reads as it is asked to.
+ */
+export class ClusterReader {
+  /** The resources that could not be listed although something depends on them, as RBAC names them. */
+  readonly missingRights: Set<string> = new Set();
+  readonly #client: Reader;
+  readonly #nodeNames: ReadonlySet<string | undefined>;
+  readonly #signal: AbortSignal;
+  readonly #lists = new Map<string, Promise<Listing | undefined>>();
+
+  /** Only the pods of `nodeNames` are kept whole. */
+  constructor(client: Reader, nodeNames: Iterable<string>, signal: AbortSignal) {
+    this.#client = client;
+    this.#nodeNames = new Set(nodeNames);
+    this.#signal = signal;
+  }
+
+  /** Every object of a kind, or `undefined` without the right to list them. */
+  async all<T extends KubeObject>(resource: Resource<T>): Promise<T[] | undefined> {
+    const listing = await this.#listing(resource);
+    if (!listing) this.missingRights.add(rbacName(resource));
+    return listing?.items as T[] | undefined;
+  }
+
+  readonly reader: Reader = {
+    get: (async (resource: Resource, key: ObjectKey, options?: GetOptions) =>
+      (!options?.subresource && (await this.#listing(resource))?.get(key)) ||
+      this.#client.get(resource, key, options)) as Reader['get'],
+
+    list: async <T extends KubeObject>(
+      resource: Resource<T>,
+      options: ListOptions = {},
+    ): Promise<ListResult<T>> => {
+      const items = (await this.#listing(resource))?.select(options) as T[] | undefined;
+      return items ? { items, resourceVersion: '' } : this.#client.list(resource, options);
+    },
+  };
+
+  #listing(resource: Resource): Promise<Listing | undefined> {
+    return remember(this.#lists, rbacName(resource), async () => {
+      const trim = (pod: V1Pod): V1Pod => (this.#nodeNames.has(pod.spec?.nodeName) ? pod : trimPod(pod));
+      // Our own client applies `mapItem` page by page. Any other reader ignores it, which costs only memory.
+      const options = { signal: this.#signal, mapItem: resource === Pods ? trim : dropManagedFields };
+      try {
+        return new Listing((await this.#client.list(resource, options)).items);
+      } catch (error) {
+        if (isForbidden(error)) return undefined;
+        // A server that does not serve the kind has none of it.
+        if (isNotFound(error)) return new Listing([]);
+        throw error;
+      }
+    });
+  }
+}
+
+/** One list, with the indexes that reads have needed. */
+class Listing {
+  readonly items: KubeObject[];
+  #byKey: Map<string, KubeObject> | undefined;
+  #byNamespace: Map<string | undefined, KubeObject[]> | undefined;
+  #byNode: Map<string | undefined, V1Pod[]> | undefined;
+  #byLabel: PodIndex<Labelled & { object: KubeObject }> | undefined;
+
+  constructor(items: KubeObject[]) {
+    this.items = items;
+  }
+
+  get(key: ObjectKey): KubeObject | undefined {
+    this.#byKey ??= new Map(this.items.map((object) => [formatKey(keyOf(object)), object]));
+    return this.#byKey.get(formatKey(key));
+  }
+
+  /** `undefined` for a selection that only the server can evaluate. */
+  select({ namespace, labelSelector, fieldSelector }: ListOptions): KubeObject[] | undefined {
+    if (fieldSelector !== undefined) {
+      const isByNode = isRecord(fieldSelector) && String(Object.keys(fieldSelector)) === 'spec.nodeName';
+      if (!isByNode || namespace !== undefined || labelSelector !== undefined) return undefined;
+      this.#byNode ??= groupBy(this.items as V1Pod[], ({ spec }) => spec?.nodeName);
+      return this.#byNode.get(fieldSelector['spec.nodeName']) ?? [];
+    }
+    if (labelSelector === undefined) {
+      this.#byNamespace ??= groupBy(this.items, ({ metadata }) => metadata?.namespace);
+      return namespace === undefined ? this.items : (this.#byNamespace.get(namespace) ?? []);
+    }
+    if (namespace === undefined || !isRecord(labelSelector) || 'matches' in labelSelector) return undefined;
+    const query = queryPods([namespace], labelSelector as V1LabelSelector);
+    return (this.#byLabel ??= this.#indexLabels()).find(query).map(({ object }) => object);
+  }
+
+  #indexLabels(): PodIndex<Labelled & { object: KubeObject }> {
+    const index = new PodIndex<Labelled & { object: KubeObject }>();
+    for (const object of this.items)
+      index.add({
+        object,
+        namespace: object.metadata?.namespace ?? '',
+        labels: object.metadata?.labels ?? {},
+      });
+    return index;
+  }
+}
+
+function rbacName({ plural, apiVersion }: Resource): string {
+  return groupOf(apiVersion) ? `${plural}.${groupOf(apiVersion)}` : plural;
+}
+
+function dropManagedFields(object: KubeObject): KubeObject {
+  const { managedFields: _managedFields, ...metadata } = object.metadata ?? {};
+  return { ...object, metadata };
+}
