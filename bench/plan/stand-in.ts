@@ -52,7 +52,12 @@ for (let index = 0; index < nodeCount * 30; index++) {
   store('poddisruptionbudgets', {
     metadata: { namespace, name: app, uid: `${app}-budget` },
     spec: { selector, maxUnavailable: 1 },
-    status: { disruptionsAllowed: 1, expectedPods: REPLICAS, currentHealthy: REPLICAS, desiredHealthy: REPLICAS - 1 },
+    status: {
+      disruptionsAllowed: 1,
+      expectedPods: REPLICAS,
+      currentHealthy: REPLICAS,
+      desiredHealthy: REPLICAS - 1,
+    },
   });
 }
 

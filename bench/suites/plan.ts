@@ -12,9 +12,14 @@ import { report } from '../harness/report.ts';
 
 async function listAndParse(url: string): Promise<unknown[]> {
   const items: unknown[] = [];
-  for (let token: string | undefined = '0'; token; ) {
-    const [response] = (await once(get(`${url}?limit=500&continue=${token}`), 'response')) as [IncomingMessage];
-    const page = JSON.parse((await buffer(response)).toString()) as { metadata: { continue?: string }; items: unknown[] };
+  for (let token: string | undefined = '0'; token;) {
+    const [response] = (await once(get(`${url}?limit=500&continue=${token}`), 'response')) as [
+      IncomingMessage,
+    ];
+    const page = JSON.parse((await buffer(response)).toString()) as {
+      metadata: { continue?: string };
+      items: unknown[];
+    };
     items.push(...page.items);
     token = page.metadata.continue;
   }
@@ -31,9 +36,13 @@ async function peakHeapMb(work: () => Promise<unknown>): Promise<number> {
 }
 
 async function measure(nodeCount: number) {
-  const standIn = spawn(process.execPath, [join(import.meta.dirname, '../plan/stand-in.ts'), `${nodeCount}`], {
-    stdio: ['pipe', 'pipe', 'inherit'],
-  });
+  const standIn = spawn(
+    process.execPath,
+    [join(import.meta.dirname, '../plan/stand-in.ts'), `${nodeCount}`],
+    {
+      stdio: ['pipe', 'pipe', 'inherit'],
+    },
+  );
   const server = String((await once(standIn.stdout, 'data'))[0]).trim();
   const kubeConfig = new KubeConfig();
   kubeConfig.loadFromClusterAndUser({ name: 'stand-in', server, skipTLSVerify: true }, { name: 'bench' });
@@ -50,7 +59,9 @@ async function measure(nodeCount: number) {
     {
       retire: timed(() => plan({ keepCordoned: true })),
       roll: timed(() => plan({ maxUnavailable: 1, settle: true })),
-      floor: timed(() => Promise.all(['nodes', 'pods'].map((plural) => listAndParse(`${server}/api/v1/${plural}`)))),
+      floor: timed(() =>
+        Promise.all(['nodes', 'pods'].map((plural) => listAndParse(`${server}/api/v1/${plural}`))),
+      ),
     },
     { rounds: 5 },
   );

@@ -69,7 +69,7 @@ export async function measureTruth(client, sim, { seed, clusters, onDrain = (_ou
           reasons.flatMap((text) => /^\d+ nodes?: (.*)/.exec(text)?.[1] ?? []),
         ),
       ),
-    ].sort(),
+    ],
   };
 }
 

@@ -65,6 +65,16 @@ export {
 } from './fleet/fleet-report.ts';
 export type { DrainNodesOptions } from './fleet/options.ts';
 export type { DrainClient, DrainOptions, SurgeOptions } from './options.ts';
+export type { Placement } from './placement/placement.ts';
 export { planDrain } from './plan/plan-drain.ts';
-export type { DrainBlocker, DrainPlan, PlannedPod, RemedyCode } from './plan/plan.ts';
+export { planDrains } from './plan/plan-drains.ts';
+export type { PlanClient, PlanDrainOptions, PlanDrainsOptions } from './plan/plan-options.ts';
+export type {
+  FleetPlan,
+  PlannedWorkload,
+  DrainBlocker,
+  DrainPlan,
+  PlannedPod,
+  RemedyCode,
+} from './plan/plan.ts';
 export { uncordonNode } from './uncordon-node.ts';

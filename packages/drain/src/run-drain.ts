@@ -6,6 +6,7 @@ import { FEATURES, viewForFilters } from './features/all-features.ts';
 import type { RunOptions } from './features/feature.ts';
 import { createClassifier } from './filters/classifier.ts';
 import { checkDrainOptions, checkNodeName, type DrainOptions } from './options.ts';
+import { foreseeSurges } from './plan/foresee-surges.ts';
 
 /** What `drainStep` and the fleet add to a user's options. */
 export type DrainInternals = Pick<EngineOptions, 'stepMs' | 'watches'> & Omit<RunOptions, keyof DrainOptions>;
@@ -15,7 +16,7 @@ export async function attemptDrain(
   client: DrainClient,
   nodeName: string,
   options: DrainOptions,
-  { stepMs, watches, whySurgeCannotFit }: DrainInternals,
+  { stepMs, watches, whySurgeCannotFit = foreseeSurges() }: DrainInternals,
 ): Promise<DrainOutcome> {
   checkNodeName(nodeName);
   checkDrainOptions(options);

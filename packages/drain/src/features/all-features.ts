@@ -1,4 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
+import { abandon } from './abandon.ts';
 import { checkpoint } from './checkpoint.ts';
 import { conditions } from './conditions.ts';
 import { cordon } from './cordon.ts';
@@ -10,7 +11,7 @@ import { rollback } from './rollback.ts';
 import { surge } from './surge/surge.ts';
 import { volumes } from './volumes.ts';
 
-const AFTER_CORDON = [checkpoint, conditions, volumes, replacements, deadline, loadBalancers, surge];
+const AFTER_CORDON = [checkpoint, abandon, conditions, volumes, replacements, deadline, loadBalancers, surge];
 
 /** The annotations that a new cordon removes. */
 export const STALE_MARKS: readonly string[] = AFTER_CORDON.flatMap(({ staleMarks }) => staleMarks ?? []);

@@ -7,6 +7,7 @@ import type {
   V1StatefulSet,
 } from '@kubernetes/client-node';
 import { getControllerOf, groupOf, type KubeObject } from '@keelson/core';
+import { getOrCreate } from '../facts/get-or-create.ts';
 
 /** The built-in controllers whose templates can be read. A list that is absent was not read. */
 export interface ControllerLists {
@@ -47,6 +48,7 @@ export function controllerKindOf(pod: V1Pod): ControllerKind | undefined {
 export class Controllers {
   readonly #lists: ControllerLists;
   readonly #byUid = new Map<string | undefined, Controller>();
+  readonly #keys = new Map<string, string>();
 
   constructor(lists: ControllerLists) {
     this.#lists = lists;
@@ -63,11 +65,22 @@ export class Controllers {
     return owner && this.#byUid.get(owner.uid);
   }
 
-  /** A ReplicaSet's pods belong to what controls the ReplicaSet. A pod without a controller is its own workload. */
-  workloadOf(pod: V1Pod): WorkloadName {
-    const replicaSet = controllerKindOf(pod) === 'ReplicaSet' ? this.of(pod) : undefined;
-    const owner = (replicaSet && getControllerOf(replicaSet)) ?? getControllerOf(pod);
+  /**
+   * Equal for the pods of one workload, and sorts by namespace and name. A ReplicaSet's pods belong to what controls
+   * the ReplicaSet. A pod without a controller is its own workload.
+   */
+  workloadKeyOf(pod: V1Pod): string {
+    const controller = getControllerOf(pod);
     const { namespace = '', name = '' } = pod.metadata ?? {};
-    return { kind: owner?.kind ?? 'Pod', namespace, name: owner?.name ?? name };
+    return getOrCreate(this.#keys, `${namespace}/${controller?.uid ?? name}`, () => {
+      const replicaSet = controllerKindOf(pod) === 'ReplicaSet' ? this.of(pod) : undefined;
+      const owner = (replicaSet && getControllerOf(replicaSet)) ?? controller;
+      return JSON.stringify([namespace, owner?.name ?? name, owner?.kind ?? 'Pod']);
+    });
   }
+}
+
+export function workloadNamed(key: string): WorkloadName {
+  const [namespace, name, kind] = JSON.parse(key) as [string, string, string];
+  return { kind, namespace, name };
 }

@@ -1,5 +1,5 @@
-import { remember } from '../maps.ts';
-import { compareText } from '../pods/pod-facts.ts';
+import { getOrCreate } from '../facts/get-or-create.ts';
+import { compareText } from '../facts/pods.ts';
 import { bump, type Cluster, type Node, type PodShape, type Resident } from './cluster/cluster.ts';
 import { attachLimits } from './rules/attach-limits.ts';
 import { hostPorts } from './rules/host-ports.ts';
@@ -54,7 +54,7 @@ export class Fit {
     for (const rule of rules) {
       const filter = COUNTING_RULES.has(rule)
         ? rule(this.pod, this.#cluster, movers)
-        : remember(this.#lasting, rule, () => ({ filter: rule(this.pod, this.#cluster) })).filter;
+        : getOrCreate(this.#lasting, rule, () => ({ filter: rule(this.pod, this.#cluster) })).filter;
       if (filter) filters.push(filter);
     }
     return (node) => {

@@ -1,7 +1,9 @@
 import type { V1Container, V1Pod, V1PodSpec, V1ResourceQuota, V1StatefulSet } from '@kubernetes/client-node';
 import { getControllerOf } from '@keelson/core';
-import { groupBy, remember } from '../maps.ts';
-import { isReady, isTerminating } from '../pods/pod-facts.ts';
+import { getOrCreate } from '../facts/get-or-create.ts';
+import { groupBy } from '../facts/group-by.ts';
+import { isFinished, isReady, isTerminating } from '../facts/pods.ts';
+import { readSurgeRecord } from '../facts/surge-record.ts';
 import { controllerKindOf, type Controllers } from './controllers.ts';
 import { quotaRefusal } from './rules/quota.ts';
 import type { Move } from './simulation/scenario.ts';
@@ -16,11 +18,16 @@ export class Successors {
   readonly #controllers: Controllers;
   readonly #quotas: Map<string | undefined, V1ResourceQuota[]>;
   readonly #unready: Map<string | undefined, V1Pod[]>;
+  readonly #leaving: Map<string | undefined, V1Pod[]>;
   readonly #shared = new Map<string, Successor>();
 
   constructor(controllers: Controllers, pods: readonly V1Pod[], quotas: readonly V1ResourceQuota[] = []) {
     this.#controllers = controllers;
     this.#quotas = groupBy(quotas, ({ metadata }) => metadata?.namespace);
+    this.#leaving = groupBy(
+      pods.filter((pod) => !isFinished(pod) && (isTerminating(pod) || readSurgeRecord(pod))),
+      ({ metadata }) => metadata?.namespace,
+    );
     this.#unready = groupBy(
       pods.filter((pod) => controllerKindOf(pod) === 'StatefulSet' && !isReady(pod) && !isTerminating(pod)),
       (pod) => getControllerOf(pod)?.uid,
@@ -32,7 +39,7 @@ export class Successors {
     if (!owner) return {};
     const kind = controllerKindOf(pod);
     if (kind === 'ReplicaSet' || kind === 'ReplicationController')
-      return remember(this.#shared, owner.uid, () => this.#build(pod));
+      return getOrCreate(this.#shared, owner.uid, () => this.#build(pod));
     return kind === 'StatefulSet' ? { ...this.#build(pod), ...this.#inStatefulSet(pod) } : this.#build(pod);
   }
 
@@ -50,12 +57,13 @@ export class Successors {
     if (template && (pod.metadata?.generation ?? 1) > 1) Object.assign(spec, sizedAs(template, spec));
     const replacement: V1Pod = { metadata: pod.metadata ?? {}, spec };
     const quotas = this.#quotas.get(pod.metadata?.namespace) ?? [];
+    const leaving = this.#leaving.get(pod.metadata?.namespace);
     return {
       replacement,
       unknown: isUnread ? `its ${kind} could not be listed` : undefined,
       refusals: {
-        evict: quotaRefusal(replacement, quotas, 'evict'),
-        surge: quotaRefusal(replacement, quotas, 'surge'),
+        evict: quotaRefusal(replacement, quotas, 'evict', leaving),
+        surge: quotaRefusal(replacement, quotas, 'surge', leaving),
       },
     };
   }

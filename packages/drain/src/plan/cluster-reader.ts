@@ -15,7 +15,8 @@ import {
   type Resource,
 } from '@keelson/core';
 import { isRecord } from '@keelson/core/toolkit';
-import { groupBy, remember } from '../maps.ts';
+import { getOrCreate } from '../facts/get-or-create.ts';
+import { groupBy } from '../facts/group-by.ts';
 import { type Labelled, PodIndex, queryPods } from '../placement/cluster/pod-query.ts';
 import { trimPod } from '../placement/trim-pod.ts';
 
@@ -55,12 +56,18 @@ export class ClusterReader {
       options: ListOptions = {},
     ): Promise<ListResult<T>> => {
       const items = (await this.#listing(resource))?.select(options) as T[] | undefined;
-      return items ? { items, resourceVersion: '' } : this.#client.list(resource, options);
+      if (items) return { items, resourceVersion: '' };
+      return this.#client.list(resource, options).catch((error: unknown) => {
+        // Without its pods, there is nothing to say about a node.
+        if (!isForbidden(error) || resource.kind === 'Pod') throw error;
+        this.missingRights.add(rbacName(resource));
+        return { items: [], resourceVersion: '' };
+      });
     },
   };
 
   #listing(resource: Resource): Promise<Listing | undefined> {
-    return remember(this.#lists, rbacName(resource), async () => {
+    return getOrCreate(this.#lists, rbacName(resource), async () => {
       const trim = (pod: V1Pod): V1Pod => (this.#nodeNames.has(pod.spec?.nodeName) ? pod : trimPod(pod));
       // Our own client applies `mapItem` page by page. Any other reader ignores it, which costs only memory.
       const options = { signal: this.#signal, mapItem: resource === Pods ? trim : dropManagedFields };
@@ -122,7 +129,7 @@ class Listing {
   }
 }
 
-function rbacName({ plural, apiVersion }: Resource): string {
+export function rbacName({ plural, apiVersion }: Resource): string {
   return groupOf(apiVersion) ? `${plural}.${groupOf(apiVersion)}` : plural;
 }
 

@@ -1,24 +1,30 @@
-import type { Reader } from '@keelson/core';
-import { withDeadline } from '@keelson/core/toolkit';
-import { checkDrainOptions, checkNodeName, type DrainOptions } from '../options.ts';
-import { decidePlan } from './decide-plan.ts';
+import { checkDrainOptions, checkNodeName } from '../options.ts';
+import { concludePlan, decideWaits, draftPlan } from './decide-plan.ts';
+import { evictorFor, type PlanClient, type PlanDrainOptions, withPlanDeadline } from './plan-options.ts';
 import type { DrainPlan } from './plan.ts';
 import { readSnapshot } from './read-snapshot.ts';
 
 /**
  * Says what `drainNode` would do with these options, and whether it could finish. It writes nothing.
- * Budgets are counted cumulatively. It assumes that replacements find a node and become Ready.
+ * Budgets are counted cumulatively. It assumes that replacements find a node: `planDrains` checks that.
+ * Past `timeoutMs` it rejects with a `DrainError`.
+ *
+ * @example
+ * const { verdict, blockers } = await planDrain(client, 'worker-1', { surge: true });
  */
 export async function planDrain(
-  client: Reader,
+  client: PlanClient,
   nodeName: string,
-  options: DrainOptions = {},
+  options: PlanDrainOptions = {},
 ): Promise<DrainPlan> {
   checkNodeName(nodeName);
   checkDrainOptions(options);
+  const evictor = evictorFor(client, options);
   const isDraining = (name: string | undefined): boolean => name === nodeName;
-  const snapshot = await withDeadline({ signal: options.signal, timeoutMs: options.timeoutMs }, (signal) =>
-    readSnapshot({ client, options, signal, isDraining }, nodeName),
+  const snapshot = await withPlanDeadline(nodeName, options, (signal) =>
+    readSnapshot({ client, options, signal, isDraining, evictor }, nodeName),
   );
-  return decidePlan(snapshot, options);
+  const draft = draftPlan(snapshot);
+  decideWaits([[draft]], options);
+  return concludePlan(draft, false);
 }

@@ -1,5 +1,29 @@
 import type { NoSurge } from '../engine/report.ts';
 import type { RefusalCode } from '../filters/status.ts';
+import type { Placement } from '../placement/placement.ts';
+
+/** What `drainNodes` would do with the same options, and whether the pods would run again. Plain JSON. */
+export interface FleetPlan {
+  /** The worst of its nodes. It says whether the pods can leave; `workloads` says whether they run again. */
+  verdict: DrainPlan['verdict'];
+  /** In the order in which they were named. */
+  nodes: DrainPlan[];
+  /** Each workload that loses a pod, by namespace and name. */
+  workloads: PlannedWorkload[];
+  /** What the plan could not check or had to assume, such as a missing right or node. */
+  warnings: string[];
+}
+
+export interface PlannedWorkload {
+  /** Such as `Deployment`, or `Pod` for a pod without a controller. */
+  kind: string;
+  namespace: string;
+  name: string;
+  /** It has a Ready pod now, and will have none for a time if the timing is unlucky. */
+  outage: boolean;
+  /** How many replacements stay Pending while the nodes are out. In a roll, the most at one time. */
+  stranded: number;
+}
 
 /** What `drainNode` would do with the same options. Plain JSON. */
 export interface DrainPlan {
@@ -8,6 +32,8 @@ export interface DrainPlan {
   nodeDeleted: boolean;
   /** `ready`: nothing is in the way. `slow`: it waits for replacements, jobs or a deadline. `blocked`: it cannot finish. */
   verdict: 'ready' | 'slow' | 'blocked';
+  /** False if the plan assumes that every replacement finds a node, as `planDrain` does. */
+  placementChecked: boolean;
   /** By order, then name. */
   pods: PlannedPod[];
   blockers: DrainBlocker[];
@@ -27,6 +53,8 @@ export interface PlannedPod {
   refusals?: RefusalCode[];
   /** With `surge`: why it is evicted before its replacement is Ready. */
   noSurge?: NoSurge;
+  /** From `planDrains`, for a pod that will be replaced. */
+  placement?: Placement;
   /** The budgets that cover it, as `namespace/name`. */
   budgets: string[];
   /** Lost `emptyDir` data, a pod that nothing will recreate, why it cannot be surged, and the like. */
@@ -35,7 +63,19 @@ export interface PlannedPod {
 
 export interface DrainBlocker {
   /** More kinds may be added. */
-  kind: 'refused' | 'budget-never-opens' | 'several-budgets' | 'budget-cannot-sync' | 'node-unreachable';
+  kind:
+    | 'refused'
+    | 'budget-never-opens'
+    | 'several-budgets'
+    | 'budget-cannot-sync'
+    | 'node-unreachable'
+    | 'stuck-terminating'
+    /** With `serverDryRun`: a webhook or RBAC says no. */
+    | 'eviction-refused'
+    /** From `planDrains`: a budget would wait for a replacement that no node takes. */
+    | 'replacement-pending'
+    | 'surge-cannot-start'
+    | 'pod-returns';
   /** As `namespace/name`. */
   pods: string[];
   budgets: string[];
@@ -63,7 +103,20 @@ export type RemedyCode =
   | 'keep-one-budget'
   | 'recover-node'
   /** Make sure that the node is off, and pass `unreachable: 'abandon'`. */
-  | 'abandon-node';
+  | 'abandon-node'
+  /** Add a node, free room, or loosen what the placement's reasons name. */
+  | 'add-capacity'
+  | 'raise-quota'
+  /** Pass `surge: { otherwise: 'evict' }`. */
+  | 'evict-instead'
+  /** Satisfy the webhook, or grant the right, that the message names. */
+  | 'allow-eviction'
+  /** Repair the kubelet, or the controller of a finalizer. */
+  | 'release-pod'
+  /** Pass `skipWaitForDeleteTimeoutSeconds`. */
+  | 'skip-wait'
+  /** Take `nodeName` out of the template, or skip the pod. */
+  | 'unbind-or-skip';
 
 /** What holds one pod up. */
 export type Obstacle = Omit<DrainBlocker, 'pods'>;

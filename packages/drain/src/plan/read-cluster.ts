@@ -22,7 +22,7 @@ import {
   StorageClasses,
   VolumeAttachments,
 } from '@keelson/core';
-import { isFinished } from '../pods/pod-facts.ts';
+import { isFinished } from '../facts/pods.ts';
 import { requiredTerms, selectsNamespacesByLabel } from '../placement/cluster/affinity-terms.ts';
 import type { Snapshot } from '../placement/cluster/snapshot.ts';
 import { usesStorage } from '../placement/cluster/storage.ts';

@@ -7,6 +7,7 @@ import { FEATURES, viewForFilters } from '../features/all-features.ts';
 import type { FeaturePlan, PlanContext } from '../features/feature.ts';
 import { createClassifier, type PodDelete } from '../filters/classifier.ts';
 import { orderOf } from '../filters/status.ts';
+import { type Evidence, readEvidence, type SnapshotContext } from './read-evidence.ts';
 
 /** All that the plan of one node is decided from. */
 export interface NodeSnapshot {
@@ -19,11 +20,14 @@ export interface NodeSnapshot {
   /** Every pod of each budget that an eviction must get past. */
   covered: Map<V1PodDisruptionBudget, V1Pod[]>;
   features: FeaturePlan[];
+  evidence: Evidence;
+  /** In milliseconds since the epoch. */
+  readAt: number;
 }
 
 const CONCURRENT_READS = 10;
 
-export async function readSnapshot(context: PlanContext, nodeName: string): Promise<NodeSnapshot> {
+export async function readSnapshot(context: SnapshotContext, nodeName: string): Promise<NodeSnapshot> {
   const { client, options, signal } = context;
   const classify = createClassifier(client, options, viewForFilters);
   const [node, { items }] = await Promise.all([
@@ -41,7 +45,9 @@ export async function readSnapshot(context: PlanContext, nodeName: string): Prom
     .map(({ pod }) => pod);
   const features: FeaturePlan[] = [];
   for (const { plan } of FEATURES) features.push((await plan?.(context, evicted)) ?? {});
-  return { nodeName, node, pods, features, ...(await readBudgets(context, evicted)) };
+  const { budgets, covered } = await readBudgets(context, evicted);
+  const evidence = await readEvidence(context, evicted, covered);
+  return { nodeName, node, pods, features, budgets, covered, evidence, readAt: Date.now() };
 }
 
 async function readBudgets(

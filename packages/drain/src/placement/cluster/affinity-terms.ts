@@ -1,5 +1,5 @@
 import type { V1Pod, V1PodAffinityTerm } from '@kubernetes/client-node';
-import { remember } from '../../maps.ts';
+import { getOrCreate } from '../../facts/get-or-create.ts';
 import { type PodQuery, queryPods, readSelector } from './pod-query.ts';
 import type { Snapshot } from './snapshot.ts';
 
@@ -33,7 +33,7 @@ export class TermReader {
   read(pod: V1Pod, kind: 'podAffinity' | 'podAntiAffinity'): Term[] {
     const home = pod.metadata?.namespace ?? '';
     return requiredTerms(pod, kind).map((term) =>
-      remember(this.#terms, home + JSON.stringify(term), () => ({
+      getOrCreate(this.#terms, home + JSON.stringify(term), () => ({
         query: queryPods(this.#namespacesOf(term, home), term.labelSelector),
         topologyKey: term.topologyKey,
         isUncertain: selectsNamespacesByLabel(term) && !this.#snapshot.namespaces,

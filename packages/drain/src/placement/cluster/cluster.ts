@@ -1,6 +1,6 @@
 import type { V1Pod, V1Taint } from '@kubernetes/client-node';
-import { remember } from '../../maps.ts';
-import { isFinished, isTerminating } from '../../pods/pod-facts.ts';
+import { getOrCreate } from '../../facts/get-or-create.ts';
+import { isFinished, isTerminating } from '../../facts/pods.ts';
 import { type Term, TermReader } from './affinity-terms.ts';
 import { indexKeysOf, type Labelled, type Labels, PodIndex, type PodQuery } from './pod-query.ts';
 import { type Amounts, podAmounts, toAmounts } from './requests.ts';
@@ -141,11 +141,11 @@ export class Cluster {
 
   /** Where the pods that match are: `all` of them, and the `live` ones, which are not terminating. */
   count(query: PodQuery): { all: Counts; live: Counts } {
-    return remember(this.#tallies, query.key, () => {
+    return getOrCreate(this.#tallies, query.key, () => {
       const tally: Tally = { query, all: new Map(), live: new Map() };
       for (const resident of this.#index.find(query)) countIn(tally, resident, 1);
       for (const key of this.#index.narrowest(query))
-        remember(this.#talliesByAnchor, key, () => []).push(tally);
+        getOrCreate(this.#talliesByAnchor, key, () => []).push(tally);
       return tally;
     });
   }
@@ -188,9 +188,9 @@ export class Cluster {
   }
 
   #ownersOf(term: Term): Map<Node, number> {
-    return remember(this.#termOwners, term, () => {
+    return getOrCreate(this.#termOwners, term, () => {
       for (const key of this.#index.narrowest(term.query))
-        remember(this.#termsByAnchor, key, () => []).push(term);
+        getOrCreate(this.#termsByAnchor, key, () => []).push(term);
       return new Map();
     });
   }

@@ -1,6 +1,6 @@
 import type { V1LabelSelector } from '@kubernetes/client-node';
 import { parseSelector, type Selector } from '@keelson/core';
-import { remember } from '../../maps.ts';
+import { getOrCreate } from '../../facts/get-or-create.ts';
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -64,7 +64,7 @@ export class PodIndex<Pod extends Labelled> {
   readonly #pods = new Map<string, Set<Pod>>();
 
   add(pod: Pod, keys: readonly string[] = indexKeysOf(pod)): void {
-    for (const key of keys) remember(this.#pods, key, () => new Set()).add(pod);
+    for (const key of keys) getOrCreate(this.#pods, key, () => new Set()).add(pod);
   }
 
   delete(pod: Pod, keys: readonly string[]): void {

@@ -6,7 +6,7 @@ import type {
   V1Volume,
 } from '@kubernetes/client-node';
 import { formatKey, keyOf, type KubeObject } from '@keelson/core';
-import { groupBy } from '../../maps.ts';
+import { groupBy } from '../../facts/group-by.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** A volume that counts against a CSI driver's attach limit. */

@@ -1,4 +1,4 @@
-import { groupBy } from '../../maps.ts';
+import { groupBy } from '../../facts/group-by.ts';
 import type { Attachable } from '../cluster/storage.ts';
 import type { Rule } from './rule.ts';
 

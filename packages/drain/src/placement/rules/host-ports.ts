@@ -1,5 +1,5 @@
 import type { V1ContainerPort, V1Pod } from '@kubernetes/client-node';
-import { remember } from '../../maps.ts';
+import { getOrCreate } from '../../facts/get-or-create.ts';
 import { isSidecar } from '../cluster/requests.ts';
 import type { Rule } from './rule.ts';
 
@@ -19,7 +19,7 @@ export const hostPorts: Rule = ({ pod }) => {
 };
 
 function hostPortsOf(pod: V1Pod): V1ContainerPort[] {
-  return remember(portsByPod, pod, () =>
+  return getOrCreate(portsByPod, pod, () =>
     [...(pod.spec?.containers ?? []), ...(pod.spec?.initContainers ?? []).filter(isSidecar)]
       .flatMap(({ ports }) => ports ?? [])
       .filter(({ hostPort }) => hostPort),

@@ -4,17 +4,21 @@ import { type Amounts, podAmounts, toAmounts } from '../cluster/requests.ts';
 
 /**
  * Why a quota of the pod's namespace would refuse to create its replacement. After an eviction the replacement
- * takes over the original's share. In a surge it needs a share of its own.
+ * takes over the original's share. In a surge it needs a share of its own. The shares of `leaving` pods are
+ * about to be free.
  */
 export function quotaRefusal(
   pod: V1Pod,
   quotas: readonly V1ResourceQuota[],
   moment: 'evict' | 'surge',
+  leaving: readonly V1Pod[] = [],
 ): string | undefined {
   for (const quota of quotas) {
     if (!covers(quota, pod)) continue;
     const hard = toAmounts(quota.status?.hard);
     const used = toAmounts(quota.status?.used);
+    for (const other of leaving.filter((one) => covers(quota, one)))
+      for (const [name, amount] of usageOf(other)) used.set(name, (used.get(name) ?? 0) - amount);
     const exceeded = [...usageOf(pod)].filter(
       ([name, amount]) =>
         amount > 0 &&

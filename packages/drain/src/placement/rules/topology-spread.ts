@@ -1,5 +1,5 @@
 import type { V1Pod, V1TopologySpreadConstraint } from '@kubernetes/client-node';
-import { remember } from '../../maps.ts';
+import { getOrCreate } from '../../facts/get-or-create.ts';
 import { bump, type Cluster, type Node, type PodShape } from '../cluster/cluster.ts';
 import { type PodQuery, queryPods } from '../cluster/pod-query.ts';
 import { nodeAffinityOf } from './node-affinity.ts';
@@ -27,7 +27,7 @@ export function hardConstraints(pod: V1Pod): V1TopologySpreadConstraint[] {
 }
 
 export const topologySpread: Rule = (pod, cluster, movers) => {
-  const filters = remember(constraintsByPod, pod, () => readConstraints(pod)).map((constraint) =>
+  const filters = getOrCreate(constraintsByPod, pod, () => readConstraints(pod)).map((constraint) =>
     limitSkew(constraint, cluster, movers),
   );
   if (filters.length === 0) return undefined;
@@ -65,7 +65,7 @@ function limitSkew(constraint: Constraint, cluster: Cluster, movers: Movers | un
 /** A cordoned or full node is still a domain, unless the constraint honours taints. */
 function countDomains(constraint: Constraint, cluster: Cluster): number {
   const { domainsKey, isEligible, topologyKey, nodeTaintsPolicy } = constraint;
-  const known = remember(domainCounts, cluster, () => new Map());
+  const known = getOrCreate(domainCounts, cluster, () => new Map());
   const cordonVersion = nodeTaintsPolicy === 'Honor' ? cluster.cordonVersion : 0;
   let entry = known.get(domainsKey);
   if (entry?.cordonVersion !== cordonVersion) {

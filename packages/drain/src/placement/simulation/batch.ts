@@ -1,4 +1,4 @@
-import { podName } from '../../pods/pod-facts.ts';
+import { podName } from '../../facts/pods.ts';
 import type { Node } from '../cluster/cluster.ts';
 import type { Fit } from '../fit.ts';
 import type { Placement } from '../placement.ts';
@@ -18,7 +18,7 @@ export class Batch {
   #fewestPending = Infinity;
   #mostPendingOrPreempting = 0;
   #certainlyPending = 0;
-  #mostSurges = 0;
+  #wantedSurge = false;
   #hasSurged = false;
   #mayReturn = false;
   #reasons: string[] | undefined;
@@ -28,14 +28,9 @@ export class Batch {
     this.#fit = fit;
   }
 
-  /** How many of them were surged in the trial that needed it most. */
-  get surges(): number {
-    return this.#mostSurges;
-  }
-
   /** Whether something failed in every trial, and may be certain to. */
   get isInDoubt(): boolean {
-    return this.#fewestPending > 0 || (this.#mostSurges > 0 && !this.#hasSurged);
+    return this.#fewestPending > 0 || (this.#wantedSurge && !this.#hasSurged);
   }
 
   record(departures: readonly Departure[], trial: Trial): void {
@@ -53,7 +48,7 @@ export class Batch {
       this.#mostPendingOrPreempting,
       pending.length + preempting.length,
     );
-    this.#mostSurges = Math.max(this.#mostSurges, departures.filter(({ surge }) => surge).length);
+    this.#wantedSurge ||= departures.some(({ surge }) => surge);
     this.#hasSurged ||= departures.some(({ surge, isPlaced }) => surge === 'wanted' && isPlaced);
   }
 

@@ -1,4 +1,4 @@
-import { remember } from '../../maps.ts';
+import { getOrCreate } from '../../facts/get-or-create.ts';
 import type { Node, Resident } from '../cluster/cluster.ts';
 import type { Fit } from '../fit.ts';
 import type { Setting } from './setting.ts';
@@ -28,7 +28,7 @@ export class NodePicker {
     if (waves.length < 2) return;
     for (const name of waves.flat()) this.#toCome.set(name, new Set());
     for (const { pod } of moves)
-      remember(this.#toCome, pod.spec?.nodeName ?? '', () => new Set()).add(workloadOf(pod));
+      getOrCreate(this.#toCome, pod.spec?.nodeName ?? '', () => new Set()).add(workloadOf(pod));
   }
 
   /** Nothing is put on these nodes, not even a pod that tolerates the cordon: it would have to leave again. */

@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { remember } from '../../maps.ts';
-import { isReady, isTerminating } from '../../pods/pod-facts.ts';
+import { getOrCreate } from '../../facts/get-or-create.ts';
+import { isReady, isTerminating } from '../../facts/pods.ts';
 import { bump, Cluster } from '../cluster/cluster.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
 import { Fit } from '../fit.ts';
@@ -40,7 +40,7 @@ export class Setting {
   }
 
   #assess(replacement: V1Pod): { fit: Fit; unknown: string | undefined } {
-    return remember(this.#fits, replacement, () => {
+    return getOrCreate(this.#fits, replacement, () => {
       const shape = this.cluster.describe(replacement);
       return { fit: new Fit(shape, this.cluster), unknown: whyUnknown(shape, this.cluster) };
     });

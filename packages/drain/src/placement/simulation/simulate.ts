@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
-import { groupBy, remember } from '../../maps.ts';
+import { getOrCreate } from '../../facts/get-or-create.ts';
+import { groupBy } from '../../facts/group-by.ts';
 import type { Node } from '../cluster/cluster.ts';
 import type { Snapshot } from '../cluster/snapshot.ts';
 import type { Fit } from '../fit.ts';
@@ -18,8 +19,6 @@ const MOVES_IN_ALL_TRIALS = 2400;
 
 export interface MoveForecast {
   placement: Placement;
-  /** Its replacement is started first. */
-  surges: boolean;
   /** Why its surge is certain not to start. */
   noSurge: string[] | undefined;
 }
@@ -31,6 +30,8 @@ export interface Forecast {
   outages: Set<string>;
   /** By workload, in the trial that stranded the most. */
   stranded: Map<string, number>;
+  /** By workload, before anything moves. */
+  readyPods: ReadonlyMap<string, number>;
 }
 
 /**
@@ -69,7 +70,7 @@ export async function simulate(
     for (const workload of trial.outages) outages.add(workload);
     if (sum(trial.stranded) > sum(stranded)) stranded = trial.stranded;
   }
-  return { moves: conclude(setting, batches), outages, stranded };
+  return { moves: conclude(setting, batches), outages, stranded, readyPods: setting.readyPods };
 }
 
 function formBatches(setting: Setting): Map<Move, Batch> {
@@ -84,7 +85,7 @@ function formBatches(setting: Setting): Map<Move, Batch> {
     const fit = setting.fitOf(move);
     const ofWave = byNode.get(move.pod.spec?.nodeName);
     if (!fit || !ofWave) continue;
-    const batch = remember(ofWave, fit, () => new Batch(fit));
+    const batch = getOrCreate(ofWave, fit, () => new Batch(fit));
     batch.moves.push(move);
     batches.set(move, batch);
   }
@@ -94,22 +95,16 @@ function formBatches(setting: Setting): Map<Move, Batch> {
 function conclude(setting: Setting, batches: Map<Move, Batch>): Map<Move, MoveForecast> {
   const forecasts = new Map<Move, MoveForecast>();
   for (const batch of new Set(batches.values())) {
-    const ifNeeded = batch.moves.filter(({ surge }) => surge === 'needed');
-    const needed = batch.surges - batch.moves.filter(({ surge }) => surge === 'always').length;
-    const surgedAsNeeded = new Set(needed > 0 ? ifNeeded.slice(-needed) : []);
-    const [anyObstacle] = batch.impossibleSurges.values();
     batch.moves.forEach((move, index) => {
       const unknown = setting.whyUnknown(move);
-      const surges = move.surge === 'always' || surgedAsNeeded.has(move);
-      // Which pod is the last Ready one differs from trial to trial.
-      const obstacle = move.surge === 'always' ? batch.impossibleSurges.get(move) : anyObstacle;
-      const noSurge = surges ? obstacle : undefined;
+      // Which pod a `needed` surge falls to differs from trial to trial, so nothing is certain about one of them.
+      const noSurge = move.surge === 'always' ? batch.impossibleSurges.get(move) : undefined;
       const home = setting.cluster.node(move.pod.spec?.nodeName ?? '');
       const placement: Placement =
         unknown && !(noSurge && !move.fallsBack)
           ? { result: 'unknown', reasons: [unknown] }
           : batch.placementOf(index, home, move.fallsBack ? undefined : noSurge);
-      forecasts.set(move, { placement, surges, noSurge });
+      forecasts.set(move, { placement, noSurge });
     });
   }
   return forecasts;

@@ -1,6 +1,6 @@
 import { getControllerOf } from '@keelson/core';
-import { isReady } from '../../pods/pod-facts.ts';
-import { HASH_LABEL } from '../../surge/record.ts';
+import { isReady } from '../../facts/pods.ts';
+import { HASH_LABEL } from '../../facts/surge-record.ts';
 import { bump, type Node, type Resident } from '../cluster/cluster.ts';
 import type { Fit } from '../fit.ts';
 import { NodePicker } from './node-picker.ts';

@@ -1,0 +1,38 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { asKubeError, isConflict, isTransient, type KubeClient, mapConcurrently } from '@keelson/core';
+import { DEFAULT_CONCURRENCY } from '../engine/drain.ts';
+import { evictOnce } from '../engine/evict-once.ts';
+import type { DrainOptions } from '../options.ts';
+
+/** The server's no to a dry run. A drain retries all but a `permanent` one. */
+export interface DryRunRefusal {
+  cause: 'budget' | 'retryable' | 'permanent';
+  message: string;
+}
+
+/** Asks the server about each eviction, so that admission webhooks and RBAC have their say. Nothing is stored. */
+export async function dryRunEvictions(
+  client: Pick<KubeClient, 'evict'>,
+  pods: readonly V1Pod[],
+  { gracePeriodSeconds, concurrency = DEFAULT_CONCURRENCY }: DrainOptions,
+  signal: AbortSignal,
+): Promise<Map<V1Pod, DryRunRefusal>> {
+  const dry: typeof client = {
+    evict: (key, options) => client.evict(key, { ...options, dryRun: true, signal }),
+  };
+  const refusals = new Map<V1Pod, DryRunRefusal>();
+  const ask = async (pod: V1Pod): Promise<void> => {
+    const answer = await evictOnce(dry, pod, { gracePeriodSeconds, signal });
+    if (answer.kind === 'budget') refusals.set(pod, { cause: 'budget', message: answer.message });
+    if (answer.kind !== 'error') return;
+    const { error, message } = answer;
+    // No answer is no evidence about the pod.
+    if (!asKubeError(error)) throw error;
+    refusals.set(pod, {
+      cause: isTransient(error) || isConflict(error) ? 'retryable' : 'permanent',
+      message,
+    });
+  };
+  await mapConcurrently(pods, ask, { concurrency, signal });
+  return refusals;
+}

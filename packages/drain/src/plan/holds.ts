@@ -1,0 +1,97 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { toMillis } from '@keelson/core';
+import { readiness } from '../facts/nodes.ts';
+import { isFinished, isTerminating } from '../facts/pods.ts';
+import { isReplacedByName, NOT_REPLACED } from '../features/abandon.ts';
+import type { DrainOptions } from '../options.ts';
+import type { DryRunRefusal } from './dry-run.ts';
+import { type Draft, type Entry, slowDown } from './entry.ts';
+import type { Obstacle } from './plan.ts';
+
+const UNREACHABLE: Obstacle = {
+  kind: 'node-unreachable',
+  budgets: [],
+  message: 'the node is unreachable, so nothing confirms that its pods have stopped',
+  remedy: "Bring the node back, or make sure that it is off and pass unreachable: 'abandon'.",
+  remedies: ['recover-node', 'abandon-node'],
+};
+/** Kubernetes removes these by itself. */
+const PASSING_FINALIZERS = ['batch.kubernetes.io/job-tracking', 'foregroundDeletion', 'orphan'];
+const STUCK_AFTER_MS = 300_000;
+const LONG_GRACE_MS = 600_000;
+
+/** Plans for whatever holds a pod, other than its budget. */
+export function planHolds({ snapshot, entries }: Draft, options: DrainOptions): void {
+  const { node, evidence, readAt } = snapshot;
+  const isUnreachable = node !== undefined && readiness(node) === 'Unknown';
+  const isAbandoned = isUnreachable && options.unreachable === 'abandon';
+  const givesUp = isAbandoned || Boolean(options.skipWaitForDeleteTimeoutSeconds);
+  for (const entry of entries) {
+    const { pod, planned } = entry;
+    if (planned.action === 'skip') continue;
+    if (isUnreachable && !givesUp && options.gracePeriodSeconds !== 0 && !isFinished(pod))
+      entry.obstacle ??= UNREACHABLE;
+    if (planned.action === 'refuse') continue;
+    if (isAbandoned && isReplacedByName(pod)) planned.warnings.push(NOT_REPLACED);
+    if (
+      planned.action === 'wait' &&
+      !isTerminating(pod) &&
+      !isFinished(pod) &&
+      pod.spec?.restartPolicy === 'Always'
+    )
+      planned.warnings.push('its restartPolicy is Always, so it does not finish by itself');
+    if (!isAbandoned) planTermination(entry, { readAt, givesUp }, options);
+    const refusal = evidence.dryRuns.get(pod);
+    if (refusal && options.deleteAfterMs !== 0) planRefusal(entry, refusal);
+  }
+}
+
+function planTermination(
+  entry: Entry,
+  { readAt, givesUp }: { readAt: number; givesUp: boolean },
+  options: DrainOptions,
+): void {
+  const { pod, planned } = entry;
+  const finalizers = (pod.metadata?.finalizers ?? []).filter((name) => !PASSING_FINALIZERS.includes(name));
+  const heldBy =
+    finalizers.length > 0
+      ? `its finalizers hold it until they are removed: ${finalizers.join(', ')}`
+      : undefined;
+  const dueAt = toMillis(pod.metadata?.deletionTimestamp);
+  const graceMs = dueAt === undefined ? gracePeriodMs(pod, options) : dueAt - readAt;
+  if (dueAt !== undefined && readAt - dueAt > STUCK_AFTER_MS && !givesUp) {
+    entry.obstacle ??= {
+      kind: 'stuck-terminating',
+      budgets: [],
+      message: `it should have gone more than ${STUCK_AFTER_MS / 60_000} minutes ago, and ${heldBy ?? 'its kubelet has not removed it'}`,
+      remedy: `${heldBy ? 'Repair the controller of each finalizer' : 'Check the kubelet'}, or pass skipWaitForDeleteTimeoutSeconds.`,
+      remedies: ['release-pod', 'skip-wait'],
+    };
+  } else if (heldBy) {
+    planned.warnings.push(heldBy);
+    if (planned.verdict === 'ready') slowDown(entry, heldBy);
+  }
+  if (
+    graceMs > Math.min(LONG_GRACE_MS, options.timeoutMs ?? Infinity) &&
+    graceMs > 30_000 &&
+    !isFinished(pod)
+  )
+    planned.warnings.push(`it may take ${Math.ceil(graceMs / 1000)} s to stop, which is its grace period`);
+}
+
+function gracePeriodMs({ spec }: V1Pod, { gracePeriodSeconds = -1 }: DrainOptions): number {
+  return (gracePeriodSeconds < 0 ? (spec?.terminationGracePeriodSeconds ?? 0) : gracePeriodSeconds) * 1000;
+}
+
+function planRefusal(entry: Entry, { cause, message }: DryRunRefusal): void {
+  // The dry run came before any surge, and the forecast knows more about budgets than one answer does.
+  if (cause === 'budget' && entry.planned.verdict !== 'ready') return;
+  if (cause !== 'permanent') return slowDown(entry, `the server turns its eviction down for now: ${message}`);
+  entry.failure = {
+    kind: 'eviction-refused',
+    budgets: [],
+    message: `the server refuses its eviction: ${message}`,
+    remedy: 'Do what the message asks for, or skip the pod with a filter.',
+    remedies: ['allow-eviction'],
+  };
+}

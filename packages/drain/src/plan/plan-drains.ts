@@ -1,0 +1,126 @@
+import type { V1Node } from '@kubernetes/client-node';
+import { getIfExists, mapConcurrently, Nodes, PodDisruptionBudgets } from '@keelson/core';
+import { groupBy } from '../facts/group-by.ts';
+import { readiness } from '../facts/nodes.ts';
+import { shortList } from '../facts/pod-list-to-string.ts';
+import { checkFleetArguments } from '../fleet/options.ts';
+import { countSlots } from '../fleet/slots.ts';
+import { ClusterReader, rbacName } from './cluster-reader.ts';
+import { concludePlan, decideWaits, draftPlan, worstVerdict } from './decide-plan.ts';
+import { type Draft, slowDown } from './entry.ts';
+import { evictorFor, type PlanClient, type PlanDrainsOptions, withPlanDeadline } from './plan-options.ts';
+import { planPlacement } from './plan-placement.ts';
+import { planWorkloads } from './plan-workloads.ts';
+import type { FleetPlan } from './plan.ts';
+import { readCluster } from './read-cluster.ts';
+import { readSnapshot } from './read-snapshot.ts';
+
+const CONCURRENT_NODES = 10;
+
+/**
+ * Says what `drainNodes` would do with these options, and whether the pods would run again. The nodes share
+ * capacity and budgets. They are rolled `maxUnavailable` at a time, each coming back, or with `keepCordoned` are
+ * retired together. It writes nothing. Without the right to list something, what depends on that is `unknown`.
+ *
+ * @example
+ * const plan = await planDrains(client, ['worker-1', 'worker-2'], { keepCordoned: true });
+ * const atRisk = plan.workloads.filter(({ outage, stranded }) => outage || stranded > 0);
+ */
+export async function planDrains(
+  client: PlanClient,
+  nodeNames: readonly string[],
+  options: PlanDrainsOptions = {},
+): Promise<FleetPlan> {
+  const { maxUnavailable = 1 } = options;
+  checkFleetArguments(nodeNames, { ...options, maxUnavailable });
+  const evictor = evictorFor(client, options);
+  const names = [...new Set(nodeNames)];
+  if (names.length === 0) return { verdict: 'ready', nodes: [], workloads: [], warnings: [] };
+  const slots = options.keepCordoned ? Infinity : countSlots(maxUnavailable, names.length);
+
+  return withPlanDeadline(shortList(names), options, async (signal) => {
+    const cluster = new ClusterReader(client, names, signal);
+    const { reader } = cluster;
+    const inTurn = { concurrency: CONCURRENT_NODES, signal };
+    const [facts, nodes] = await Promise.all([
+      readCluster(cluster, names),
+      mapConcurrently(
+        names,
+        async (name) => ({ name, node: await getIfExists(reader, Nodes, { name }, { signal }) }),
+        inTurn,
+      ),
+    ]);
+    const isSkipped = (node: V1Node | undefined): boolean =>
+      Boolean(options.skipUnreachable && node && readiness(node) === 'Unknown');
+    const groupOf = (node: V1Node | undefined): string | undefined =>
+      options.groupBy && !options.keepCordoned ? node?.metadata?.labels?.[options.groupBy] : undefined;
+    const groups = groupBy(
+      nodes.filter(({ node }) => node && !isSkipped(node)),
+      ({ node }) => groupOf(node),
+    );
+    const waveNames = [...groups.values()].flatMap((group) =>
+      inChunks(
+        group.map(({ name }) => name),
+        slots,
+      ),
+    );
+    const waveOf = new Map(
+      waveNames.flatMap((wave) => wave.map((name) => [name as string | undefined, wave])),
+    );
+
+    const drafts = await mapConcurrently(
+      nodes,
+      async ({ name, node }): Promise<Draft> => {
+        const isDraining = (other: string | undefined): boolean => waveOf.get(other) === waveOf.get(name);
+        const context = {
+          client: reader,
+          options,
+          signal,
+          isDraining,
+          evictor: isSkipped(node) ? undefined : evictor,
+        };
+        const snapshot = await readSnapshot(context, name);
+        return draftPlan(isSkipped(node) ? { ...snapshot, pods: [] } : snapshot);
+      },
+      inTurn,
+    );
+    const draftOf = new Map(drafts.map((draft) => [draft.snapshot.nodeName, draft]));
+    const waves = waveNames.map((wave) => wave.flatMap((name) => draftOf.get(name) ?? []));
+
+    const placed = await planPlacement(waves, facts, options, signal);
+    if (cluster.missingRights.has(rbacName(PodDisruptionBudgets))) {
+      for (const entry of drafts.flatMap(({ evictions }) => evictions))
+        if (entry.planned.verdict === 'ready')
+          slowDown(entry, 'a budget that could not be listed may hold it');
+    }
+    decideWaits(waves, options);
+    const { workloads, downUnlessSettled } = planWorkloads(placed, facts, { slots, groupOf });
+    const plans = drafts.map((draft) => concludePlan(draft, facts.hasNodesAndPods));
+    const settles = options.settle || options.waitForReplacements;
+    return {
+      verdict: worstVerdict(plans),
+      nodes: plans,
+      workloads,
+      warnings: [
+        ...[...cluster.missingRights]
+          .sort()
+          .map((right) => `without the right to list ${right}, what depends on them is unknown`),
+        ...nodes.filter(({ node }) => !node).map(({ name }) => `node ${name} does not exist`),
+        ...nodes
+          .filter(({ node }) => isSkipped(node))
+          .map(({ name }) => `node ${name} is unreachable, and is skipped`),
+        ...(settles || downUnlessSettled.length === 0
+          ? []
+          : [
+              `without settle, ${shortList(downUnlessSettled)} may also go down, as the next node does not wait for replacements`,
+            ]),
+      ],
+    };
+  });
+}
+
+function inChunks(names: string[], size: number): string[][] {
+  return [...groupBy(names.entries(), ([index]) => Math.floor(index / size)).values()].map((chunk) =>
+    chunk.map(([, name]) => name),
+  );
+}
