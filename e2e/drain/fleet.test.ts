@@ -3,25 +3,23 @@ import { DrainNodesError, drainNodes } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
+import { fleetFailureOf, growFleet, outcomes } from './fleet-stage.ts';
 import { isReady, useStages, writesThrough } from './stage.ts';
 
 const { env, createStage } = useStages();
+const createFleet = async (size) => growFleet(await createStage(), size);
+
+/** Answers 429 to every list and watch of all nodes, as an overloaded server does. */
+async function refuseNodeWatch(proxy) {
+  const isFleetWide = ({ path, query }) => path === '/api/v1/nodes' && !query.fieldSelector;
+  await until(() => proxy.openWatches.some(isFleetWide));
+  const rule = proxy.fail({ when: isFleetWide }, { status: 429, message: 'slow down' });
+  proxy.endWatches({ when: isFleetWide });
+  await rule.arrived;
+  return rule;
+}
 
 describe.concurrent('drainNodes', () => {
-  async function createFleet(size) {
-    const stage = await createStage();
-    const others = await Promise.all(
-      Array.from({ length: size - 1 }, (_, index) => stage.addNode(`n${index}`)),
-    );
-    const names = [stage.node, ...others];
-    const cordoned = async () => {
-      const { items } = await env.client.list(Nodes, { labelSelector: `stage=${stage.namespace}` });
-      return items.filter((node) => node.spec.unschedulable).map((node) => node.metadata.name);
-    };
-    return { stage, names, cordoned };
-  }
-  const outcomes = ({ nodes }) => nodes.map(({ outcome }) => outcome);
-
   it('rolls through a fleet with at most a percentage out, and a rebooting node keeps its slot', async ({
     expect,
   }) => {
@@ -139,6 +137,53 @@ describe.concurrent('drainNodes', () => {
     context.expect(await cordoned()).toEqual([]);
   });
 
+  it('starts no node while its watch is refused, and then counts what it missed', async (context) => {
+    const { stage, names, roll } = await createFleet(3);
+    const proxy = await proxyFor(env, context);
+    let refusal;
+    const onDrained = async () => {
+      refusal ??= await refuseNodeWatch(proxy);
+      await stage.sim.setReady(names[2], false);
+    };
+    const run = roll({ via: proxy.client, runId: undefined, onDrained });
+    await run.emits((event) => event.type === 'waiting');
+    refusal.remove();
+    await run.emits((event) => event.for === 'slot');
+    context.expect(run.hooks).toEqual([names[0], names[2]]);
+    await run.cancel();
+  });
+
+  it('blames the watch, and no node, when it stays refused', async (context) => {
+    const { roll } = await createFleet(2);
+    const proxy = await proxyFor(env, context);
+    const onDrained = () => refuseNodeWatch(proxy);
+    const run = roll({ via: proxy.client, runId: undefined, recoveryTimeoutMs: 8000, onDrained });
+    const error = await fleetFailureOf(run.done);
+    context.expect(outcomes(error.report)).toEqual(['drained', 'not-started']);
+    context.expect(error.message).toContain('slow down');
+    context.expect(error.message).not.toContain('No slot is free');
+  });
+
+  it('starts no node while its watch is silently behind', async (context) => {
+    const { stage, names, roll } = await createFleet(3);
+    const { promise: caughtUp, resolve: catchUp } = Promise.withResolvers();
+    const via = {
+      ...env.client,
+      async *watch(resource, options) {
+        for await (const event of env.client.watch(resource, options)) {
+          if (resource === Nodes) await caughtUp;
+          yield event;
+        }
+      },
+    };
+    const run = roll({ via, runId: undefined, onDrained: () => stage.sim.setReady(names[2], false) });
+    await run.emits((event) => event.type === 'node-finished');
+    catchUp();
+    await run.emits((event) => event.for === 'slot');
+    context.expect(run.hooks).toEqual([names[0], names[2]]);
+    await run.cancel();
+  });
+
   it('rejects with the abort reason, and refuses bad input before any write', async (context) => {
     const { names } = await createFleet(2);
     const proxy = await proxyFor(env, context);
@@ -148,7 +193,20 @@ describe.concurrent('drainNodes', () => {
     await context
       .expect(drainNodes(proxy.client, [...names, ''], { maxUnavailable: 1 }))
       .rejects.toThrow('not a valid node name');
-    for (const bad of [{ keepCordoned: 'false' }, { onDrained: 'reboot' }]) {
+    for (const bad of [
+      { keepCordoned: 'false' },
+      { onDrained: 'reboot' },
+      { runId: '' },
+      { runId: 'a,b' },
+      { runId: 7 },
+      { settle: 'yes' },
+      { groupBy: 'a b' },
+      { hookTimeoutMs: -1 },
+      { awaitReboot: 1 },
+      { cordonFirst: true },
+      { skipUnreachable: 'no' },
+      { onFleetProgress: {} },
+    ]) {
       await context
         .expect(drainNodes(proxy.client, names, { maxUnavailable: 1, ...bad }))
         .rejects.toThrow(`${Object.keys(bad)[0]} must be`);

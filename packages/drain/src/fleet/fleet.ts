@@ -108,8 +108,10 @@ export class Fleet {
     const mustStop = (): boolean => this.#nodeErrors.length > 0 && options.onFailure !== 'continue';
     // Without a current view we cannot count the unavailable nodes. Running nodes finish, as they may be rebooting.
     const next = (): string | undefined => (view.isCurrent ? slots.peek() : undefined);
-    while (slots.pending.size > 0 && !mustStop()) {
-      signal.throwIfAborted();
+    for (;;) {
+      // A running node is pending again if someone else cordons it first.
+      await view.changes.until(() => slots.pending.size > 0 || slots.running === 0, signal);
+      if (slots.pending.size === 0 || mustStop()) return;
       if (view.failure) throw view.failure;
       const name = next();
       if (name !== undefined) {

@@ -1,0 +1,156 @@
+import { DaemonSets, Deployments } from '@keelson/core';
+import { uncordonNode } from '@keelson/drain';
+import { describe, it } from 'vitest';
+import { proxyFor } from '../support/fault-proxy.ts';
+import { until } from '../support/until.ts';
+import { fleetFailureOf, growFleet, outcomes } from './fleet-stage.ts';
+import { evictionsThrough, isReady, useStages } from './stage.ts';
+
+const { env, createStage } = useStages();
+const createFleet = async (size) => growFleet(await createStage(), size);
+const onePerNode = {
+  containers: [{ name: 'app', image: 'app', ports: [{ containerPort: 80, hostPort: 80 }] }],
+};
+const isUnsettled = (event) => event.unsettled !== undefined;
+const pendingPod = (stage) =>
+  until(async () =>
+    (await stage.listPods()).find(
+      (pod) => pod.spec.nodeName && !isReady(pod) && !pod.metadata.deletionTimestamp,
+    ),
+  );
+
+describe.concurrent('settle', () => {
+  it('starts the next node only when the first replica is back, also after a resume', async ({ expect }) => {
+    const { stage, names, roll, cordoned } = await createFleet(2);
+    await stage.addWorkload('web', 2, { podSpec: onePerNode });
+    const spare = await stage.addNode('spare', { sluggish: true });
+    const first = roll({ settle: true });
+    expect((await first.emits(isUnsettled)).unsettled).toMatchObject([
+      { kind: 'Deployment', namespace: stage.namespace, name: 'web', available: 1, wanted: 2 },
+    ]);
+    const replacement = await pendingPod(stage);
+    expect(replacement.spec.nodeName).toBe(spare);
+    expect((await first.cancel()).nodes[0]).toMatchObject({
+      failedIn: 'settling',
+      unsettled: [{ name: 'web' }],
+    });
+
+    const second = roll({ settle: true });
+    await second.emits(isUnsettled);
+    expect(await cordoned()).toEqual([]);
+    await stage.markReady(replacement.metadata.name);
+    await second.done;
+    expect([first.hooks, second.hooks]).toEqual([[names[0]], [names[1]]]);
+  });
+
+  it.for([1, 2])(
+    'awaits a host-port pod after the uncordon, with %i out',
+    async (maxUnavailable, { expect }) => {
+      const { stage, roll } = await createFleet(3);
+      await stage.addWorkload('ingress', 3, { podSpec: onePerNode });
+      const ready = [];
+      const onDrained = async () => ready.push((await stage.listPods()).filter(isReady).length);
+      await roll({ runId: undefined, settle: true, maxUnavailable, onDrained }).done;
+      expect(Math.min(...ready)).toBeGreaterThanOrEqual(3 - maxUnavailable);
+      expect((await stage.listPods()).filter(isReady)).toHaveLength(3);
+    },
+  );
+
+  it('does not wait for what was unhealthy before, or is no longer wanted', async ({ expect }) => {
+    const { stage, roll } = await createFleet(1);
+    const scale = (name, replicas) =>
+      env.client.patch(Deployments, stage.key(name), { type: 'merge', body: { spec: { replicas } } });
+    await stage.addWorkload('short', 1, { podSpec: onePerNode });
+    await scale('short', 3);
+    await Promise.all([stage.addWorkload('scaled', 2), stage.addWorkload('removed', 1)]);
+    const onDrained = () =>
+      Promise.all([scale('scaled', 1), env.client.delete(Deployments, stage.key('removed'))]);
+    expect(outcomes(await roll({ settle: true, onDrained }).done)).toEqual(['drained']);
+  });
+
+  it('waits for minReadySeconds', async ({ expect }) => {
+    const { stage, names, roll } = await createFleet(1);
+    await stage.addWorkload('web', 1, { spec: { minReadySeconds: 3 } });
+    await roll({ settle: true, nodes: names }).done;
+    const [pod] = (await stage.listPods()).filter(isReady);
+    const readySince = pod.status.conditions.find(({ type }) => type === 'Ready').lastTransitionTime;
+    expect(Date.now() - readySince.getTime()).toBeGreaterThanOrEqual(3000);
+  });
+
+  it("waits for the node's own DaemonSet pod, which the hook disturbed", async ({ expect }) => {
+    const { stage, roll } = await createFleet(1);
+    const [{ metadata }] = await stage.addWorkload('agent', 1, { resource: DaemonSets });
+    const run = roll({ settle: true, onDrained: () => stage.markReady(metadata.name, false) });
+    expect((await run.emits(isUnsettled)).unsettled).toMatchObject([{ kind: 'DaemonSet', name: 'agent' }]);
+    await stage.markReady(metadata.name);
+    await run.done;
+  });
+
+  it('stops a decommission that strands a workload, and quotes the scheduler', async ({ expect }) => {
+    const { stage, roll, cordoned } = await createFleet(2);
+    await stage.addWorkload('db', 2, { podSpec: onePerNode });
+    const options = { keepCordoned: true, cordonFirst: true, rollback: true, settle: { timeoutMs: 6000 } };
+    const error = await fleetFailureOf(roll(options).done);
+    expect(outcomes(error.report)).toEqual(['failed', 'not-started']);
+    expect(error.report.nodes[0].unsettled).toMatchObject([{ name: 'db', available: 1, wanted: 2 }]);
+    expect(error.message).toMatch(/db \(1 of 2\)[^]*nodes are available/);
+    expect(await cordoned()).toEqual([stage.node]);
+  });
+
+  it('needs only the documented rights', async ({ expect }) => {
+    const { stage, roll } = await createFleet(2);
+    await stage.addWorkload('web', 2);
+    await stage.addBudget('web', { maxUnavailable: 1 }, 2);
+    const { client } = await env.createUser({
+      rules: [
+        { apiGroups: [''], resources: ['nodes'], verbs: ['get', 'list', 'watch', 'patch'] },
+        { apiGroups: [''], resources: ['pods'], verbs: ['get', 'list', 'watch'] },
+        { apiGroups: [''], resources: ['pods/eviction'], verbs: ['create'] },
+        { apiGroups: ['apps'], resources: ['deployments'], verbs: ['get'] },
+      ],
+    });
+    expect(outcomes(await roll({ via: client, settle: true }).done)).toEqual(['drained', 'drained']);
+  });
+});
+
+describe.concurrent('the pods of a fleet', () => {
+  it.for([undefined, 'retire'])('move once with cordonFirst, with runId %s', async (runId, context) => {
+    const { stage, names, roll, cordoned } = await createFleet(3);
+    const oldNodes = { matchExpressions: [{ key: 'kubernetes.io/hostname', operator: 'In', values: names }] };
+    const preferredDuringSchedulingIgnoredDuringExecution = [{ weight: 100, preference: oldNodes }];
+    const affinity = { nodeAffinity: { preferredDuringSchedulingIgnoredDuringExecution } };
+    await stage.addWorkload('web', 9, { podSpec: { affinity } });
+    await stage.addNode('new');
+    const proxy = await proxyFor(env, context);
+    await roll({ via: proxy.client, runId, keepCordoned: true, cordonFirst: true, settle: true }).done;
+    context.expect(evictionsThrough(proxy)).toHaveLength(9);
+    context.expect(await cordoned()).toEqual(names);
+  });
+
+  it('go to finished nodes in a named run', async ({ expect }) => {
+    const { stage, names, roll } = await createFleet(4);
+    await stage.addWorkload('web', 8);
+    const report = await roll({ settle: true }).done;
+    const moves = report.nodes.map((node) => node.report.pods.length);
+    expect(moves).toHaveLength(names.length);
+    // Only the first node's pods have no finished node to go to.
+    expect(moves.reduce((sum, count) => sum + count)).toBe(8 + moves[0]);
+  });
+
+  it('show in the status while they are surged', async (context) => {
+    const { stage, roll, status } = await createFleet(1);
+    const [{ metadata }] = await stage.addWorkload('web', 1);
+    await stage.addNode('spare', { sluggish: true });
+    const proxy = await proxyFor(env, context);
+    const run = roll({ via: proxy.client, surge: true, rollbackTimeoutMs: 1 });
+    await pendingPod(stage);
+    proxy.fail({}, { status: 400 });
+    await run.cancel();
+    const replicaSet = metadata.ownerReferences[0].name;
+    context
+      .expect((await status()).surges)
+      .toEqual([{ node: stage.node, ...stage.key(metadata.name), replicaSet }]);
+    await uncordonNode(env.client, stage.node);
+    context.expect((await status()).surges).toEqual([]);
+  });
+});
