@@ -1,4 +1,4 @@
-import { DaemonSets, Deployments } from '@keelson/core';
+import { DaemonSets, Deployments, PodDisruptionBudgets, RoleBindings, Roles } from '@keelson/core';
 import { uncordonNode } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
@@ -11,6 +11,11 @@ const createFleet = async (size) => growFleet(await createStage(), size);
 const onePerNode = {
   containers: [{ name: 'app', image: 'app', ports: [{ containerPort: 80, hostPort: 80 }] }],
 };
+const DRAIN_RULES = [
+  { apiGroups: [''], resources: ['nodes'], verbs: ['get', 'list', 'watch', 'patch'] },
+  { apiGroups: [''], resources: ['pods'], verbs: ['get', 'list', 'watch'] },
+  { apiGroups: [''], resources: ['pods/eviction'], verbs: ['create'] },
+];
 const isUnsettled = (event) => event.unsettled !== undefined;
 const pendingPod = (stage) =>
   until(async () =>
@@ -102,12 +107,7 @@ describe.concurrent('settle', () => {
     await stage.addWorkload('web', 2);
     await stage.addBudget('web', { maxUnavailable: 1 }, 2);
     const { client } = await env.createUser({
-      rules: [
-        { apiGroups: [''], resources: ['nodes'], verbs: ['get', 'list', 'watch', 'patch'] },
-        { apiGroups: [''], resources: ['pods'], verbs: ['get', 'list', 'watch'] },
-        { apiGroups: [''], resources: ['pods/eviction'], verbs: ['create'] },
-        { apiGroups: ['apps'], resources: ['deployments'], verbs: ['get'] },
-      ],
+      rules: [...DRAIN_RULES, { apiGroups: ['apps'], resources: ['deployments'], verbs: ['get'] }],
     });
     expect(outcomes(await roll({ via: client, settle: true }).done)).toEqual(['drained', 'drained']);
   });
@@ -135,6 +135,46 @@ describe.concurrent('the pods of a fleet', () => {
     expect(moves).toHaveLength(names.length);
     // Only the first node's pods have no finished node to go to.
     expect(moves.reduce((sum, count) => sum + count)).toBe(8 + moves[0]);
+  });
+
+  it('under one budget are evicted about once each, with a few watches for all nodes', async (context) => {
+    const { stage, names, roll } = await createFleet(24);
+    await stage.addWorkload('web', 24, { podSpec: onePerNode });
+    await stage.addBudget('web', { maxUnavailable: 4 }, 24);
+    const spare = { stage: stage.namespace };
+    await Promise.all(names.map((name) => stage.sim.addNode({ name: `${name}-new`, labels: spare })));
+    const proxy = await proxyFor(env, context);
+    const options = { maxUnavailable: '100%', keepCordoned: true, cordonFirst: true };
+    await roll({ via: proxy.client, runId: undefined, ...options }).done;
+    context.expect(evictionsThrough(proxy).length).toBeLessThanOrEqual(36);
+    const watched = proxy.requests.filter(({ query }) => query.watch).map(({ path }) => path);
+    context
+      .expect(watched.toSorted())
+      .toEqual(['/api/v1/nodes', '/api/v1/nodes', '/api/v1/pods', '/apis/policy/v1/poddisruptionbudgets']);
+  });
+
+  it("wait at their namespace's budget if they may read only that", async ({ expect }) => {
+    const { stage, roll } = await createFleet(1);
+    await stage.addBlockedPod('held');
+    const { client } = await env.createUser({ name: stage.namespace, rules: DRAIN_RULES });
+    const metadata = stage.key('budgets');
+    const rules = [{ apiGroups: ['policy'], resources: ['poddisruptionbudgets'], verbs: ['list', 'watch'] }];
+    await env.client.create(Roles, { metadata, rules });
+    await env.client.create(RoleBindings, {
+      metadata,
+      roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'Role', name: 'budgets' },
+      subjects: [{ kind: 'User', name: stage.namespace }],
+    });
+    await until(() => client.list(PodDisruptionBudgets, { namespace: stage.namespace }).catch(() => false));
+    const watched = [];
+    const watch = (resource, options) => (
+      watched.push(`${resource.kind} ${options.namespace}`),
+      client.watch(resource, options)
+    );
+    const run = roll({ via: { ...client, watch }, force: true });
+    await until(() => watched.includes(`PodDisruptionBudget ${stage.namespace}`));
+    await stage.patchBudget('held', { minAvailable: 0 });
+    expect(outcomes(await run.done)).toEqual(['drained']);
   });
 
   it('show in the status while they are surged', async (context) => {

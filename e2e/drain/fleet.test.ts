@@ -12,7 +12,7 @@ const createFleet = async (size) => growFleet(await createStage(), size);
 /** Answers 429 to every list and watch of all nodes, as an overloaded server does. */
 async function refuseNodeWatch(proxy) {
   const isFleetWide = ({ path, query }) => path === '/api/v1/nodes' && !query.fieldSelector;
-  await until(() => proxy.openWatches.some(isFleetWide));
+  await until(() => proxy.openWatches.filter(isFleetWide).length === 2);
   const rule = proxy.fail({ when: isFleetWide }, { status: 429, message: 'slow down' });
   proxy.endWatches({ when: isFleetWide });
   await rule.arrived;
@@ -126,7 +126,7 @@ describe.concurrent('drainNodes', () => {
     const { names, cordoned } = await createFleet(2);
     const proxy = await proxyFor(env, context);
     const onDrained = async () => {
-      await until(() => proxy.openWatches.length === 1 && proxy.openWatches[0].path.endsWith('/nodes'));
+      await until(() => proxy.openWatches.filter(({ path }) => path.endsWith('/nodes')).length === 2);
       proxy.endWatches({}, { status: 400, message: 'no more watching' });
     };
     const options = { maxUnavailable: 1, onFailure: 'continue', onDrained };

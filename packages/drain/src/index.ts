@@ -45,6 +45,7 @@ export {
   type PodFilter,
   type RefusalCode,
 } from './filters/status.ts';
+export type { NodePhase } from './facts/run-marks.ts';
 export { drainNodes } from './fleet/drain-nodes.ts';
 export {
   type CordonStatus,
@@ -58,7 +59,6 @@ export {
   DrainNodesError,
   type FleetEvent,
   type FleetReport,
-  type NodePhase,
   type NodeResult,
   type SkipReason,
   type UnsettledWorkload,

@@ -8,7 +8,7 @@ import {
   Nodes,
   parseSelector,
   PodDisruptionBudgets,
-  Pods,
+  type Pods,
   type Resource,
   type Selection,
   VolumeAttachments,
@@ -34,8 +34,6 @@ export interface WatchesOptions {
   signal: AbortSignal;
   /** For many drains at once: one watch serves all nodes, and even a pod's first eviction waits for its budget. */
   fleet?: boolean | undefined;
-  /** One watch serves all pods. It holds every pod of the cluster, so it pays off only for many nodes at once. */
-  allPods?: boolean | undefined;
 }
 
 interface Feed<T extends KubeObject> {
@@ -55,15 +53,12 @@ export class Watches {
   readonly #feeds = new Map<string, unknown>();
   readonly #gates = new Map<string, BudgetGate>();
 
-  constructor(
-    client: Pick<KubeClient, 'list' | 'watch'>,
-    { signal, fleet = false, allPods }: WatchesOptions,
-  ) {
+  constructor(client: Pick<KubeClient, 'list' | 'watch'>, { signal, fleet = false }: WatchesOptions) {
     this.isFleet = fleet;
     this.#client = client;
     this.#signal = signal;
     // The server cannot select VolumeAttachments by node.
-    this.#clusterWide = new Set([VolumeAttachments, ...(fleet ? [Nodes] : []), ...(allPods ? [Pods] : [])]);
+    this.#clusterWide = new Set([VolumeAttachments, ...(fleet ? [Nodes] : [])]);
   }
 
   /** Whether `follow` serves this kind from one watch of the whole cluster, which may be behind a live read. */
@@ -71,7 +66,26 @@ export class Watches {
     return this.#clusterWide.has(resource);
   }
 
-  /** Budgets are watched only in the namespaces that are asked for. */
+  /**
+   * From now on one watch serves all pods, or all budgets, if they can be listed across namespaces. It holds every
+   * such object of the cluster. Call it before the first drain starts.
+   */
+  async share(resource: typeof Pods | typeof PodDisruptionBudgets, signal: AbortSignal): Promise<void> {
+    const scope = createScope({ signal });
+    try {
+      const isListed = await new Promise<boolean>((resolve) => {
+        onAbort(scope.signal, () => resolve(false));
+        this.#subscribe<KubeObject>(resource, {}, scope.signal, (event) => {
+          if (!event || !('object' in event)) resolve(event?.type === 'synced');
+        });
+      });
+      if (isListed) this.#clusterWide.add(resource);
+    } finally {
+      scope.close();
+    }
+  }
+
+  /** Unless they are shared, budgets are watched only in the namespaces that are asked for. */
   gateFor(namespace: string): BudgetGate {
     return getOrCreate(
       this.#gates,

@@ -1,9 +1,9 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { quote } from '@keelson/core/toolkit';
 import { shortList } from '../facts/pod-list-to-string.ts';
+import { cordoningRun, taintingRun } from '../facts/run-marks.ts';
 import { bootIdOf } from './node-view.ts';
 import type { DrainNodesOptions } from './options.ts';
-import { cordoningRun, taintingRun } from './run-marks.ts';
 import { isFinishedBy, ownRecord, standingOf } from './standing.ts';
 
 /** Refuses, before any write, options that do not fit these nodes. */

@@ -14,9 +14,15 @@ import { printable } from '@keelson/core/toolkit';
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { foreignCordon, isOurCordon } from '../facts/nodes.ts';
 import { isTerminating } from '../facts/pods.ts';
+import {
+  cordoningRun,
+  finishedRuns,
+  isRetired,
+  type NodePhase,
+  readRunRecord,
+  taintingRun,
+} from '../facts/run-marks.ts';
 import { HASH_LABEL, readSurgeRecord } from '../facts/surge-record.ts';
-import type { NodePhase } from './fleet-report.ts';
-import { cordoningRun, finishedRuns, isRetired, readRunRecord, taintingRun } from './run-marks.ts';
 
 export interface CordonStatus {
   node: string;

@@ -1,16 +1,7 @@
 import { brandError, messageOf, printable } from '@keelson/core/toolkit';
-import { shortList } from '../facts/pod-list-to-string.ts';
 import type { DrainReport } from '../engine/report.ts';
-
-/** What a node that holds a slot is doing. More phases may be added. */
-export type NodePhase =
-  | 'draining'
-  /** `onDrained` is running. */
-  | 'hook'
-  /** Waits for the node to be Ready, and with `awaitReboot` for a new boot ID. */
-  | 'recovering'
-  /** Waits for the node's workloads to be available. */
-  | 'settling';
+import { shortList } from '../facts/pod-list-to-string.ts';
+import type { NodePhase } from '../facts/run-marks.ts';
 
 /** Why a call left a node alone. More reasons may be added. */
 export type SkipReason =

@@ -1,8 +1,11 @@
-import { createScope, messageOf, notify, printable, type Scope } from '@keelson/core/toolkit';
-import { drainNode } from '../drain-node.ts';
+import { PodDisruptionBudgets, Pods } from '@keelson/core';
+import { createScope, messageOf, notify, printable, type Scope, withDeadline } from '@keelson/core/toolkit';
+import { Watches } from '../engine/watches.ts';
 import { readiness } from '../facts/nodes.ts';
-import type { DrainClient } from '../options.ts';
 import { shortList } from '../facts/pod-list-to-string.ts';
+import { cordoningRun, isRetired } from '../facts/run-marks.ts';
+import type { DrainClient } from '../options.ts';
+import { runDrain } from '../run-drain.ts';
 import { checkNodes } from './check-nodes.ts';
 import { DrainNodesError, type FleetReport, type NodeResult } from './fleet-report.ts';
 import { type FleetContext, NodeJob } from './node-job.ts';
@@ -10,14 +13,19 @@ import { NodeView } from './node-view.ts';
 import { NodeWriter } from './node-writer.ts';
 import { type DrainNodesOptions, recoveryTimeoutOf } from './options.ts';
 import { Reservations } from './reservations.ts';
-import { cordoningRun, isRetired } from './run-marks.ts';
 import { Settler } from './settler.ts';
 import { countSlots, Slots } from './slots.ts';
 import { isFinishedBy, type Standing, standingOf } from './standing.ts';
 
+// One watch of all pods holds the whole cluster in memory. It pays off only if many of its nodes drain at once.
+const MAX_POD_WATCHES = 20;
+const MIN_SHARE_OF_CLUSTER = 0.1;
+const TIME_TO_SHARE_MS = 30_000;
+
 /** One call of `drainNodes`. It starts a job for each node as slots become free. */
 export class Fleet {
   readonly #scope: Scope;
+  readonly #watches: Watches;
   readonly #context: FleetContext;
   readonly #reservations: Reservations;
   readonly #results: Map<string, NodeResult>;
@@ -35,13 +43,15 @@ export class Fleet {
     const settleMs =
       (typeof settle === 'object' ? settle.timeoutMs : undefined) ?? recoveryTimeoutOf(options);
     this.#results = new Map(names.map((node) => [node, { node, outcome: 'not-started' }]));
+    this.#watches = new Watches(client, { signal, fleet: true });
     this.#context = {
       options,
       signal,
       view: new NodeView(client, { signal, label: options.groupBy, onChange: (name) => this.#see(name) }),
       writer: new NodeWriter(client, options),
       settler: settle ? new Settler(client, settleMs, keepCordoned) : undefined,
-      drain: (name, drain) => drainNode(client, name, { ...options, signal: drain }),
+      drain: (name, drain) =>
+        runDrain(client, name, { ...options, signal: drain }, { watches: this.#watches }),
       emit: (event) => notify(options.onFleetProgress, event),
     };
     this.#reservations = new Reservations(this.#context);
@@ -86,6 +96,7 @@ export class Fleet {
       return groupBy !== undefined && Object.hasOwn(labels, groupBy) ? `=${labels[groupBy]}` : '';
     });
     emit({ type: 'started', nodes: names, maxUnavailable: limit });
+    await this.#shareWatches(Math.min(limit, names.length));
     for (const [name, node] of named) {
       if (node && readiness(node) === 'Unknown') this.#unreachableAtStart.add(name);
       this.#see(name);
@@ -100,6 +111,16 @@ export class Fleet {
           message: 'It does not exist.',
         });
     }
+  }
+
+  /** Where a shared watch cannot be had in time, each namespace or node has its own. */
+  async #shareWatches(nodesAtOnce: number): Promise<void> {
+    const { signal, view } = this.#context;
+    const isWide = nodesAtOnce > MAX_POD_WATCHES && nodesAtOnce >= view.size * MIN_SHARE_OF_CLUSTER;
+    const resources = isWide ? [PodDisruptionBudgets, Pods] : [PodDisruptionBudgets];
+    await withDeadline({ signal, timeoutMs: TIME_TO_SHARE_MS }, (deadline) =>
+      Promise.all(resources.map((resource) => this.#watches.share(resource, deadline))),
+    );
   }
 
   async #startNodes(): Promise<void> {

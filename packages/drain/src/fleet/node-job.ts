@@ -1,13 +1,13 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { createScope, messageOf, untilAborted, withDeadline } from '@keelson/core/toolkit';
 import { DrainError } from '../engine/drain-error.ts';
-import { readiness } from '../facts/nodes.ts';
 import type { DrainReport } from '../engine/report.ts';
-import type { FleetEvent, NodePhase, NodeResult, UnsettledWorkload } from './fleet-report.ts';
+import { readiness } from '../facts/nodes.ts';
+import { cordoningRun, type NodePhase } from '../facts/run-marks.ts';
+import type { FleetEvent, NodeResult, UnsettledWorkload } from './fleet-report.ts';
 import { bootIdOf, type NodeView } from './node-view.ts';
 import type { NodeWriter, Progress } from './node-writer.ts';
 import { type DrainNodesOptions, recoveryTimeoutOf } from './options.ts';
-import { cordoningRun } from './run-marks.ts';
 import type { Settler } from './settler.ts';
 import { isHeldByOther, ownRecord } from './standing.ts';
 
@@ -221,10 +221,9 @@ export class NodeJob {
   async #markFailure(): Promise<void> {
     const { options, signal, writer } = this.#fleet;
     if (!this.#isClaimed || signal.aborted) return;
-    const failed = (live: V1Node): Progress => {
+    const failed = (live: V1Node): Progress | undefined => {
       const record = ownRecord(live, options.runId);
-      if (!record) throw new Error('The record was removed.');
-      return { ...record, failed: true };
+      return record && { ...record, failed: true };
     };
     await withDeadline({ signal, timeoutMs: TIME_TO_MARK_FAILURE_MS }, (write) =>
       writer.store(this.#name, failed, write),

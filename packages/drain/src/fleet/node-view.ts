@@ -38,6 +38,11 @@ export class NodeView {
     return this.#nodes.isCurrent && this.#expected.size === 0;
   }
 
+  /** How many nodes the cluster has. */
+  get size(): number {
+    return this.#nodes.objects.size;
+  }
+
   get failure(): Error | undefined {
     return this.#nodes.failure;
   }

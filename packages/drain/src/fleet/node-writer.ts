@@ -1,12 +1,10 @@
 import type { V1Node } from '@kubernetes/client-node';
-import { getIfExists, Nodes } from '@keelson/core';
+import { Nodes } from '@keelson/core';
 import { messageOf, retryThroughOutage, withDeadline } from '@keelson/core/toolkit';
-import { type Edit, edit } from '../engine/edit.ts';
+import { type Edit, edit, mergeEdits } from '../engine/edit.ts';
 import { settlingSignal } from '../engine/settling.ts';
-import { CORDONED, STARTED_AT } from '../facts/marks.ts';
-import { restoreNode } from '../uncordon-node.ts';
-import type { DrainClient } from '../options.ts';
-import { type DrainNodesOptions, recoveryTimeoutOf } from './options.ts';
+import { CORDONED } from '../facts/marks.ts';
+import { isOurCordon } from '../facts/nodes.ts';
 import {
   cordoningRun,
   cordonMarkOf,
@@ -17,13 +15,17 @@ import {
   RUN,
   type RunRecord,
   taintingRun,
-} from './run-marks.ts';
+} from '../facts/run-marks.ts';
+import { STALE_MARKS } from '../features/all-features.ts';
+import { cordonEdit } from '../features/cordon.ts';
+import type { DrainClient } from '../options.ts';
+import { restoreNode } from '../uncordon-node.ts';
+import { type DrainNodesOptions, recoveryTimeoutOf } from './options.ts';
 import { isHeldByOther } from './standing.ts';
 
 // However short `recoveryTimeoutMs` is, a write outlasts a restart of the API server.
 const MIN_WRITE_MS = 30_000;
 
-type Annotations = Record<string, string | null>;
 /** What to store about a node: how far the run is, or that it has finished. */
 export type Progress = Omit<RunRecord, 'id' | 'since'> | 'finished';
 
@@ -48,9 +50,7 @@ export class NodeWriter {
   }
 
   untaint(name: string, signal: AbortSignal): Promise<V1Node | undefined> {
-    return this.#edit(name, signal, (live) =>
-      taintingRun(live) === this.#runId ? { spec: { taints: otherTaints(live) } } : undefined,
-    );
+    return this.#edit(name, signal, (live) => this.#untaintEdit(live));
   }
 
   /** Cordons the node and stores `progress` in one write. It leaves alone a node that someone else has cordoned. */
@@ -58,54 +58,50 @@ export class NodeWriter {
     const runId = this.#runId;
     return this.#edit(name, signal, (live) => {
       if (isHeldByOther(live, this.#options)) return undefined;
-      const annotations = this.#annotationsFor(live, progress);
-      const spec = runId !== undefined && taintingRun(live) === runId ? { taints: otherTaints(live) } : {};
-      if (live.spec?.unschedulable)
-        return Object.keys(annotations).length > 0 ? { metadata: { annotations }, spec } : undefined;
-      const mark = { [CORDONED]: runId === undefined ? 'true' : cordonMarkOf(runId), [STARTED_AT]: null };
-      return {
-        metadata: { annotations: { ...annotations, ...mark } },
-        spec: { ...spec, unschedulable: true },
-      };
+      const cordon = cordonEdit(live, STALE_MARKS);
+      const owner = cordon && runId !== undefined ? annotate({ [CORDONED]: cordonMarkOf(runId) }) : undefined;
+      return mergeEdits([cordon, owner, this.#untaintEdit(live), this.#progressEdit(live, progress)]);
     });
   }
 
   /** `progress` may depend on the live node, and may throw to refuse it. A run without a name only reads. */
   store(
     name: string,
-    progress: (live: V1Node) => Progress,
+    progress: (live: V1Node) => Progress | undefined,
     signal: AbortSignal,
   ): Promise<V1Node | undefined> {
-    return this.#edit(name, signal, (live) => {
-      const annotations = this.#annotationsFor(live, progress(live));
-      return Object.keys(annotations).length > 0 ? { metadata: { annotations } } : undefined;
-    });
+    return this.#edit(name, signal, (live) => this.#progressEdit(live, progress(live)));
   }
 
-  /** Undoes the drain and stores `progress`. The cordon of a named run is lifted only by that run. */
-  async uncordon(
-    name: string,
-    progress: Progress | undefined,
-    signal: AbortSignal,
-  ): Promise<V1Node | undefined> {
-    const node = await this.#persist(name, signal, async (write) => {
-      const live = await getIfExists(this.#client, Nodes, { name }, { signal: write });
-      if (!live || (live.spec?.unschedulable && cordoningRun(live) !== this.#runId)) return live;
-      return (await restoreNode(this.#client, name, { signal: write })).node;
-    });
-    if (this.#runId === undefined) return node;
-    if (progress) return this.store(name, () => progress, signal);
-    return this.#edit(name, signal, () => ({ metadata: { annotations: { [RUN]: null } } }));
+  /** Undoes the drain and stores `progress` in one write. Only a named run lifts its cordon, and it lifts no other. */
+  uncordon(name: string, progress: Progress | undefined, signal: AbortSignal): Promise<V1Node | undefined> {
+    const amend = (live: V1Node, undo: Edit | undefined): Edit | undefined => {
+      const isRivals = isOurCordon(live) && cordoningRun(live) !== this.#runId;
+      const hasRivalsTaint = (taintingRun(live) ?? this.#runId) !== this.#runId;
+      const keepTaints = hasRivalsTaint ? { spec: { taints: live.spec?.taints } } : undefined;
+      return mergeEdits([...(isRivals ? [] : [undo, keepTaints]), this.#progressEdit(live, progress)]);
+    };
+    return this.#persist(
+      name,
+      signal,
+      async (write) => (await restoreNode(this.#client, name, { signal: write, amend })).node,
+    );
   }
 
-  #annotationsFor(live: V1Node, progress: Progress | undefined): Annotations {
+  #untaintEdit(live: V1Node): Edit | undefined {
+    const isTainted = this.#runId !== undefined && taintingRun(live) === this.#runId;
+    return isTainted ? { spec: { taints: otherTaints(live) } } : undefined;
+  }
+
+  #progressEdit(live: V1Node, progress: Progress | undefined): Edit | undefined {
     const id = this.#runId;
-    if (id === undefined || progress === undefined) return {};
+    if (id === undefined || progress === undefined) return undefined;
     // The record belongs to the run that holds the cordon.
     const mayRecord = (cordoningRun(live) ?? id) === id;
     if (progress === 'finished')
-      return { [FINISHED_RUNS]: finishedRunsWith(live, id), ...(mayRecord && { [RUN]: null }) };
-    return mayRecord ? { [RUN]: JSON.stringify({ id, since: new Date().toISOString(), ...progress }) } : {};
+      return annotate({ [FINISHED_RUNS]: finishedRunsWith(live, id), ...(mayRecord && { [RUN]: null }) });
+    const record = { id, since: new Date().toISOString(), ...progress };
+    return mayRecord ? annotate({ [RUN]: JSON.stringify(record) }) : undefined;
   }
 
   #edit(
@@ -115,7 +111,7 @@ export class NodeWriter {
   ): Promise<V1Node | undefined> {
     const known = typeof target === 'string' ? { metadata: { name: target } } : target;
     return this.#persist(known.metadata?.name ?? '', signal, (write) =>
-      edit(this.#client, Nodes, known, decide, { signal: write }),
+      edit(this.#client, Nodes, known, decide, { signal: write, trustUnchanged: false }),
     );
   }
 
@@ -134,4 +130,8 @@ export class NodeWriter {
       }),
     );
   }
+}
+
+function annotate(annotations: Record<string, string | null>): Edit {
+  return { metadata: { annotations } };
 }

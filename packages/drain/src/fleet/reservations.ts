@@ -1,9 +1,9 @@
 import { mapConcurrently } from '@keelson/core';
 import { messageOf, withDeadline } from '@keelson/core/toolkit';
 import { shortList } from '../facts/pod-list-to-string.ts';
+import { taintingRun } from '../facts/run-marks.ts';
 import type { NodeResult } from './fleet-report.ts';
 import type { FleetContext } from './node-job.ts';
-import { taintingRun } from './run-marks.ts';
 import { ownRecord } from './standing.ts';
 
 const CONCURRENT_WRITES = 10;

@@ -1,17 +1,10 @@
 import { type KubeClient, mapConcurrently, Pods, sleep } from '@keelson/core';
 import { backoffDelay, retryThroughOutage, withDeadline } from '@keelson/core/toolkit';
-import { isReady, isTerminating, onNode } from '../facts/pods.ts';
 import { shortList } from '../facts/pod-list-to-string.ts';
+import { isReady, isTerminating, onNode } from '../facts/pods.ts';
+import type { Baseline, Workload } from '../facts/run-marks.ts';
 import type { UnsettledWorkload } from './fleet-report.ts';
-import {
-  type Baseline,
-  isPerNode,
-  readHealth,
-  type Workload,
-  type WorkloadHealth,
-  workloadKey,
-  workloadOf,
-} from './workloads.ts';
+import { isPerNode, readHealth, type WorkloadHealth, workloadKey, workloadOf } from './workloads.ts';
 
 const CONCURRENT_READS = 5;
 const POLL_BACKOFF = { initialMs: 100, maxMs: 2000, jitter: 0.2 };

@@ -1,7 +1,7 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { foreignCordon, readiness } from '../facts/nodes.ts';
+import { cordoningRun, finishedRuns, isRetired, readRunRecord, type RunRecord } from '../facts/run-marks.ts';
 import type { DrainNodesOptions } from './options.ts';
-import { cordoningRun, finishedRuns, isRetired, readRunRecord, type RunRecord } from './run-marks.ts';
 
 /** What a node's present state means for one run. */
 export interface Standing {

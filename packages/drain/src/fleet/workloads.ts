@@ -1,32 +1,19 @@
-import type { V1LabelSelector, V1Pod } from '@kubernetes/client-node';
+import type { V1Pod } from '@kubernetes/client-node';
 import {
   Deployments,
-  findCondition,
   getControllerOf,
   getIfExists,
   type KubeClient,
-  type KubeObject,
   Pods,
   ReplicaSets,
   ReplicationControllers,
   type Resource,
   StatefulSets,
-  toMillis,
 } from '@keelson/core';
-import { printable } from '@keelson/core/toolkit';
-import { isFinished, isReady, isTerminating, onNode } from '../facts/pods.ts';
-
-export interface Workload {
-  apiVersion: string;
-  kind: string;
-  namespace: string;
-  name: string;
-}
-
-/** A workload, and how many Ready pods it had before a drain. */
-export interface Baseline extends Workload {
-  ready: number;
-}
+import { availableAt, isFinished, isReady, isTerminating, onNode } from '../facts/pods.ts';
+import type { Workload } from '../facts/run-marks.ts';
+import { HASH_LABEL } from '../facts/surge-record.ts';
+import { type Controller, findHoldup, podSelection } from '../facts/workloads.ts';
 
 export interface WorkloadHealth {
   ready: number;
@@ -35,11 +22,6 @@ export interface WorkloadHealth {
   /** How many pods it asks for now. `Infinity` if that is unknown. */
   replicas: number;
   message?: string | undefined;
-}
-
-interface Controller extends KubeObject {
-  spec?: { replicas?: number; minReadySeconds?: number; selector?: V1LabelSelector | Record<string, string> };
-  status?: { conditions?: { type: string; status: string; message?: string }[] };
 }
 
 const CONTROLLERS: Resource<Controller>[] = [Deployments, StatefulSets, ReplicaSets, ReplicationControllers];
@@ -51,7 +33,7 @@ export function workloadOf(pod: V1Pod): Workload | undefined {
   const { apiVersion, kind, name } = owner;
   const namespace = pod.metadata?.namespace ?? '';
   // The Deployment, not its ReplicaSet, since a rollout may move the pods to another one meanwhile.
-  const suffix = `-${pod.metadata?.labels?.['pod-template-hash']}`;
+  const suffix = `-${pod.metadata?.labels?.[HASH_LABEL]}`;
   return apiVersion === 'apps/v1' && kind === 'ReplicaSet' && name.endsWith(suffix)
     ? { apiVersion, kind: 'Deployment', namespace, name: name.slice(0, -suffix.length) }
     : { apiVersion, kind, namespace, name };
@@ -78,10 +60,8 @@ export async function readHealth(
   const controller = resource && (await getIfExists(client, resource, { namespace, name }, { signal }));
   if (resource && (!controller || controller.metadata?.deletionTimestamp))
     return { ready: 0, available: 0, replicas: 0 };
-  const { selector, replicas = Infinity, minReadySeconds = 0 } = controller?.spec ?? {};
-  const labelSelector =
-    resource === ReplicationControllers ? { matchLabels: selector as Record<string, string> } : selector;
-  const selection = isPerNode(workload) ? onNode(nodeName) : { labelSelector };
+  const { replicas = Infinity, minReadySeconds } = controller?.spec ?? {};
+  const selection = controller ? podSelection(controller) : isPerNode(workload) ? onNode(nodeName) : {};
   const { items } = await client.list(Pods, { namespace, ...selection, signal });
   const key = workloadKey(workload);
   const owned = items.filter((pod) => {
@@ -90,26 +70,10 @@ export async function readHealth(
   });
   const pods = owned.filter((pod) => !isTerminating(pod) && !isFinished(pod));
   const ready = pods.filter(isReady);
-  const reason = pods.map(whyNotReady).find(Boolean) ?? whyNoPod(controller);
   return {
     ready: ready.length,
-    available: ready.filter((pod) => hasBeenReadyFor(pod, minReadySeconds)).length,
+    available: ready.filter((pod) => availableAt(pod, minReadySeconds) <= Date.now()).length,
     replicas: isPerNode(workload) ? Math.min(owned.length, 1) : replicas,
-    message: reason && printable(reason),
+    message: findHoldup(controller ?? {}, pods)?.message,
   };
-}
-
-function hasBeenReadyFor(pod: V1Pod, seconds: number): boolean {
-  const since = toMillis(findCondition(pod, 'Ready')?.lastTransitionTime) ?? 0;
-  return seconds === 0 || since + seconds * 1000 <= Date.now();
-}
-
-function whyNotReady(pod: V1Pod): string | undefined {
-  if (isReady(pod)) return undefined;
-  const waiting = pod.status?.containerStatuses?.map(({ state }) => state?.waiting?.reason).find(Boolean);
-  return findCondition(pod, 'PodScheduled')?.message ?? (waiting && `${pod.metadata?.name}: ${waiting}`);
-}
-
-function whyNoPod(controller: Controller | undefined): string | undefined {
-  return controller?.status?.conditions?.find(({ type }) => type === 'ReplicaFailure')?.message;
 }

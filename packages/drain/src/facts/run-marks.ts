@@ -1,10 +1,8 @@
 // Stored data: every later release must be able to read these. docs/rolling-a-pool.md documents each.
 import type { V1Node, V1Taint } from '@kubernetes/client-node';
 import { isRecord } from '@keelson/core/toolkit';
-import { isOurCordon } from '../facts/nodes.ts';
-import { CORDONED } from '../facts/marks.ts';
-import type { NodePhase } from './fleet-report.ts';
-import type { Baseline } from './workloads.ts';
+import { CORDONED } from './marks.ts';
+import { isOurCordon } from './nodes.ts';
 
 /** A `RunRecord` as JSON, on a node that a named run has started and not finished. */
 export const RUN = 'drain.keelson.dev/run';
@@ -17,6 +15,28 @@ export const PENDING_TAINT = 'drain.keelson.dev/pending';
 const RUN_CORDON_PREFIX = 'run:';
 const MAX_FINISHED_RUNS = 10;
 const PHASES: readonly unknown[] = ['draining', 'hook', 'recovering', 'settling'] satisfies NodePhase[];
+
+/** What a node that holds a slot is doing. More phases may be added. */
+export type NodePhase =
+  | 'draining'
+  /** `onDrained` is running. */
+  | 'hook'
+  /** Waits for the node to be Ready, and with `awaitReboot` for a new boot ID. */
+  | 'recovering'
+  /** Waits for the node's workloads to be available. */
+  | 'settling';
+
+export interface Workload {
+  apiVersion: string;
+  kind: string;
+  namespace: string;
+  name: string;
+}
+
+/** A workload, and how many Ready pods it had before a drain. */
+export interface Baseline extends Workload {
+  ready: number;
+}
 
 /** All that another process needs to finish a node. */
 export interface RunRecord {
