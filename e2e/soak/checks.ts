@@ -12,7 +12,15 @@ import {
 import type { V1Pod } from '@kubernetes/client-node';
 import { findPodsLeft } from './drained-check.ts';
 import type { Replica, Sample } from './replica.ts';
-import { GUARDED, type Maintenance, Maintenances, patiently, POOL, type World } from './world.ts';
+import {
+  GUARDED,
+  type Maintenance,
+  Maintenances,
+  patiently,
+  POOL,
+  SURGED_REPLICAS,
+  type World,
+} from './world.ts';
 
 export const CHECKS = [
   'budgets',
@@ -36,7 +44,7 @@ const CLOCK_SLACK_MS = 2000;
 
 const LEAST_READY = {
   ...Object.fromEntries(Object.entries(GUARDED).map(([app, replicas]) => [app, replicas - 1])),
-  solo: 1,
+  surged: SURGED_REPLICAS,
 };
 
 const isDrained = (maintenance: Maintenance): boolean =>

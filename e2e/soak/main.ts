@@ -4,7 +4,7 @@ import { soak } from './soak.ts';
 
 const { values, positionals } = parseArgs({
   options: {
-    seconds: { type: 'string' },
+    seconds: { type: 'string', default: '300' },
     operations: { type: 'string', default: '0' },
     sabotage: { type: 'boolean', default: false },
   },
@@ -12,7 +12,7 @@ const { values, positionals } = parseArgs({
 });
 const seed = positionals[0] ?? String(randomInt(1_000_000));
 const operations = Number(values.operations);
-const seconds = Number(values.seconds ?? (operations > 0 ? 0 : 300));
+const seconds = Number(values.seconds);
 if (!(seconds >= 0 && seconds <= 86_400 && operations >= 0)) {
   console.error('Usage: ./dev soak [seed] [--seconds 0..86400] [--operations N] [--sabotage]');
   process.exit(2);

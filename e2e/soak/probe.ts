@@ -3,6 +3,8 @@ import { connect } from 'node:net';
 
 const leaked: unknown[] = [];
 const leakToPort = Number(process.env['SOAK_LEAK_TO_PORT']);
+// A full collection is costly, so samples are rare unless they are to show a leak quickly.
+const intervalMs = leakToPort ? 1000 : 4000;
 
 setInterval(() => {
   if (leakToPort && leaked.length < 1000) {
@@ -12,7 +14,7 @@ setInterval(() => {
   }
   globalThis.gc?.();
   process.send?.(process.memoryUsage().heapUsed / 2 ** 20);
-}, 1000).unref();
+}, intervalMs).unref();
 
 // An operator must not outlive a fault run that is killed.
 process.on('disconnect', () => process.exit(1));

@@ -148,14 +148,12 @@ async function disturb(
   const random = new Random(`${seed}/faults`);
   const start = performance.now();
   const elapsed = (): number => (performance.now() - start) / 1000;
-  const hasReached = (share: number): boolean =>
-    elapsed() >= seconds * share && operations.total >= wanted * share;
   const state = { faults: 0, isOver: false };
   const inject = async (): Promise<void> => {
     do {
       // After the first third no process is ended on purpose, since a restart would hide a leak.
       const kinds = Object.entries(FAULTS).filter(
-        ([name]) => !hasReached(1 / 3) || !ENDS_PROCESSES.includes(name) || state.faults === 0,
+        ([name]) => elapsed() <= seconds / 3 || !ENDS_PROCESSES.includes(name) || state.faults === 0,
       );
       for (const [name, fault] of random.shuffle(kinds)) {
         await sleep(random.between(1500, 4500));
@@ -169,7 +167,7 @@ async function disturb(
         await fault({ ...targets, leader, random });
         state.faults++;
       }
-    } while (!hasReached(1));
+    } while (elapsed() < seconds || operations.total < wanted);
   };
   const act = async (): Promise<void> => {
     while (!state.isOver) {

@@ -17,8 +17,9 @@ import type { Random } from './random.ts';
 
 export const NAMESPACE = 'default';
 export const NODES: string[] = ['n1', 'n2', 'n3', 'n4', 'n5', 'n6'];
-/** The nodes that are rolled. Only the Deployment `solo` runs there. */
+/** The nodes that are rolled. Only the Deployment `surged` runs there. */
 export const POOL: string[] = ['r1', 'r2', 'r3'];
+export const SURGED_REPLICAS = 3;
 export const POOL_TAINT = { key: 'pool', value: 'roll', effect: 'NoSchedule' };
 const CLONE_SETS: string[] = ['red', 'blue'];
 /** Each has a budget of `maxUnavailable: 1`. */
@@ -89,15 +90,15 @@ export class World {
       });
     }
     // Its budget allows no disruption, so only a surge can move it.
-    const solo = workload('solo', 1);
-    Object.assign(solo.spec.template.spec ?? {}, {
+    const surged = workload('surged', SURGED_REPLICAS);
+    Object.assign(surged.spec.template.spec ?? {}, {
       nodeSelector: { pool: 'roll' },
       tolerations: [POOL_TAINT],
     });
-    await this.client.create(Deployments, { metadata: solo.metadata ?? {}, spec: solo.spec });
+    await this.client.create(Deployments, { metadata: surged.metadata ?? {}, spec: surged.spec });
     await this.client.create(PodDisruptionBudgets, {
-      metadata: solo.metadata ?? {},
-      spec: { minAvailable: 1, selector: solo.spec.selector },
+      metadata: surged.metadata ?? {},
+      spec: { minAvailable: SURGED_REPLICAS, selector: surged.spec.selector },
     });
     // Its pods come back under the same names, which is what tempts a drain to evict from another node.
     const { metadata = {}, spec } = workload('db', 4);

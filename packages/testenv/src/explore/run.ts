@@ -55,7 +55,7 @@ export class Run {
   #wasInjected = false;
   /** The fault has hit since the last checkpoint. */
   #isFaultRecent = false;
-  #isWaiting = false;
+  #isInScenario = false;
   #problem: string | undefined;
 
   constructor(exploration: Exploration, plan: RunPlan) {
@@ -104,8 +104,9 @@ export class Run {
 
   async #play(): Promise<void> {
     const { signal } = this.#scope;
-    await this.#waitForQuiet(STARTUP_QUIET_MS);
+    await this.#activity.waitForQuiet(STARTUP_QUIET_MS, signal);
     const settled = (): Promise<void> => this.#settle(this.#checkpoints.length);
+    this.#isInScenario = true;
     await this.#exploration.options.scenario({
       client: this.#client,
       namespace: this.#namespace,
@@ -125,7 +126,9 @@ export class Run {
   }
 
   async #settle(step: number): Promise<void> {
+    this.#isInScenario = false;
     this.#checkpoints.push(await (this.#plan.fault ? this.#converge(step) : this.#comeToRest(step)));
+    this.#isInScenario = true;
     this.#isFaultRecent &&= this.#plan.fault?.fault === 'stale-cache';
   }
 
@@ -178,7 +181,7 @@ export class Run {
     const context = { client: this.#client, namespace: this.#namespace, signal: this.#scope.signal };
     const atStart = this.#activity.count;
     for (;;) {
-      await this.#waitForQuiet(quietMs);
+      await this.#activity.waitForQuiet(quietMs, context.signal);
       const atRead = this.#activity.count;
       const addresses = this.#plan.baseline.addressesAt(step, this.#namespace) ?? this.#operator.written;
       const snapshot = options.observe
@@ -189,14 +192,8 @@ export class Run {
     }
   }
 
-  async #waitForQuiet(quietMs: number): Promise<void> {
-    this.#isWaiting = true;
-    await this.#activity.waitForQuiet(quietMs, this.#scope.signal);
-    this.#isWaiting = false;
-  }
-
   #timeOut(): void {
-    const cause = this.#isWaiting ? this.#activity.describe() : 'The scenario did not finish.';
+    const cause = this.#isInScenario ? 'The scenario did not finish.' : this.#activity.describe();
     this.#fail(`The run took more than ${this.#plan.runTimeoutMs} ms. ${cause}`);
   }
 
