@@ -3,11 +3,17 @@ import { simulateNodes, startTestEnv } from '@keelson/testenv';
 import { measureTruth } from './trial.ts';
 
 const { values } = parseArgs({
-  options: { seed: { type: 'string', default: '1' }, clusters: { type: 'string', default: '30' } },
+  options: {
+    seed: { type: 'string', default: '1' },
+    clusters: { type: 'string', default: '40' },
+    'max-load': { type: 'string', default: '80' },
+  },
 });
-const [seed, clusters] = [Number(values.seed), Number(values.clusters)];
-if (!Number.isSafeInteger(seed) || !Number.isSafeInteger(clusters) || clusters < 1) {
-  console.error('Usage: ./dev truth [--seed 1] [--clusters 30]. Both are whole numbers.');
+const [seed, clusters, maxLoad] = [values.seed, values.clusters, values['max-load']].map(Number);
+if (![seed, clusters, maxLoad].every((value) => Number.isSafeInteger(value) && value > 0)) {
+  console.error(
+    'Usage: ./dev truth [--seed 1] [--clusters 40] [--max-load 80]. Each is a positive whole number.',
+  );
   process.exit(2);
 }
 
@@ -17,6 +23,7 @@ try {
   const truth = await measureTruth(env.client, sim, {
     seed,
     clusters,
+    maxLoad,
     onDrain: ({ name, answers, strandedInPlan, strandedInFact }) =>
       console.log(
         `${name}: ${answers.length} replaced, ${answers.filter(({ result }) => result === 'tight').length} tight, ${strandedInPlan} planned as stranded, ${strandedInFact} Pending`,

@@ -60,6 +60,10 @@ const TRAITS = {
   hostSpreadHonouringTaints: spread(HOST, { nodeTaintsPolicy: 'Honor' }),
   threeZones: spread(ZONE, { nodeTaintsPolicy: 'Honor', minDomains: 3 }),
   important: (spec) => void (spec.priorityClassName = 'important'),
+  importantAndLarge(spec) {
+    spec.priorityClassName = 'important';
+    spec.containers[0].resources.requests.memory = '9Gi';
+  },
   zonalVolume: () => claim('zonal'),
   exclusiveVolume: () => claim('zonal', 'ReadWriteOncePod'),
   scratchVolume: (spec) =>
@@ -69,44 +73,46 @@ const TRAITS = {
 const trait = fc.constantFrom(...Object.keys(TRAITS));
 const sometimes = (oneIn) => fc.nat(oneIn - 1).map((value) => value === 0);
 
-const recipe = fc.record({
-  nodes: fc.array(
-    fc.record({
-      cpu: fc.constantFrom(4, 4, 8),
-      pods: fc.constantFrom(10, 110, 110, 110),
-      isTainted: sometimes(8),
-      hasSsd: sometimes(2),
-      generation: fc.integer({ min: 1, max: 3 }),
-      gpus: fc.constantFrom(0, 0, 2),
-      attachLimit: fc.constantFrom(1, 2, 25),
-    }),
-    { minLength: 9, maxLength: 12, size: 'max' },
-  ),
-  workloads: fc.array(
-    fc.record({
-      replicas: fc.integer({ min: 1, max: 5 }),
-      cpu: fc.constantFrom(100, 100, 250, 250, 500, 500, 1000, 1500),
-      memory: fc.constantFrom(128, 256, 512, 1024, 3072),
-      traits: fc.uniqueArray(trait, { maxLength: 2 }),
-      number: fc.nat(1000),
-    }),
-    { minLength: 40, maxLength: 40 },
-  ),
-  /** The share of the cluster's CPU that is asked for. */
-  fullness: fc.integer({ min: 35, max: 80 }),
-  drained: fc.integer({ min: 1, max: 3 }),
-  concurrency: fc.constantFrom(1, 20),
-  surges: sometimes(4),
-});
+const recipe = (maxLoad) =>
+  fc.record({
+    nodes: fc.array(
+      fc.record({
+        cpu: fc.constantFrom(4, 4, 8),
+        pods: fc.constantFrom(10, 110, 110, 110),
+        isTainted: sometimes(8),
+        hasSsd: sometimes(2),
+        generation: fc.integer({ min: 1, max: 3 }),
+        gpus: fc.constantFrom(0, 0, 2),
+        attachLimit: fc.constantFrom(1, 2, 25),
+      }),
+      { minLength: 9, maxLength: 12, size: 'max' },
+    ),
+    workloads: fc.array(
+      fc.record({
+        replicas: fc.integer({ min: 1, max: 5 }),
+        cpu: fc.constantFrom(100, 100, 250, 250, 500, 500, 1000, 1500),
+        memory: fc.constantFrom(128, 256, 512, 1024, 3072),
+        traits: fc.uniqueArray(trait, { maxLength: 2 }),
+        number: fc.nat(1000),
+      }),
+      { minLength: 40, maxLength: 40 },
+    ),
+    /** What the workloads ask for, as a percentage of the CPU of the nodes that are not drained. */
+    load: fc.integer({ min: Math.min(40, maxLoad), max: maxLoad }),
+    drained: fc.integer({ min: 1, max: 3 }),
+    concurrency: fc.constantFrom(1, 20),
+    surges: sometimes(4),
+  });
 
-export function sampleRecipes(seed, count) {
-  return fc.sample(recipe, { seed, numRuns: count, unbiased: true });
+export function sampleRecipes(seed, count, maxLoad) {
+  return fc.sample(recipe(maxLoad), { seed, numRuns: count, unbiased: true });
 }
 
 /** The nodes and workloads of a recipe. Labels keep it apart from other clusters on the same control plane. */
-export function buildCluster({ nodes, workloads, fullness }, cluster) {
+export function buildCluster({ nodes, workloads, load, drained }, cluster) {
   const names = nodes.map((_, index) => `${cluster}-${index}`);
-  let room = (nodes.reduce((sum, { cpu }) => sum + cpu * 1000, 0) * fullness) / 100;
+  const meanCpu = nodes.reduce((sum, { cpu }) => sum + cpu * 1000, 0) / nodes.length;
+  let room = (meanCpu * (nodes.length - drained) * load) / 100;
   return {
     nodes: nodes.map(({ cpu, pods, isTainted, hasSsd, generation, gpus, attachLimit }, index) => ({
       name: names[index],

@@ -34,7 +34,11 @@ const ignoreNotFound = (error) => (isNotFound(error) ? undefined : Promise.rejec
  * Builds random clusters, plans the retirement of some of their nodes, drains those under the real scheduler, and
  * compares. `sim` must bind claims.
  */
-export async function measureTruth(client, sim, { seed, clusters, onDrain = (_outcome) => {} }) {
+export async function measureTruth(
+  client,
+  sim,
+  { seed, clusters, maxLoad = 80, onDrain = (_outcome) => {} },
+) {
   await client.create(PriorityClasses, { metadata: { name: 'important' }, value: 1000 });
   await client.create(StorageClasses, {
     metadata: { name: 'zonal' },
@@ -42,7 +46,7 @@ export async function measureTruth(client, sim, { seed, clusters, onDrain = (_ou
     volumeBindingMode: 'WaitForFirstConsumer',
   });
   const byCluster = await mapConcurrently(
-    [...(await sampleRecipes(seed, clusters)).entries()],
+    [...(await sampleRecipes(seed, clusters, maxLoad)).entries()],
     async ([index, recipe]) => {
       const ofCluster = await tryCluster(client, sim, recipe, `truth-${index}`);
       ofCluster.forEach(onDrain);

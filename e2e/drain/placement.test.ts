@@ -1,0 +1,276 @@
+import { findCondition, ResourceQuotas, StatefulSets } from '@keelson/core';
+import { drainNodes, planDrains } from '@keelson/drain';
+import { simulateNodes } from '@keelson/testenv';
+import { describe, it } from 'vitest';
+import { proxyFor } from '../support/fault-proxy.ts';
+import { until } from '../support/until.ts';
+import { failureOf, useStages, writesThrough } from './stage.ts';
+import { measureTruth } from './truth/trial.ts';
+
+const { env, createStage } = useStages({ nodeLifecycle: true });
+
+const HOST = 'kubernetes.io/hostname';
+const ZONE = 'topology.kubernetes.io/zone';
+const asking = (cpu) => ({
+  podSpec: { containers: [{ name: 'app', image: 'app', resources: { requests: { cpu } } }] },
+});
+const resultsOf = (plan) => plan.nodes.flatMap(({ pods }) => pods).map(({ placement }) => placement.result);
+const isUnschedulable = (pod) => findCondition(pod, 'PodScheduled')?.reason === 'Unschedulable';
+
+async function addNode(stage, suffix, { cpu = '4', labels } = {}) {
+  const name = `${stage.namespace}-${suffix}`;
+  await stage.sim.addNode({ name, labels: { stage: stage.namespace, ...labels }, allocatable: { cpu } });
+  return name;
+}
+
+/** Puts a workload's pods on the one node that is not cordoned, and leaves its template free of that. */
+async function addOn(stage, node, others, ...workload) {
+  for (const name of others) await stage.cordonByHand(name);
+  const pods = await stage.addWorkload(...workload);
+  for (const name of others) await stage.patchNode({ spec: { unschedulable: null } }, name);
+  await until(async () =>
+    (await Promise.all(others.map((name) => stage.getNode(name)))).every(({ spec }) => !spec.taints),
+  );
+  return pods.filter(({ spec }) => spec.nodeName === node);
+}
+
+describe.concurrent('planDrains', () => {
+  it('foresees what retiring nodes strands and takes down, and the drain then reports it', async (context) => {
+    const { expect } = context;
+    const stage = await createStage();
+    await stage.addWorkload('db', 1, {
+      resource: StatefulSets,
+      podSpec: { nodeSelector: { [HOST]: stage.node } },
+    });
+    await stage.addWorkload('web', 2, asking('2'));
+    const second = await addNode(stage, 'b');
+    await addOn(stage, second, [stage.node], 'huge', 1, asking('4'));
+    await addNode(stage, 'c', { cpu: '3' });
+    const options = { keepCordoned: true, maxUnavailable: 2 };
+    const proxy = await proxyFor(env, context);
+
+    const plan = await planDrains(proxy.client, [stage.node, second], options);
+    expect(plan).toMatchObject({ verdict: 'ready', warnings: [], nodes: [{ placementChecked: true }, {}] });
+    expect(resultsOf(plan)).toEqual(['pinned', 'fits', 'nowhere', 'nowhere']);
+    expect(plan.nodes[1].pods[0].placement.reasons).toContain('1 node: insufficient cpu');
+    expect(plan.workloads).toEqual([
+      { kind: 'StatefulSet', ...stage.key('db'), outage: true, stranded: 1 },
+      { kind: 'Deployment', ...stage.key('huge'), outage: true, stranded: 1 },
+      { kind: 'Deployment', ...stage.key('web'), outage: true, stranded: 1 },
+    ]);
+    expect(JSON.parse(JSON.stringify(plan))).toEqual(plan);
+    expect(writesThrough(proxy)).toEqual([]);
+
+    await drainNodes(env.client, [stage.node, second], { ...options, cordonFirst: true });
+    await expect
+      .poll(async () =>
+        (await stage.listPods()).filter(isUnschedulable).map(({ metadata }) => metadata.labels.app),
+      )
+      .toEqual(['db', 'huge', 'web']);
+  });
+
+  it('tells a roll from a retirement, and one node at a time from two', async ({ expect }) => {
+    const stage = await createStage();
+    const names = [stage.node, await addNode(stage, 'b', { labels: { [ZONE]: 'b' } })];
+    const ports = [{ containerPort: 80, hostPort: 80 }];
+    await stage.addWorkload('ingress', 2, {
+      podSpec: { containers: [{ name: 'app', image: 'app', ports }] },
+    });
+    const outcome = async (options) => {
+      const { workloads, warnings } = await planDrains(env.client, names, options);
+      return [workloads[0].outage, workloads[0].stranded, ...warnings];
+    };
+    expect(await outcome({ settle: true })).toEqual([false, 1]);
+    expect(await outcome({})).toEqual([false, 1, expect.stringMatching(/without settle, .*ingress/)]);
+    expect(await outcome({ settle: true, maxUnavailable: '100%' })).toEqual([true, 2]);
+    expect(await outcome({ settle: true, maxUnavailable: 2, groupBy: ZONE })).toEqual([false, 1]);
+    expect(await outcome({ keepCordoned: true })).toEqual([true, 2]);
+  });
+
+  it('shares a budget between nodes, also those of later waves', async ({ expect }) => {
+    const stage = await createStage();
+    const names = [stage.node, await addNode(stage, 'b')];
+    for (const nodeName of names) await stage.addPod(nodeName, { nodeName, labels: { app: 'bare' } });
+    await stage.addBudget('bare', { minAvailable: 1 }, 2);
+    for (const keepCordoned of [true, false]) {
+      const { nodes, workloads } = await planDrains(env.client, names, { force: true, keepCordoned });
+      expect(nodes.map(({ verdict }) => verdict)).toEqual(['ready', 'blocked']);
+      expect(workloads[0]).toEqual({ kind: 'Pod', ...stage.key(stage.node), outage: true, stranded: 0 });
+    }
+  });
+
+  it('is blocked by a lack of room only where a budget would wait on it', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 3, asking('2'));
+    await stage.addBudget('web', { maxUnavailable: 1 }, 3);
+    await addNode(stage, 'b', { cpu: '2' });
+    const plan = await planDrains(env.client, [stage.node]);
+    expect(plan.workloads).toMatchObject([{ outage: false }]);
+    expect(plan.nodes[0].blockers).toMatchObject([
+      {
+        kind: 'replacement-pending',
+        pods: [expect.any(String)],
+        message: expect.stringContaining('insufficient cpu'),
+      },
+    ]);
+
+    const drain = stage.drain();
+    await until(async () => {
+      const pods = await stage.listPods();
+      return (
+        pods.some(isUnschedulable) && pods.filter(({ spec }) => spec.nodeName === stage.node).length === 1
+      );
+    });
+    await addNode(stage, 'c', { cpu: '2' });
+    expect((await drain.done).drained).toBe(true);
+  });
+
+  it('lets the last pod under a budget go although it will stay Pending', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 2, asking('2'));
+    await stage.addBudget('web', { maxUnavailable: 1 }, 2);
+    await addNode(stage, 'b', { cpu: '2' });
+    expect(await planDrains(env.client, [stage.node])).toMatchObject({
+      verdict: 'slow',
+      workloads: [{ stranded: 1 }],
+    });
+    expect((await stage.drain().done).drained).toBe(true);
+  });
+
+  const labelSelector = { matchLabels: { app: 'web' } };
+  const apart = { requiredDuringSchedulingIgnoredDuringExecution: [{ topologyKey: ZONE, labelSelector }] };
+  it.for([
+    { cause: 'anti-affinity', podSpec: { affinity: { podAntiAffinity: apart } } },
+    { cause: 'exceeded quota', hard: { pods: '1' } },
+  ])(
+    'foresees a surge that $cause stops, and the drain does not try it',
+    async ({ cause, podSpec, hard }, context) => {
+      const { expect } = context;
+      const stage = await createStage();
+      const labels = { [ZONE]: stage.namespace };
+      await stage.patchNode({ metadata: { labels } });
+      await stage.addWorkload('web', 1, { podSpec });
+      await addNode(stage, 'b', { labels });
+      if (hard) {
+        await env.client.create(ResourceQuotas, { metadata: stage.key('team'), spec: { hard } });
+        await until(
+          async () => (await env.client.get(ResourceQuotas, stage.key('team'))).status?.used?.pods === '1',
+        );
+      }
+      const message = expect.stringContaining(cause);
+      expect(await planDrains(env.client, [stage.node], { surge: true })).toMatchObject({
+        verdict: 'blocked',
+        nodes: [{ blockers: [{ kind: 'surge-cannot-start', message }] }],
+        workloads: [{ outage: false }],
+      });
+      expect((await failureOf(stage.drain({ surge: { readyTimeoutMs: 1000 } }).done)).reason).toBe(
+        'replacement-not-ready',
+      );
+      await until(
+        async () =>
+          (await stage.listPods('pod-template-hash')).length === 1 && (await stage.listPods()).length === 1,
+      );
+
+      const surge = { when: 'needed', otherwise: 'evict' };
+      const noSurge = { code: 'no-room', message };
+      expect(await planDrains(env.client, [stage.node], { surge })).toMatchObject({
+        verdict: 'ready',
+        nodes: [{ pods: [{ action: 'evict', noSurge, placement: { result: 'fits' } }] }],
+        workloads: [{ outage: true, stranded: 0 }],
+      });
+      const proxy = await proxyFor(env, context);
+      expect((await stage.drain({ surge, via: proxy.client }).done).pods).toMatchObject([
+        { state: 'evicted', noSurge },
+      ]);
+      expect(
+        writesThrough(proxy).filter(({ method, path }) => method === 'PATCH' && path.includes('/pods/')),
+      ).toEqual([]);
+    },
+  );
+
+  it('surges where there is room, also without the rights to foresee that', async (context) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 1);
+    await addNode(stage, 'b');
+    const surge = { when: 'needed', otherwise: 'evict' };
+    context.expect(await planDrains(env.client, [stage.node], { surge })).toMatchObject({
+      nodes: [{ pods: [{ action: 'surge', placement: { result: 'fits', reasons: [] } }] }],
+      workloads: [{ outage: false }],
+    });
+    const proxy = await proxyFor(env, context);
+    const refusal = proxy.fail(
+      { method: 'GET', path: /\/resourcequotas|\/v1\/replicasets/ },
+      { status: 403, reason: 'Forbidden' },
+    );
+    context
+      .expect((await stage.drain({ surge, via: proxy.client }).done).pods)
+      .toMatchObject([{ surged: true }]);
+    context.expect(refusal.hits).toBeGreaterThan(0);
+  });
+
+  it('answers unknown, and names the right, for what it may not list', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 1);
+    await addNode(stage, 'b');
+    const all = ['nodes', 'pods', 'replicasets', 'resourcequotas', 'poddisruptionbudgets'];
+    const planWithout = async (missing) => {
+      const rules = [
+        { apiGroups: [''], resources: ['nodes'], verbs: ['get'] },
+        { apiGroups: ['*'], resources: all.filter((name) => name !== missing), verbs: ['list'] },
+      ];
+      const { client } = await env.createUser({ name: `${stage.namespace}-${missing}`, rules });
+      const plan = await planDrains(client, [stage.node]);
+      return [plan.verdict, ...resultsOf(plan), plan.workloads[0].outage, ...plan.warnings];
+    };
+    const naming = (right) => expect.stringContaining(`right to list ${right},`);
+    expect(
+      await Promise.all(['nothing', 'nodes', 'replicasets', 'poddisruptionbudgets'].map(planWithout)),
+    ).toEqual([
+      ['ready', 'fits', true],
+      ['ready', 'unknown', true, naming('nodes')],
+      ['ready', 'unknown', true, naming('replicasets.apps')],
+      ['slow', 'fits', true, naming('poddisruptionbudgets.policy')],
+    ]);
+  });
+
+  it('lists each kind once, however many nodes it plans, and warns of a misspelt one', async (context) => {
+    const stage = await createStage();
+    const names = [stage.node, await addNode(stage, 'b'), await addNode(stage, 'c')];
+    await stage.addWorkload('web', 3);
+    await stage.addBudget('web', { maxUnavailable: 1 }, 3);
+    const proxy = await proxyFor(env, context);
+    const plan = await planDrains(proxy.client, [...names, 'no-such-node'], { surge: true });
+    const paths = proxy.requests
+      .filter(({ query }) => !JSON.stringify(query).includes('continue'))
+      .map(({ path }) => path);
+    context.expect(paths).toEqual([...new Set(paths)]);
+    context.expect(plan.warnings).toEqual(['node no-such-node does not exist']);
+    await context
+      .expect(planDrains(env.client, names, { maxUnavailable: 0 }))
+      .rejects.toThrow('maxUnavailable must be');
+  });
+
+  it('calls a pod blocked whose template names the node', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('bound', 1, { podSpec: { nodeName: stage.node } });
+    expect((await planDrains(env.client, [stage.node])).nodes[0].blockers).toMatchObject([
+      { kind: 'pod-returns' },
+    ]);
+  });
+
+  it(
+    'agrees with the real scheduler on random clusters',
+    { timeout: 600_000 },
+    async ({ expect, onTestFinished }) => {
+      const sim = await simulateNodes(env.client, { bindClaims: true, terminateAfterMs: 100 });
+      onTestFinished(() => sim.stop());
+      const truth = await measureTruth(env.client, sim, { seed: 2, clusters: 3 });
+      expect(truth.scheduledThoughStuck).toEqual([]);
+      // Among so few pods one miss is more than 1%, and one crowded drain more than 10%. `./dev truth` holds those bounds.
+      expect(truth.pendingThoughFits.length, JSON.stringify(truth.pendingThoughFits)).toBeLessThanOrEqual(1);
+      expect(truth.decided / truth.replaced).toBeGreaterThan(0.6);
+      expect(truth.results.fits).toBeGreaterThan(20);
+      expect(truth.results.nowhere + truth.results.pinned).toBeGreaterThan(0);
+    },
+  );
+});
