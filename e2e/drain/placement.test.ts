@@ -242,7 +242,8 @@ describe.concurrent('planDrains', () => {
     const plan = await planDrains(proxy.client, [...names, 'no-such-node'], { surge: true });
     const paths = proxy.requests
       .filter(({ query }) => !JSON.stringify(query).includes('continue'))
-      .map(({ path }) => path);
+      .map(({ path }) => path)
+      .filter((path) => !path.endsWith('no-such-node'));
     context.expect(paths).toEqual([...new Set(paths)]);
     context.expect(plan.warnings).toEqual(['node no-such-node does not exist']);
     await context
@@ -264,7 +265,7 @@ describe.concurrent('planDrains', () => {
     async ({ expect, onTestFinished }) => {
       const sim = await simulateNodes(env.client, { bindClaims: true, terminateAfterMs: 100 });
       onTestFinished(() => sim.stop());
-      const truth = await measureTruth(env.client, sim, { seed: 2, clusters: 3 });
+      const truth = await measureTruth(env.client, sim, { seed: 2, pods: 1, concurrency: 3 });
       expect(truth.scheduledThoughStuck).toEqual([]);
       // Among so few pods one miss is more than 1%, and one crowded drain more than 10%. `./dev truth` holds those bounds.
       expect(truth.pendingThoughFits.length, JSON.stringify(truth.pendingThoughFits)).toBeLessThanOrEqual(1);

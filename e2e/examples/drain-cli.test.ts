@@ -75,12 +75,14 @@ describe.concurrent('drain-cli', () => {
   });
 
   it(
-    'the demo shows the plan, and moves its single replica with no gap',
+    'the demo foresees a stranded pod, and moves its single replica with no gap',
     { timeout: 240_000 },
     async ({ expect }) => {
       const { code, stdout, stderr } = await start('demo/main.ts').done;
       expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-      expect(stdout).toMatch(/Plan for worker-1: blocked[^]*worker-1 \(cordoned\) +logs\n[^]*checkout: 1\n$/);
+      expect(stdout).toMatch(
+        /db-0 +evict +nowhere [^]*1 pod stays Pending[^]*Verdict: blocked[^]*it runs again[^]*worker-1 \(cordoned\) +logs\n[^]*checkout: 1\n$/,
+      );
     },
   );
 });

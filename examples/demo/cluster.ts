@@ -10,30 +10,35 @@ import {
   Pods,
   sleep,
 } from '@keelson/core';
-import { simulateNodes, type TestEnv } from '@keelson/testenv';
-import { formatTable } from '../drain-cli/src/wording.ts';
+import { type SimulatedNodes, simulateNodes, type TestEnv } from '@keelson/testenv';
+import { formatTable } from './display.ts';
 
-/** Three nodes, with all the workloads on the first. Pods take a moment to start and stop, as real ones do. */
-export async function populate(env: TestEnv, signal: AbortSignal): Promise<void> {
+/** A large node with all the workloads, and two small ones. Pods take a moment to start and stop, as real ones do. */
+export async function populate(env: TestEnv, signal: AbortSignal): Promise<SimulatedNodes> {
   const { client } = env;
   const nodes = await simulateNodes(client, {
-    nodes: ['worker-1'],
+    nodes: [{ name: 'worker-1', allocatable: { memory: '32Gi' } }],
     readyAfterMs: 2000,
     terminateAfterMs: 1000,
     signal,
   });
   await env.apply(join(import.meta.dirname, 'workloads.yaml'), { signal });
   await untilReadyPods(client, 6, signal);
-  await Promise.all(['worker-2', 'worker-3'].map((name) => nodes.addNode(name, { signal })));
+  await Promise.all(
+    ['worker-2', 'worker-3'].map((name) =>
+      nodes.addNode({ name, allocatable: { memory: '8Gi' } }, { signal }),
+    ),
+  );
   await untilReadyPods(client, 8, signal);
   const isCounted = async (): Promise<boolean> => {
     const { items } = await client.list(PodDisruptionBudgets, { signal });
     return items.every(({ status }) => status?.expectedPods && status.currentHealthy === status.expectedPods);
   };
   while (!(await isCounted())) await sleep(100, { signal });
+  return nodes;
 }
 
-async function untilReadyPods(client: KubeClient, count: number, signal: AbortSignal): Promise<void> {
+export async function untilReadyPods(client: KubeClient, count: number, signal: AbortSignal): Promise<void> {
   for (;;) {
     const { items } = await client.list(Pods, { signal });
     if (items.filter((pod) => findCondition(pod, 'Ready')?.status === 'True').length >= count) return;

@@ -1,10 +1,9 @@
 import { styleText } from 'node:util';
 import { messageOf } from '@keelson/core';
-import { drainNode, type MachineDrainRule, planDrain } from '@keelson/drain';
+import { drainNode, type MachineDrainRule, planDrains } from '@keelson/drain';
 import { startTestEnv, type TestEnv } from '@keelson/testenv';
-import { showProgress } from '../drain-cli/src/progress.ts';
-import { formatPlan } from '../drain-cli/src/wording.ts';
-import { formatPlacement, populate, watchEndpoints } from './cluster.ts';
+import { formatPlacement, populate, untilReadyPods, watchEndpoints } from './cluster.ts';
+import { formatPlan, formatWorkloads, showStep } from './display.ts';
 
 const rules: MachineDrainRule[] = [
   { spec: { drain: { behavior: 'Drain', order: 10 }, pods: [{ selector: { matchLabels: { app: 'db' } } }] } },
@@ -20,26 +19,30 @@ try {
   console.log('Starting etcd, the API server, the controllers and the scheduler, with simulated kubelets...');
   env = await startTestEnv({ controllerManager: true, scheduler: true, signal });
   const { client } = env;
-  await populate(env, signal);
+  const nodes = await populate(env, signal);
 
   heading('1. Where the pods are');
   console.log(await formatPlacement(client, signal));
 
-  heading('2. Could worker-1 be drained?');
-  process.stdout.write(formatPlan(await planDrain(client, 'worker-1', { rules, signal })));
+  heading('2. What would happen if worker-1 were retired?');
+  console.log(formatPlan(await planDrains(client, ['worker-1'], { rules, keepCordoned: true, signal })));
 
-  heading('3. Drain it with surge: replace first, then evict');
+  heading('3. Add a node that db fits on, and plan again with surge');
+  await nodes.addNode({ name: 'worker-4', allocatable: { memory: '32Gi' } }, { signal });
+  await untilReadyPods(client, 9, signal);
+  const options = { rules, surge: { when: 'needed' }, signal } as const;
+  console.log(formatWorkloads(await planDrains(client, ['worker-1'], { ...options, keepCordoned: true })));
+
+  heading('4. Drain it');
   const fewestEndpoints = watchEndpoints(client, 'checkout', signal);
   await drainNode(client, 'worker-1', {
-    rules,
-    surge: true,
+    ...options,
     waitForReplacements: true,
     timeoutMs: 120_000,
-    onProgress: showProgress(process.stdout),
-    signal,
+    onProgress: showStep,
   });
 
-  heading('4. Where the pods are now');
+  heading('5. Where the pods are now');
   console.log(await formatPlacement(client, signal));
   console.log(`\nFewest ready endpoints of the single-replica service checkout: ${fewestEndpoints()}`);
 } catch (error) {

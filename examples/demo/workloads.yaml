@@ -37,7 +37,7 @@ kind: Service
 metadata: { name: checkout, namespace: default }
 spec: { selector: { app: checkout }, ports: [{ port: 80 }] }
 ---
-# Leaves last, once its clients are gone.
+# Leaves last, once its clients are gone. It is too large for the other two nodes.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata: { name: db, namespace: default }
@@ -46,7 +46,7 @@ spec:
   selector: { matchLabels: { app: db } }
   template:
     metadata: { labels: { app: db } }
-    spec: { containers: [{ name: db, image: db }] }
+    spec: { containers: [{ name: db, image: db, resources: { requests: { memory: 16Gi } } }] }
 ---
 apiVersion: apps/v1
 kind: DaemonSet

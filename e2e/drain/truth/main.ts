@@ -5,14 +5,14 @@ import { measureTruth } from './trial.ts';
 const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: '1' },
-    clusters: { type: 'string', default: '40' },
+    pods: { type: 'string', default: '1000' },
     'max-load': { type: 'string', default: '80' },
   },
 });
-const [seed, clusters, maxLoad] = [values.seed, values.clusters, values['max-load']].map(Number);
-if (![seed, clusters, maxLoad].every((value) => Number.isSafeInteger(value) && value > 0)) {
+const [seed, pods, maxLoad] = [values.seed, values.pods, values['max-load']].map(Number);
+if (![seed, pods, maxLoad].every((value) => Number.isSafeInteger(value) && value > 0)) {
   console.error(
-    'Usage: ./dev truth [--seed 1] [--clusters 40] [--max-load 80]. Each is a positive whole number.',
+    'Usage: ./dev truth [--seed 1] [--pods 1000] [--max-load 80]. Each is a positive whole number.',
   );
   process.exit(2);
 }
@@ -22,8 +22,9 @@ try {
   const sim = await simulateNodes(env.client, { bindClaims: true, terminateAfterMs: 100 });
   const truth = await measureTruth(env.client, sim, {
     seed,
-    clusters,
+    pods,
     maxLoad,
+    concurrency: 8,
     onDrain: ({ name, answers, strandedInPlan, strandedInFact }) =>
       console.log(
         `${name}: ${answers.length} replaced, ${answers.filter(({ result }) => result === 'tight').length} tight, ${strandedInPlan} planned as stranded, ${strandedInFact} Pending`,

@@ -32,12 +32,12 @@ const ignoreNotFound = (error) => (isNotFound(error) ? undefined : Promise.rejec
 
 /**
  * Builds random clusters, plans the retirement of some of their nodes, drains those under the real scheduler, and
- * compares. `sim` must bind claims.
+ * compares. It starts clusters, `concurrency` at a time, until `pods` have been replaced. `sim` must bind claims.
  */
 export async function measureTruth(
   client,
   sim,
-  { seed, clusters, maxLoad = 80, onDrain = (_outcome) => {} },
+  { seed, pods, concurrency, maxLoad = 80, onDrain = (_outcome) => {} },
 ) {
   await client.create(PriorityClasses, { metadata: { name: 'important' }, value: 1000 });
   await client.create(StorageClasses, {
@@ -45,19 +45,20 @@ export async function measureTruth(
     provisioner: DRIVER,
     volumeBindingMode: 'WaitForFirstConsumer',
   });
-  const byCluster = await mapConcurrently(
-    [...(await sampleRecipes(seed, clusters, maxLoad)).entries()],
-    async ([index, recipe]) => {
-      const ofCluster = await tryCluster(client, sim, recipe, `truth-${index}`);
-      ofCluster.forEach(onDrain);
-      return ofCluster;
-    },
-    { concurrency: 4 },
-  );
-  const outcomes = byCluster.flat();
+  const outcomes = [];
+  const tryOne = async ([index, recipe]) => {
+    if (outcomes.flatMap((outcome) => outcome.answers).length >= pods) return;
+    for (const outcome of await tryCluster(client, sim, recipe, `truth-${index}`)) {
+      outcomes.push(outcome);
+      onDrain(outcome);
+    }
+  };
+  const recipes = await sampleRecipes(seed, concurrency + Math.ceil(pods / 5), maxLoad);
+  await mapConcurrently([...recipes.entries()], tryOne, { concurrency });
   const answers = outcomes.flatMap((outcome) => outcome.answers);
   const count = (...results) => answers.filter(({ result }) => results.includes(result)).length;
   return {
+    drains: outcomes.length,
     replaced: answers.length,
     results: Object.fromEntries(
       ['fits', 'tight', 'preempts', 'pinned', 'nowhere', 'unknown'].map((result) => [result, count(result)]),
