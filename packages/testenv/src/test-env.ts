@@ -67,7 +67,7 @@ export async function startTestEnv(options: TestEnvOptions = {}): Promise<TestEn
     controllerManager: options.controllerManager || nodeLifecycle,
   });
   // Another process can take a port between our look at it and the component's start.
-  return retry(() => start(binaries, { args, nodeLifecycle }, crds, signal), {
+  return retry(() => start(binaries, { args, nodeLifecycle, crds }, signal), {
     signal,
     backoff: { attempts: 3 },
     shouldRetry: (error) => messageOf(error).includes('address already in use'),
@@ -77,7 +77,6 @@ export async function startTestEnv(options: TestEnvOptions = {}): Promise<TestEn
 async function start(
   binaries: Binaries,
   settings: Settings,
-  crds: readonly KubeObject[],
   signal: AbortSignal | undefined,
 ): Promise<TestEnv> {
   const sandbox = new Sandbox();
@@ -92,7 +91,6 @@ async function start(
     const plane = await startControlPlane(sandbox, binaries, settings, signal);
     const { client } = plane.admin;
     issued.push(plane.admin);
-    await installCrds(client, crds, { signal });
     // It ends only when the environment stops or the client closes.
     if (settings.nodeLifecycle) markPodsOfLostNodes(client, lifetime.signal).catch(() => {});
     return {

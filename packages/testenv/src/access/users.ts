@@ -48,7 +48,7 @@ export async function enrollUser(
       'A ServiceAccount has a fixed name and groups. Pass serviceAccount, or name and groups.',
     );
   }
-  if (typeof name !== 'string' || name === '') throw new TypeError('name must be text that is not empty.');
+  if (typeof name !== 'string' || name === '') throw new TypeError('name must be a non-empty string.');
   const credentials = serviceAccount
     ? await requestToken(admin, serviceAccount, signal)
     : authority.issueClient(name, groups);

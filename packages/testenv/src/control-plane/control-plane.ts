@@ -1,11 +1,12 @@
 import { generateKeyPairSync, randomBytes } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { type Abortable, createClient, type KubeClient } from '@keelson/core';
+import { type Abortable, createClient, type KubeClient, type KubeObject } from '@keelson/core';
 import { createScope } from '@keelson/core/toolkit';
 import { type Access, createAccess, type Endpoint } from '../access/access.ts';
 import { Authority } from '../access/certificates.ts';
 import type { Binaries } from '../binaries/find-binaries.ts';
+import { installCrds } from '../manifests/apply-manifests.ts';
 import { waitUntil } from '../wait-until.ts';
 import {
   apiServerFlags,
@@ -26,6 +27,7 @@ export interface RestartOptions extends Abortable {
 export interface Settings {
   readonly args: ComponentArgs;
   readonly nodeLifecycle: boolean;
+  readonly crds: readonly KubeObject[];
 }
 
 export interface ControlPlane {
@@ -47,7 +49,7 @@ const BOOTSTRAP_PATHS = [
 export async function startControlPlane(
   sandbox: Sandbox,
   binaries: Binaries,
-  { args, nodeLifecycle }: Settings,
+  { args, nodeLifecycle, crds }: Settings,
   signal: AbortSignal | undefined,
 ): Promise<ControlPlane> {
   const authority = new Authority();
@@ -90,6 +92,8 @@ export async function startControlPlane(
   }
 
   await waitForApiServer({ signal });
+  // The garbage collector learns of a kind that comes after its start only up to 30 s later.
+  await installCrds(admin.client, crds, { signal });
   await Promise.all([
     binaries.controllerManager && startControllerManager(binaries.controllerManager),
     binaries.scheduler &&

@@ -35,7 +35,7 @@ it('does not disable an admission plugin that the user enables', () => {
 it.each([
   [{ apiserver: {} }, 'args has no component "apiserver"'],
   [{ etcd: ['--debug'] }, 'args.etcd must be an object'],
-  [{ etcd: { '--a=b': true } }, '"--a=b" in args.etcd is no flag name'],
+  [{ etcd: { '--a=b': true } }, '"--a=b" in args.etcd is not a valid flag name'],
 ])('refuses %j', (args, message) => {
   expect(() => normalizeArgs(args)).toThrow(message);
 });

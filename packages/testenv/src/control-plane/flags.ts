@@ -38,7 +38,9 @@ export function normalizeArgs(args: ComponentArgs): ComponentArgs {
 function flagName(component: string, text: string): string {
   const name = /^-{0,2}(\w[\w.-]*)$/.exec(text)?.[1];
   if (name) return name;
-  throw new TypeError(`${quote(text)} in args.${component} is no flag name. Write { 'flag-name': value }.`);
+  throw new TypeError(
+    `${quote(text)} in args.${component} is not a valid flag name. Write { 'flag-name': value }.`,
+  );
 }
 
 export function toArguments(flags: Flags): string[] {

@@ -1,11 +1,6 @@
-import { isConflict, isForbidden, isTransient, retry } from '@keelson/core';
+import { retryThroughOutage } from '@keelson/core/toolkit';
 
-/** Retries a write of a simulated component through conflicts and outages, until the signal aborts. */
+/** Retries a write of a simulated component through conflicts and outages, with pauses short enough for a test. */
 export function keepTrying<T>(signal: AbortSignal, write: (attempt: number) => Promise<T>): Promise<T> {
-  return retry(write, {
-    signal,
-    backoff: { attempts: Infinity, initialMs: 10, maxMs: 500 },
-    // A server that has just restarted answers 403 for a moment.
-    shouldRetry: (error) => isConflict(error) || isTransient(error) || isForbidden(error),
-  });
+  return retryThroughOutage(write, { signal, backoff: { initialMs: 10, maxMs: 500 } });
 }

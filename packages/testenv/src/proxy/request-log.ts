@@ -1,7 +1,7 @@
 import type { ProxiedRequest } from './rules.ts';
 
-const MOST_REQUESTS = 50_000;
-const MOST_CHARACTERS = 64 * 1024 * 1024;
+const MAX_REQUESTS = 50_000;
+const MAX_CHARACTERS = 64 * 1024 * 1024;
 
 /** The latest requests. Past either limit the older half goes, so that trimming stays cheap. */
 export class RequestLog {
@@ -11,7 +11,7 @@ export class RequestLog {
   add(request: ProxiedRequest): void {
     this.requests.push(request);
     this.#characters += request.body.length;
-    while (this.requests.length > MOST_REQUESTS || this.#characters > MOST_CHARACTERS) {
+    while (this.requests.length > MAX_REQUESTS || this.#characters > MAX_CHARACTERS) {
       this.#drop(Math.ceil(this.requests.length / 2));
     }
   }
