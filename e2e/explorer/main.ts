@@ -1,5 +1,11 @@
 import { parseArgs } from 'node:util';
-import { type Access, exploreFaults, type ExploreReport, type FaultFailure } from '@keelson/testenv';
+import {
+  type Access,
+  exploreFaults,
+  type ExploreReport,
+  type FaultFailure,
+  type TestEnv,
+} from '@keelson/testenv';
 import { startSubjectEnv, SUBJECTS } from './subjects.ts';
 
 const { values, positionals } = parseArgs({
@@ -20,9 +26,7 @@ if (!(repeats >= 1) || !names.every((name) => name in SUBJECTS)) {
   process.exit(2);
 }
 
-const env = await startSubjectEnv();
-
-async function explore(name: string, user?: Access): Promise<ExploreReport> {
+async function explore(env: TestEnv, name: string, user?: Access): Promise<ExploreReport> {
   const start = performance.now();
   const report = await exploreFaults(env, {
     concurrency: Number(values.concurrency),
@@ -44,11 +48,12 @@ async function explore(name: string, user?: Access): Promise<ExploreReport> {
 }
 
 for (const name of names) {
-  const { ignored, rules } = await explore(name);
+  const env = await startSubjectEnv(SUBJECTS[name]);
+  const { ignored, rules } = await explore(env, name);
   console.log(`  Not compared: ${ignored.join(', ') || 'nothing'}`);
   for (const { resources = [], verbs } of rules)
     console.log(`  Needs ${verbs.join(', ')} on ${resources.join(', ')}`);
-  if (values['least-rights']) await explore(name, await env.createUser({ rules }));
-  for (let repeat = 1; repeat < repeats; repeat++) await explore(name);
+  if (values['least-rights']) await explore(env, name, await env.createUser({ rules }));
+  for (let repeat = 1; repeat < repeats; repeat++) await explore(env, name);
+  await env.stop();
 }
-await env.stop();

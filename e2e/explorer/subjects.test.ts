@@ -11,7 +11,9 @@ beforeAll(async () => {
 // `./dev explore` tries every fault. Here each operator meets only its first few.
 const SHORT = { maxRuns: 10, quietMs: 150 };
 
-describe.concurrent.for(Object.keys(SUBJECTS))('the %s operator', { timeout: 300_000 }, (name) => {
+const NAMES = Object.keys(SUBJECTS).filter((name) => !SUBJECTS[name].withControllers);
+
+describe.concurrent.for(NAMES)('the %s operator', { timeout: 300_000 }, (name) => {
   it('survives faults, and needs no more than the rules that they showed', async ({ expect }) => {
     const subject = { ...SHORT, ...SUBJECTS[name] };
     const { failures, rules, runs } = await exploreFaults(env, subject);

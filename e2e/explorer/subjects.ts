@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { keyOf, Pods } from '@keelson/core';
+import { isDeploymentRolledOut, waitFor } from '@keelson/apiclient';
+import { Deployments, keyOf, PodDisruptionBudgets, Pods } from '@keelson/core';
 import { HvpaReconciler, VerticalPodAutoscalers } from '@keelson/hvpa';
 import { Manager } from '@keelson/runtime';
 import { type ExploreOptions, simulateNodes, startTestEnv, type TestEnv } from '@keelson/testenv';
@@ -17,11 +18,13 @@ const WORKER = 'worker';
 const EXAMPLES = join(import.meta.dirname, '../../examples');
 
 /** A control plane that serves the kinds of every subject, and checks the rights that owner references need. */
-export async function startSubjectEnv(): Promise<TestEnv> {
+export async function startSubjectEnv({ withControllers = false } = {}): Promise<TestEnv> {
   const manifests = ['cloneset-controller', 'node-maintenance-operator'].map((name) =>
     join(EXAMPLES, name, 'manifests'),
   );
   const env = await startTestEnv({
+    controllerManager: withControllers,
+    scheduler: withControllers,
     crds: [
       { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition', ...buildCrd() },
       ...manifests,
@@ -44,8 +47,14 @@ function managed(
   };
 }
 
+const MAINTENANCE = {
+  start: managed((manager) => new MaintenanceReconciler(manager).addController(), { allNamespaces: true }),
+  // Nodes have no namespace, so two of these operators would act on each other's.
+  concurrency: 1,
+};
+
 /** Operators that must survive every fault, each with a scenario. */
-export const SUBJECTS: Record<string, ExploreOptions> = {
+export const SUBJECTS: Record<string, ExploreOptions & { withControllers?: boolean }> = {
   widgets: SOUND,
 
   cloneset: {
@@ -72,14 +81,37 @@ export const SUBJECTS: Record<string, ExploreOptions> = {
   },
 
   'node-maintenance': {
-    start: managed((manager) => new MaintenanceReconciler(manager).addController(), { allNamespaces: true }),
-    // Nodes have no namespace, so two of these operators would act on each other's.
-    concurrency: 1,
+    ...MAINTENANCE,
     async scenario({ client, namespace, settled, signal }) {
       const name = namespace;
       await simulateNodes(client, { nodes: [name], signal });
       await client.create(Pods, buildPod({ namespace, name: 'web', nodeName: name }));
       await client.create(NodeMaintenances, { metadata: { name }, spec: { force: true } });
+      await settled();
+      await client.delete(NodeMaintenances, { name });
+    },
+  },
+
+  'node-maintenance-surge': {
+    ...MAINTENANCE,
+    withControllers: true,
+    async scenario({ client, namespace, settled, signal }) {
+      const [metadata, labels, pool] = [{ namespace, name: 'web' }, { app: 'web' }, { pool: namespace }];
+      const [name, selector] = [`${namespace}-old`, { matchLabels: labels }];
+      const nodes = await simulateNodes(client, { nodes: [{ name, labels: pool }], signal });
+      const template = { metadata: { labels }, spec: buildPodSpec({ nodeSelector: pool }) };
+      await client.create(PodDisruptionBudgets, { metadata, spec: { minAvailable: 1, selector } });
+      await client.create(Deployments, { metadata, spec: { selector, template } });
+      await waitFor(client, Deployments, metadata, isDeploymentRolledOut, { signal });
+      await waitFor(
+        client,
+        PodDisruptionBudgets,
+        metadata,
+        (budget) => budget?.status?.currentHealthy === 1,
+        { signal },
+      );
+      await nodes.addNode({ name: `${namespace}-new`, labels: pool });
+      await client.create(NodeMaintenances, { metadata: { name }, spec: {} });
       await settled();
       await client.delete(NodeMaintenances, { name });
     },
