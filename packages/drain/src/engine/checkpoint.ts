@@ -5,7 +5,7 @@ import { CHECKPOINT } from '../facts/marks.ts';
 import { coalesce } from './coalesce.ts';
 import type { DrainContext } from './context.ts';
 
-// Half of what the server allows for all of a node's annotations, and enough for 500 workloads on one node.
+// Half of what the server allows for all of a node's annotations, and enough for 400 workloads on one node.
 const MAX_BYTES = 128 * 1024;
 
 /** What one step of a drain stores on the node for the next. A drain in one call stores nothing. */

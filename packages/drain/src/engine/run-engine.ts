@@ -78,7 +78,11 @@ async function run(drain: Drain, loop: EvictionLoop, hooks: Hooks[], unreached: 
   // In a later step such a pod is a late one, and the features must get the chance to clean up.
   if (refused.length > 0 && !drain.checkpoint.isResumed) throw giveUpOn(refused);
 
-  nodeView.follow(drain.watches, drain.end);
+  // Not sooner, or the watch would take the idle connection and the cordon would wait for a handshake.
+  drain.changes
+    .until(() => nodeView.isCordoned, drain.signal)
+    .then(() => nodeView.follow(drain.watches, drain.end))
+    .catch(drain.end);
   const waits = hooks.flatMap(({ afterwards }) => afterwards ?? []);
   // The first error decides the outcome, even if a step runs out of time during the clean-up that follows.
   const endOnError = (step: () => Promise<void>) => (): Promise<void> =>
