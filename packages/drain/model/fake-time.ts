@@ -12,9 +12,12 @@ export async function settle<T>(promise: Promise<T>): Promise<T> {
   const progress = { isSettled: false };
   const stop = () => (progress.isSettled = true);
   promise.then(stop, stop);
+  let idleTurns = 0;
   for (const limit = Date.now() + 3_600_000; ; vi.advanceTimersToNextTimer()) {
     await new Promise(setImmediate);
     if (progress.isSettled) return promise;
-    if (vi.getTimerCount() === 0 || Date.now() > limit) throw new Error('It hangs.');
+    // Long computations yield to the event loop without a timer.
+    idleTurns = vi.getTimerCount() === 0 ? idleTurns + 1 : 0;
+    if (idleTurns > 1000 || Date.now() > limit) throw new Error('It hangs.');
   }
 }

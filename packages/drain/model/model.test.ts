@@ -2,9 +2,14 @@ import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync }
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import * as drain from '../src/index.ts';
 import { playCase } from './scenario.ts';
 
+async function importBuild(source) {
+  const files = ['index.ts', 'run-drain.ts', 'engine/watches.ts'];
+  return Object.assign({}, ...(await Promise.all(files.map((file) => import(join(source, file))))));
+}
+
+const drain = await importBuild(join(import.meta.dirname, '../src'));
 const CASES = Number(process.env['KEELSON_MODEL_CASES'] ?? 2000);
 const seeds = Array.from({ length: CASES }, (_, index) => index + 1);
 
@@ -47,7 +52,7 @@ function importMutant(edits) {
     expect(source, `${file} has changed, so update this mutant`).toContain(passage);
     writeFileSync(path, source.replace(passage, replacement));
   }
-  return import(join(folder, 'src/index.ts'));
+  return importBuild(join(folder, 'src'));
 }
 
 async function findsFault(api, invariant, options = {}) {

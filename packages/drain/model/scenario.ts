@@ -1,4 +1,5 @@
-import { getControllerOf, KubeError, sleep } from '@keelson/core';
+import { getControllerOf, KubeError, PodDisruptionBudgets, Pods, sleep } from '@keelson/core';
+import { withDeadline } from '@keelson/core/toolkit';
 import { vi } from 'vitest';
 import { Cluster, isReady, NODE } from './cluster.ts';
 import { settle, startFakeTime } from './fake-time.ts';
@@ -121,6 +122,15 @@ async function drainInSteps(api, client, options) {
   }
 }
 
+/** As a fleet drains each of its nodes: on watches of the whole cluster, which began earlier. */
+async function drainOnSharedWatches(api, client, options) {
+  return withDeadline({}, async (signal) => {
+    const watches = new api.Watches(client, { signal, fleet: true });
+    await Promise.all([watches.share(Pods, signal), watches.share(PodDisruptionBudgets, signal)]);
+    return api.runDrain(client, NODE, options, { watches });
+  });
+}
+
 /** Plays one seeded drain with this build of the package. Resolves to how it ended, and the invariants that it broke. */
 export async function playCase(api, seed, { gatewayReason = 'GatewayNotFound' } = {}) {
   startFakeTime();
@@ -158,11 +168,11 @@ async function play(api, cluster, client, dice) {
   disturb(cluster, dice);
 
   const stop = new AbortController();
-  const isStepped = dice.chance(0.3);
-  if (!isStepped && dice.chance(0.15)) cluster.after(dice.upTo(3000), () => stop.abort('aborted'));
-  const drain = isStepped
-    ? drainInSteps(api, client, options)
-    : api.drainNode(client, NODE, { ...options, signal: stop.signal });
+  const inOneCall = (_api, _client, given) => api.drainNode(client, NODE, given);
+  const drainWith = dice.pick(inOneCall, inOneCall, drainInSteps, drainOnSharedWatches);
+  if (drainWith !== drainInSteps && dice.chance(0.15))
+    cluster.after(dice.upTo(3000), () => stop.abort('aborted'));
+  const drain = drainWith(api, client, { ...options, signal: stop.signal });
   const checkSuccess = (report) => {
     if (report.nodeDeleted) {
       if (cluster.node?.metadata.uid === firstUid) broken.add('it reported a live node as deleted');
