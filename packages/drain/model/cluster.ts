@@ -31,6 +31,7 @@ export class Cluster extends Store {
   constructor() {
     super();
     this.addNode(NODE);
+    this.addNode('spare');
     this.listeners.add(() => {
       if (this.#isSyncDue) return;
       this.#isSyncDue = true;
@@ -60,7 +61,7 @@ export class Cluster extends Store {
     this.create('nodes', {
       metadata: { name },
       spec: {},
-      status: { conditions: [{ type: 'Ready', status: 'True' }] },
+      status: { allocatable: { pods: '500' }, conditions: [{ type: 'Ready', status: 'True' }] },
     });
   }
 

@@ -1,3 +1,4 @@
+import { Pods } from '@keelson/core';
 import { describe, expect, it } from 'vitest';
 import { Watches } from '../src/engine/watches.ts';
 import { doNotDisruptFilter, DrainHelper, drainNode } from '../src/index.ts';
@@ -41,7 +42,8 @@ describe('a budget', () => {
     for (const name of names) cluster.addNode(name);
     cluster.addDeployment('web', names, { budget: { minAvailable: 29 } });
     const stop = new AbortController();
-    const watches = new Watches(client, { signal: stop.signal, fleet: true, allPods: true });
+    const watches = new Watches(client, { signal: stop.signal, fleet: true });
+    await settle(watches.share(Pods, stop.signal));
     await settle(Promise.all(names.map((name) => runDrain(client, name, {}, { watches }))));
     stop.abort();
     expect(count('evict')).toBeLessThanOrEqual(33);
