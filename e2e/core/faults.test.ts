@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { ConfigMaps, createClient, createScope, listWatch, Namespaces } from '@keelson/core';
+import { ConfigMaps, createClient, listWatch, Namespaces } from '@keelson/core';
+import { createScope } from '@keelson/core/toolkit';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { createNamespace } from '../support/namespace.ts';

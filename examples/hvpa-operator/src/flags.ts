@@ -1,4 +1,4 @@
-import { quote } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 
 export interface Flags {
   enableDetailedMetrics: boolean;

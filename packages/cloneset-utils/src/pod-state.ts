@@ -1,4 +1,5 @@
-import { checkDuration, findCondition, type ListOptions, Pods, type Reader, toMillis } from '@keelson/core';
+import { findCondition, type ListOptions, Pods, type Reader, toMillis } from '@keelson/core';
+import { checkDuration } from '@keelson/core/toolkit';
 import type { V1Pod } from '@kubernetes/client-node';
 
 /** True unless the pod has finished or is being deleted. Only active pods count as replicas. */

@@ -1,4 +1,5 @@
-import { type Abortable, brandError, checkCount, messageOf, quote } from '@keelson/core';
+import type { Abortable } from '@keelson/core';
+import { brandError, checkCount, messageOf, quote } from '@keelson/core/toolkit';
 
 const MOST_CALLS = 1_000_000;
 

@@ -5,8 +5,8 @@ import {
   parseSelector,
   type Selector,
   type SelectorInput,
-  untilAborted,
 } from '@keelson/core';
+import { untilAborted } from '@keelson/core/toolkit';
 import { type CanAdopt, runCanAdopt } from './can-adopt.ts';
 import { decideClaim } from './claim-table.ts';
 import { nameOf } from './name-of.ts';

@@ -1,4 +1,5 @@
-import { brandError, isNotFound, type KubeObject, messageOf } from '@keelson/core';
+import { isNotFound, type KubeObject } from '@keelson/core';
+import { brandError, messageOf } from '@keelson/core/toolkit';
 import { isTerminating } from './claim-table.ts';
 import { nameOf } from './name-of.ts';
 

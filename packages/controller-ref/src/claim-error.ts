@@ -1,4 +1,5 @@
-import { brandError, type KubeObject, messageOf } from '@keelson/core';
+import type { KubeObject } from '@keelson/core';
+import { brandError, messageOf } from '@keelson/core/toolkit';
 
 /** A claim could not settle every object. The others were dealt with, so act on `claimed` or try again later. */
 export class ClaimError<T extends KubeObject = KubeObject> extends AggregateError {

@@ -1,4 +1,5 @@
-import { formatKey, keyOf, type KubeObject, printable } from '@keelson/core';
+import { formatKey, keyOf, type KubeObject } from '@keelson/core';
+import { printable } from '@keelson/core/toolkit';
 
 /** Names an object in a message, such as `Pod "shop/web-1"`. */
 export function nameOf(object: KubeObject, kind: string = object.kind ?? 'Object'): string {

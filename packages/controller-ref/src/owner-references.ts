@@ -1,11 +1,5 @@
-import {
-  brandError,
-  getControllerOf,
-  groupOf,
-  type KubeObject,
-  printable,
-  type Resource,
-} from '@keelson/core';
+import { getControllerOf, groupOf, type KubeObject, type Resource } from '@keelson/core';
+import { brandError, printable } from '@keelson/core/toolkit';
 import type { V1OwnerReference } from '@kubernetes/client-node';
 import { nameOf } from './name-of.ts';
 

@@ -1,10 +1,7 @@
-export { type Backoff, backoffDelay, checkBackoff } from './async/backoff.ts';
+export type { Backoff } from './async/backoff.ts';
 export { mapConcurrently } from './async/map-concurrently.ts';
-export { onAbort } from './async/on-abort.ts';
 export { retry, retryOnConflict, type RetryOptions } from './async/retry.ts';
-export { createScope, type Scope, type ScopeOptions } from './async/scope.ts';
-export { type Abortable, sleep, untilAborted } from './async/sleep.ts';
-export { startTimer } from './async/timer.ts';
+export { type Abortable, sleep } from './async/sleep.ts';
 export { createClient, createClientFromTransport } from './client/create-client.ts';
 export type {
   CallOptions,
@@ -30,11 +27,26 @@ export { makeApiClient } from './client/make-api-client.ts';
 export type { ClientOptions } from './client/requester.ts';
 export { fromWire } from './codec/decode.ts';
 export { type JsonPatchOperation, toWire } from './codec/encode.ts';
+export {
+  backoffDelay,
+  brandError,
+  checkBackoff,
+  checkCount,
+  checkDuration,
+  createScope,
+  isRecord,
+  messageOf,
+  onAbort,
+  printable,
+  quote,
+  startTimer,
+  untilAborted,
+  type Scope,
+  type ScopeOptions,
+} from './deprecated.ts';
 export { editObject, type EditOptions } from './edit/edit-object.ts';
 export type { EditResult } from './edit/guarded-write.ts';
 export type { Mutator } from './edit/mutator.ts';
-export { checkCount, checkDuration } from './errors/arguments.ts';
-export { brandError } from './errors/brand.ts';
 export { ConnectionError } from './errors/connection-error.ts';
 export { asKubeError, KubeError } from './errors/kube-error.ts';
 export {
@@ -49,7 +61,6 @@ export {
   isTransient,
   isUnauthorized,
 } from './errors/predicates.ts';
-export { messageOf, printable, quote } from './errors/text.ts';
 export { loadKubeConfig, type LoadKubeConfigOptions } from './kubeconfig/load-kube-config.ts';
 export type { Logger, Writer } from './logger.ts';
 export {
@@ -91,7 +102,6 @@ export {
   VolumeAttachments,
 } from './objects/built-in-resources.ts';
 export { cloneObject, type Editable } from './objects/clone.ts';
-export { isRecord } from './objects/json.ts';
 export {
   findCondition,
   formatKey,

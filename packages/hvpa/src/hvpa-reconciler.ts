@@ -1,16 +1,14 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import {
   type Abortable,
-  checkCount,
   formatKey,
   keyOf,
   type KubeClient,
   type Logger,
-  messageOf,
   type ObjectKey,
   Pods,
 } from '@keelson/core';
-import { safeLogger } from '@keelson/core/toolkit';
+import { checkCount, messageOf, safeLogger } from '@keelson/core/toolkit';
 import type { Manager, ObjectEvent, ReconcileResult } from '@keelson/runtime';
 import type { Registry } from '@prometheus-io/client';
 import { type Hvpa, Hvpas } from './api/hvpa.ts';

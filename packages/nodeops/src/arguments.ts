@@ -1,4 +1,5 @@
-import { isRecord, quote, toMillis } from '@keelson/core';
+import { toMillis } from '@keelson/core';
+import { isRecord, quote } from '@keelson/core/toolkit';
 import type { V1Node } from '@kubernetes/client-node';
 
 const MOST_ENTRIES = 1000;

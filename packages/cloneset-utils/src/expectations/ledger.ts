@@ -1,4 +1,4 @@
-import { checkDuration } from '@keelson/core';
+import { checkDuration } from '@keelson/core/toolkit';
 
 const DEFAULT_TIMEOUT_MS = 5 * 60_000;
 

@@ -1,4 +1,5 @@
-import { formatKey, keyOf, type KubeObject, quote } from '@keelson/core';
+import { formatKey, keyOf, type KubeObject } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import { type ExpectationOptions, type ExpectationStatus, Ledger } from './ledger.ts';
 
 /** The versions that a controller has written, by UID, so that it can tell when its cache is older than they are. */

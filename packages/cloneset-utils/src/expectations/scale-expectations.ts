@@ -1,4 +1,5 @@
-import { asKubeError, isTransient, quote } from '@keelson/core';
+import { asKubeError, isTransient } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import { type ExpectationOptions, type ExpectationStatus, Ledger } from './ledger.ts';
 
 /** The writes that change how many children a controller has. */

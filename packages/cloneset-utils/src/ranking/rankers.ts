@@ -1,12 +1,5 @@
-import {
-  type Abortable,
-  getIfExists,
-  isLabelKey,
-  mapConcurrently,
-  Nodes,
-  quote,
-  type Reader,
-} from '@keelson/core';
+import { type Abortable, getIfExists, isLabelKey, mapConcurrently, Nodes, type Reader } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import { compareKeys, type DeletionKey, deletionKeyOf } from './deletion-key.ts';
 import { KeyedRanker, type Ranker } from './keyed-ranker.ts';

@@ -1,4 +1,5 @@
-import { formatKey, keyOf, quote } from '@keelson/core';
+import { formatKey, keyOf } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import type { V1Pod } from '@kubernetes/client-node';
 import { compareKeys, type DeletionKey, deletionKeyOf, markAvailable } from './deletion-key.ts';
 import { KeyedRanker, type Ranker } from './keyed-ranker.ts';

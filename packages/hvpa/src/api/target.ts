@@ -5,12 +5,12 @@ import {
   groupOf,
   type KubeClient,
   type KubeObject,
-  quote,
   ReplicaSets,
   ReplicationControllers,
   type Resource,
   StatefulSets,
 } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import type { Hvpa, HvpaSpec } from './hvpa.ts';
 
 /** What the five kinds of workload that an Hvpa can scale have in common. */

@@ -4,8 +4,8 @@ import {
   isNotFound,
   type KubeClient,
   type KubeObject,
-  messageOf,
 } from '@keelson/core';
+import { messageOf } from '@keelson/core/toolkit';
 import type { Hvpa } from '../api/hvpa.ts';
 import type { ScalingInput } from '../decision/decide-scaling.ts';
 import type { Pass } from '../pass.ts';

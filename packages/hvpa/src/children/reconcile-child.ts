@@ -1,5 +1,6 @@
 import { ControllerRefManager, isControlledBy } from '@keelson/controller-ref';
-import { isConflict, isNotFound, keyOf, type KubeObject, messageOf, toMillis } from '@keelson/core';
+import { isConflict, isNotFound, keyOf, type KubeObject, toMillis } from '@keelson/core';
+import { messageOf } from '@keelson/core/toolkit';
 import { type Hvpa, Hvpas } from '../api/hvpa.ts';
 import type { Pass } from '../pass.ts';
 import type { ChildKind } from './child-kind.ts';

@@ -1,4 +1,5 @@
-import { isRecord, Quantity } from '@keelson/core';
+import { Quantity } from '@keelson/core';
+import { isRecord } from '@keelson/core/toolkit';
 
 /**
  * Deep equality of two specs in which an absent, null or empty value are all the same. `isQuantity` is given

@@ -1,5 +1,5 @@
 import type { V2HorizontalPodAutoscalerBehavior, V2HPAScalingRules } from '@kubernetes/client-node';
-import { isRecord } from '@keelson/core';
+import { isRecord } from '@keelson/core/toolkit';
 
 /** The annotation that stands in for `spec.behavior` in v2beta1, spelled as the API server spells it. */
 export function writeBehavior({ scaleUp, scaleDown }: V2HorizontalPodAutoscalerBehavior): string {

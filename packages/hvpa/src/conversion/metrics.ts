@@ -1,5 +1,6 @@
 import type { V2MetricSpec, V2MetricStatus } from '@kubernetes/client-node';
-import { cloneObject, isRecord } from '@keelson/core';
+import { cloneObject } from '@keelson/core';
+import { isRecord } from '@keelson/core/toolkit';
 import type { V2beta1MetricSpec, V2beta1MetricStatus } from '../api/hpa-v2beta1.ts';
 
 type Side = 'target' | 'current';

@@ -1,5 +1,6 @@
 import type { V1Container } from '@kubernetes/client-node';
-import { DaemonSets, formatKey, keyOf, quote, toMillis } from '@keelson/core';
+import { DaemonSets, formatKey, keyOf, toMillis } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import type { BlockedScaling, Hvpa, ScalingStatus } from '../api/hvpa.ts';
 import { containersOf, type Target } from '../api/target.ts';
 import type { VpaStatus } from '../api/vpa.ts';

@@ -1,5 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { isForbidden, isNotFound, messageOf, Nodes, toMillis } from '@keelson/core';
+import { isForbidden, isNotFound, Nodes, toMillis } from '@keelson/core';
+import { messageOf } from '@keelson/core/toolkit';
 import type { Hvpa, HvpaStatus } from '../api/hvpa.ts';
 import { containersOf, type Target } from '../api/target.ts';
 import { isSameAmount, RESOURCE_NAMES } from '../decision/units.ts';

@@ -1,4 +1,4 @@
-import { quote } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 
 const MILLIS_PER_UNIT = new Map([
   ['ns', 1e-6],

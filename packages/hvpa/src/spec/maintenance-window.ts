@@ -1,4 +1,4 @@
-import { quote } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 
 /** Both bounds are seconds since midnight UTC, and belong to the window. */
 export interface MaintenanceWindow {

@@ -1,4 +1,4 @@
-import { messageOf, quote } from '@keelson/core';
+import { messageOf, quote } from '@keelson/core/toolkit';
 
 const MOST_SHOWN = 10;
 

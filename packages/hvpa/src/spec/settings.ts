@@ -1,4 +1,5 @@
-import { Quantity, quote } from '@keelson/core';
+import { Quantity } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import type { ChildSpec, HvpaSpec, ResourceChanges, ScalePolicy, UpdatePolicy } from '../api/hvpa.ts';
 import { parseDuration } from './duration.ts';
 import { type MaintenanceWindow, parseTimeOfDay } from './maintenance-window.ts';

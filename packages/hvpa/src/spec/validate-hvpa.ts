@@ -1,5 +1,6 @@
 import type { V1ObjectMeta } from '@kubernetes/client-node';
-import { isLabelKey, isLabelValue, isRecord, parseSelector, quote } from '@keelson/core';
+import { isLabelKey, isLabelValue, parseSelector } from '@keelson/core';
+import { isRecord, quote } from '@keelson/core/toolkit';
 import type { ChildSpec, Hvpa, HvpaSpec } from '../api/hvpa.ts';
 import { TARGET_RESOURCES, targetResourceOf } from '../api/target.ts';
 import { Problems } from './problems.ts';

@@ -1,4 +1,5 @@
-import { findCondition, quote, toMillis } from '@keelson/core';
+import { findCondition, toMillis } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import type { V1Node, V1NodeCondition } from '@kubernetes/client-node';
 import { checkTime, toEntries } from '../arguments.ts';
 import { storedTime } from '../stored-time.ts';

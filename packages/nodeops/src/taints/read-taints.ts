@@ -1,4 +1,5 @@
-import { isLabelKey, isLabelValue, quote } from '@keelson/core';
+import { isLabelKey, isLabelValue } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import type { V1Taint } from '@kubernetes/client-node';
 import { checkTime, toEntries } from '../arguments.ts';
 import { storedTime } from '../stored-time.ts';

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { findCondition, type KubeObject, quote } from '@keelson/core';
+import { findCondition, type KubeObject } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 
 /** A standard status condition, as a custom resource holds it. */
 export interface Condition {

@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import {
-  createScope,
   Events,
   isAlreadyExists,
   isNotFound,
@@ -10,12 +9,10 @@ import {
   type KubeClient,
   type KubeObject,
   type Logger,
-  onAbort,
-  quote,
   retry,
-  type ScopeOptions,
   sleep,
 } from '@keelson/core';
+import { createScope, onAbort, quote, type ScopeOptions } from '@keelson/core/toolkit';
 import { withFields } from '../logging.ts';
 import { EventCorrelator, MAX_MESSAGE_LENGTH, type Series } from './event-correlator.ts';
 
