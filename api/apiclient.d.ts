@@ -1,5 +1,37 @@
-import { Resource, KubeObject, Patch, Abortable, WatchEvent, Writer, KubeClient, ListResult, ObjectKey, Backoff, WriteOptions } from "@keelson/core";
+import { ControllerReferenceOptions } from "@keelson/controller-ref";
+export { AlreadyOwnedError } from "@keelson/controller-ref";
+import { Abortable, Backoff, WriteOptions, KubeObject, Resource, SelectorInput, KubeClient, Reader, Patch, WatchEvent, Writer, ListResult, ObjectKey, Mutator } from "@keelson/core";
+export { Mutator } from "@keelson/core";
 import { V1DeleteOptions, V1ConfigMap, V1CustomResourceDefinition, V1Deployment, V1Node, V1ClusterRole, V1ClusterRoleBinding, V1DaemonSet, V1Role, V1RoleBinding, V1Secret, V1ServiceAccount } from "@kubernetes/client-node";
+interface PersistOptions extends Abortable {
+    timeoutMs?: number | undefined;
+    backoff?: Backoff | undefined;
+}
+interface IdempotentWriteOptions extends PersistOptions, Pick<WriteOptions, "fieldManager" | "fieldValidation"> {
+}
+interface WriteResult<T> {
+    outcome: "created" | "updated" | "unchanged";
+    object: T;
+}
+type PartialObject<T> = T extends Date | string | number | boolean ? T : T extends readonly (infer Item)[] ? readonly PartialObject<Item>[] : T extends object ? {
+    readonly [Field in keyof T]?: PartialObject<T[Field]> | undefined;
+} : T;
+type ChildrenClient = Pick<KubeClient, "get" | "list" | "patch" | "delete">;
+interface ChildrenOptions extends IdempotentWriteOptions, ControllerReferenceOptions {
+    fieldManager: string;
+    reader?: Reader | undefined;
+    adopt?: boolean | ((object: KubeObject) => boolean | Promise<boolean>) | undefined;
+}
+interface PruneOptions {
+    labelSelector?: SelectorInput | undefined;
+}
+interface Children {
+    apply<T extends KubeObject>(resource: Resource<T>, desired: NoInfer<T | PartialObject<T>>): Promise<WriteResult<T>>;
+    prune(resources: readonly Resource[], options?: PruneOptions): Promise<KubeObject[]>;
+}
+declare function childrenOf<Owner extends KubeObject>(client: ChildrenClient, ownerResource: Resource<Owner>, owner: NoInfer<Owner>, options: ChildrenOptions): Children;
+declare class NotOwnedError extends Error {
+}
 declare class WaitTimeoutError extends Error {
     #private;
     constructor(message: string, { lastState, cause }?: {
@@ -20,12 +52,15 @@ interface DryRunAction {
     object?: KubeObject | undefined;
     patch?: Patch | undefined;
     fieldManager?: string | undefined;
+    fieldValidation?: WriteOptions["fieldValidation"];
+    force?: boolean | undefined;
     deleteOptions?: V1DeleteOptions | undefined;
     dryRun?: boolean | undefined;
 }
 interface RecordedAction extends DryRunAction {
     diff?: string | undefined;
     unapplied?: string | undefined;
+    unverified?: string | undefined;
     error?: string | undefined;
 }
 type Reactor = (action: DryRunAction) => unknown;
@@ -38,6 +73,7 @@ interface DryRunGetter {
     handleGetAction(action: DryRunAction, options?: Abortable): Answer<KubeObject>;
     handleListAction(action: DryRunAction, options?: Abortable): Answer<DryRunList>;
     handleWatchAction?(action: DryRunAction, options?: Abortable): AsyncIterable<WatchEvent<KubeObject>> | undefined;
+    handleWriteAction?(action: DryRunAction, options?: Abortable): Answer<KubeObject>;
     handlePath?(path: string, options?: Abortable): Answer<string>;
 }
 type MarshalFunc = (object: KubeObject, resource: Resource) => string;
@@ -52,6 +88,7 @@ interface DryRunClientOptions extends DryRunLogOptions {
     getter?: DryRunGetter | undefined;
     objects?: readonly (KubeObject | (KubeObject & Record<string, unknown>))[] | undefined;
     resources?: readonly Resource[] | undefined;
+    honorFinalizers?: boolean | undefined;
     prependReactors?: readonly Reactor[] | undefined;
     appendReactors?: readonly Reactor[] | undefined;
 }
@@ -60,10 +97,13 @@ interface DryRunClient extends KubeClient {
 }
 declare function createDryRunClient(options?: DryRunClientOptions): DryRunClient;
 declare function getDefaultDryRunClientOptions(getter: DryRunGetter, writer: Writer): DryRunClientOptions;
+interface ClientBackedDryRunGetterOptions {
+    serverDryRun?: boolean | undefined;
+}
 declare class ClientBackedDryRunGetter implements DryRunGetter {
     readonly client: KubeClient;
-    constructor(client: KubeClient);
-    static fromKubeconfig(file: string): Promise<ClientBackedDryRunGetter>;
+    constructor(client: KubeClient, { serverDryRun }?: ClientBackedDryRunGetterOptions);
+    static fromKubeconfig(file: string, options?: ClientBackedDryRunGetterOptions): Promise<ClientBackedDryRunGetter>;
     handleGetAction({ resource, namespace, name, subresource }: DryRunAction, { signal }?: Abortable): Promise<KubeObject>;
     handleListAction(action: DryRunAction, { signal }?: Abortable): Promise<ListResult<KubeObject>>;
     handleWatchAction(action: DryRunAction, { signal }?: Abortable): AsyncIterable<WatchEvent<KubeObject>>;
@@ -140,26 +180,21 @@ declare class KubeWaiter implements Waiter {
     waitForStaticPodControlPlaneHashes(nodeName: string, options?: WaitOptions): Promise<Record<string, string>>;
     waitForStaticPodHashChange(nodeName: string, component: string, previousHash: string, options?: WaitOptions): Promise<void>;
 }
-interface PersistOptions extends Abortable {
-    timeoutMs?: number | undefined;
-    backoff?: Backoff | undefined;
-}
-interface IdempotentWriteOptions extends PersistOptions, Pick<WriteOptions, "fieldManager" | "fieldValidation"> {
-}
-interface WriteResult<T> {
-    outcome: "created" | "updated" | "unchanged";
-    object: T;
-}
 interface ApplyOptions extends IdempotentWriteOptions {
     fieldManager: string;
     force?: boolean | undefined;
 }
-declare function apply<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T>, options: ApplyOptions): Promise<WriteResult<T>>;
-type Mutator<T> = (object: T) => unknown;
+declare function apply<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T | PartialObject<T>>, options: ApplyOptions): Promise<WriteResult<T>>;
 type WriteClient = Pick<KubeClient, "get" | "create" | "update">;
-declare function createOrUpdate<T extends KubeObject>(client: WriteClient, resource: Resource<T>, object: NoInfer<T>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
-declare function createOrMutate<T extends KubeObject>(client: WriteClient, resource: Resource<T>, object: NoInfer<T>, mutator: Mutator<NoInfer<T>>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
-declare function createOrRetain<T extends KubeObject>(client: Pick<KubeClient, "get" | "create">, resource: Resource<T>, object: NoInfer<T>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
+declare function createOrUpdate<T extends KubeObject, Input extends object = never>(client: WriteClient, resource: Resource<T> & {
+    readonly inputType?: Input;
+}, object: NoInfer<T | Input>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
+declare function createOrMutate<T extends KubeObject, Input extends object = never>(client: WriteClient, resource: Resource<T> & {
+    readonly inputType?: Input;
+}, object: NoInfer<T | Input>, mutator: Mutator<NoInfer<T>>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
+declare function createOrRetain<T extends KubeObject, Input extends object = never>(client: Pick<KubeClient, "get" | "create">, resource: Resource<T> & {
+    readonly inputType?: Input;
+}, object: NoInfer<T | Input>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
 type NodeClient = Pick<KubeClient, "get" | "patch">;
 interface PatchNodeResult {
     node: V1Node;
@@ -172,7 +207,7 @@ type PatchNodeAttempt = ({
     done: false;
     error: Error;
 };
-declare function patchNode(client: NodeClient, nodeName: string, patchFn: Mutator<V1Node>, { timeoutMs, backoff, signal }?: PersistOptions): Promise<PatchNodeResult>;
+declare function patchNode(client: NodeClient, nodeName: string, patchFn: Mutator<V1Node>, options?: PersistOptions): Promise<PatchNodeResult>;
 declare function patchNodeOnce(client: NodeClient, nodeName: string, patchFn: Mutator<V1Node>, { signal }?: Abortable): Promise<PatchNodeAttempt>;
 type KindWrite<T, Client = WriteClient> = (client: Client, object: T, options?: IdempotentWriteOptions) => Promise<WriteResult<T>>;
 type ConfigMapMutator = Mutator<V1ConfigMap>;
@@ -192,8 +227,10 @@ export {
     ClientBackedDryRunGetter,
     InitDryRunGetter,
     KubeWaiter,
+    NotOwnedError,
     WaitTimeoutError,
     apply,
+    childrenOf,
     createDryRunClient,
     createOrMutate,
     createOrMutateConfigMap,
@@ -223,4 +260,38 @@ export {
     printWithLinePrefix,
     waitFor
 };
-export type { ApplyOptions, Check, ClusterConfiguration, ConfigMapMutator, ControlPlaneComponent, DryRunAction, DryRunClient, DryRunClientOptions, DryRunGetter, DryRunList, IdempotentWriteOptions, KindWrite, KubeWaiterOptions, KubeletEndpoint, MarshalFunc, Mutator, PatchNodeAttempt, PatchNodeResult, PersistOptions, Reactor, RecordedAction, WaitOptions, Waiter, WriteResult };
+export type {
+    ApplyOptions,
+    Check,
+    Children,
+    ChildrenClient,
+    ChildrenOptions,
+    ClientBackedDryRunGetterOptions,
+    ClusterConfiguration,
+    ConfigMapMutator,
+    ControlPlaneComponent,
+    DryRunAction,
+    DryRunClient,
+    DryRunClientOptions,
+    DryRunGetter,
+    DryRunList,
+    DryRunLogOptions,
+    IdempotentWriteOptions,
+    KindWrite,
+    KubeWaiterOptions,
+    KubeletEndpoint,
+    MarshalFunc,
+    NodeClient,
+    PartialObject,
+    PatchNodeAttempt,
+    PatchNodeResult,
+    PersistOptions,
+    PruneOptions,
+    Reactor,
+    RecordedAction,
+    WaitOptions,
+    Waiter,
+    WaiterClient,
+    WriteClient,
+    WriteResult
+};

@@ -147,4 +147,14 @@ export {
     updateStorage,
     writeRevisionHash
 };
-export type { ActivePodsWithRanks, CloneSet, ExpectationOptions, ExpectationStatus, PodSpreadConstraint, Ranker, RevisionAdapter, ScaleAction, SlowStartOptions };
+export type {
+    ActivePodsWithRanks,
+    CloneSet,
+    ExpectationOptions,
+    ExpectationStatus,
+    PodSpreadConstraint,
+    Ranker,
+    RevisionAdapter,
+    ScaleAction,
+    SlowStartOptions
+};

@@ -66,4 +66,11 @@ export {
     recheckDeletionTimestamp,
     setControllerReference
 };
-export type { BaseControllerRefManagerOptions, CanAdopt, ClaimHandlers, ClaimOptions, ControllerRefManagerOptions, ControllerReferenceOptions };
+export type {
+    BaseControllerRefManagerOptions,
+    CanAdopt,
+    ClaimHandlers,
+    ClaimOptions,
+    ControllerRefManagerOptions,
+    ControllerReferenceOptions
+};

@@ -45,4 +45,9 @@ export {
     updateNodeConditions,
     updateNodeTaints
 };
-export type { NodeWriteOptions, NodeWriteResult, RemoveTaintOptions, TaintChange };
+export type {
+    NodeWriteOptions,
+    NodeWriteResult,
+    RemoveTaintOptions,
+    TaintChange
+};

@@ -1,57 +1,97 @@
-import { ListWatchOptions, Logger, KubeObject, Resource, KubeClient, Abortable, ScopeOptions, ObjectKey, Reader, CallOptions, ListOptions, ListResult, Backoff } from "@keelson/core";
-import { Registry } from "@prometheus-io/client";
+import { Selection, Reader, KubeObject, Resource, ObjectKey, CallOptions, ListOptions, ListResult, KubeClient, ListWatchOptions, Logger, Abortable, SelectorInput, Backoff } from "@keelson/core";
+import { ScopeOptions } from "@keelson/core/toolkit";
+import * as prometheus from "@prometheus-io/client";
+interface CacheSelection extends Selection {
+    ownerUid?: string | undefined;
+}
+interface CacheReader extends Reader {
+    find<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: CallOptions): Promise<T | undefined>;
+}
+type Stored<T extends KubeObject> = T & {
+    metadata: {
+        name: string;
+        uid: string;
+        resourceVersion: string;
+    };
+};
+interface StoredReader {
+    find<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: CallOptions): Promise<Stored<T> | undefined>;
+    get: (<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: CallOptions) => Promise<Stored<T>>) & Reader["get"];
+    list<T extends KubeObject>(resource: Resource<T>, options?: ListOptions & CacheSelection): Promise<ListResult<Stored<T>>>;
+}
+declare function cacheOver(client: Reader): StoredReader;
 declare class CacheSyncError extends Error {
+}
+type InformerClient = Pick<KubeClient, "list" | "watch"> & Partial<Pick<KubeClient, "observe" | "request">>;
+interface NamespaceSource {
+    readonly hasSynced: boolean;
+    synced(options?: ScopeOptions): Promise<void>;
+    subscribe(handlers: {
+        onAdd(namespace: KubeObject): void;
+        onDelete(namespace: KubeObject): void;
+    }): () => void;
 }
 type Frozen<T> = T extends Date ? T : T extends readonly (infer Item)[] ? Frozen<Item>[] : {
     readonly [Field in keyof T]: unknown extends T[Field] ? T[Field] : Frozen<T[Field]>;
 };
+interface InformerHandlers<T> {
+    onAdd?: ((object: Frozen<T>) => unknown) | undefined;
+    onUpdate?: ((oldObject: Frozen<T>, newObject: Frozen<T>) => unknown) | undefined;
+    onDelete?: ((object: Frozen<T>) => unknown) | undefined;
+    onServedChange?: ((isServed: boolean) => unknown) | undefined;
+}
 type IndexFunction<T> = (object: Frozen<T>) => string | readonly string[] | undefined;
 interface InformerOptions<T> extends Omit<ListWatchOptions<T>, "signal" | "keepTrying" | "transform"> {
+    namespaces?: readonly string[] | NamespaceSource | undefined;
+    optional?: boolean | undefined;
     indexes?: Readonly<Record<string, IndexFunction<T>>> | undefined;
     transform?: ((object: T) => T) | undefined;
     keepManagedFields?: boolean | undefined;
     logger?: Logger | undefined;
 }
-interface InformerHandlers<T> {
-    onAdd?: ((object: Frozen<T>) => unknown) | undefined;
-    onUpdate?: ((oldObject: Frozen<T>, newObject: Frozen<T>) => unknown) | undefined;
-    onDelete?: ((object: Frozen<T>) => unknown) | undefined;
-}
 declare class Informer<T extends KubeObject> {
     #private;
     readonly resource: Resource<T>;
     readonly namespace: string | undefined;
-    constructor(client: Pick<KubeClient, "list" | "watch">, resource: Resource<T>, options?: InformerOptions<T>);
+    constructor(client: InformerClient, resource: Resource<T>, options?: InformerOptions<T>);
+    get hasStarted(): boolean;
     get hasSynced(): boolean;
+    get isServed(): boolean;
+    covers(namespace: string): boolean;
     run({ signal }?: Abortable): Promise<void>;
-    synced(options?: ScopeOptions): Promise<void>;
+    synced({ namespace, ...options }?: ScopeOptions & Pick<CacheSelection, "namespace">): Promise<void>;
     get(key: ObjectKey): Frozen<T> | undefined;
     list(): Frozen<T>[];
     byIndex(name: string, value: string): Frozen<T>[];
     countByIndex(name: string, value: string): number;
+    find(key: ObjectKey, options?: ScopeOptions): Promise<Frozen<T> | undefined>;
+    select(options?: CacheSelection & ScopeOptions): Promise<Frozen<T>[]>;
     addIndex(name: string, index: IndexFunction<T>): void;
-    subscribe(handlers: InformerHandlers<T>): () => void;
+    subscribe(handlers: InformerHandlers<T>, { replay }?: {
+        replay?: boolean | undefined;
+    }): () => void;
 }
 interface InformerCacheOptions {
     namespace?: string | undefined;
+    namespaces?: readonly string[] | {
+        labelSelector: SelectorInput;
+    } | undefined;
     idleTimeoutMs?: number | undefined;
     logger?: Logger | undefined;
 }
-interface CacheReader extends Reader {
-    find<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: CallOptions): Promise<T | undefined>;
-}
 declare class InformerCache implements CacheReader {
     #private;
-    constructor(client: Pick<KubeClient, "list" | "watch">, options?: InformerCacheOptions);
+    constructor(client: InformerClient, options?: InformerCacheOptions);
     informerFor<T extends KubeObject>(resource: Resource<T>, options?: InformerOptions<T>): Informer<T>;
+    add<T extends KubeObject>(informer: Informer<T>): void;
     run({ signal, startWhen, }?: {
         signal?: AbortSignal | undefined;
         startWhen?: Promise<void> | undefined;
     }): Promise<void>;
     synced(options?: Pick<CallOptions, "signal" | "timeoutMs">): Promise<void>;
-    find<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: CallOptions): Promise<T | undefined>;
+    find<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, { signal, timeoutMs }?: CallOptions): Promise<T | undefined>;
     readonly get: Reader["get"];
-    list<T extends KubeObject>(resource: Resource<T>, options?: ListOptions): Promise<ListResult<T>>;
+    list<T extends KubeObject>(resource: Resource<T>, options?: ListOptions & CacheSelection): Promise<ListResult<T>>;
 }
 interface RateLimit {
     perSecond: number;
@@ -90,6 +130,10 @@ type Predicate<T> = (event: ObjectEvent<T>) => boolean;
 declare function generationChanged(event: ObjectEvent<KubeObject>): boolean;
 declare function labelsChanged(event: ObjectEvent<KubeObject>): boolean;
 declare function annotationsChanged(event: ObjectEvent<KubeObject>): boolean;
+declare function anyOf<T = KubeObject>(...predicates: readonly Predicate<NoInfer<T>>[]): Predicate<T>;
+declare function anyOf<T>(...predicates: readonly Predicate<T>[]): Predicate<T>;
+declare function allOf<T = KubeObject>(...predicates: readonly Predicate<NoInfer<T>>[]): Predicate<T>;
+declare function allOf<T>(...predicates: readonly Predicate<T>[]): Predicate<T>;
 interface ReconcileContext {
     signal: AbortSignal;
     logger: Logger;
@@ -100,10 +144,17 @@ interface ReconcileResult {
 type Reconcile = (key: ObjectKey, context: ReconcileContext) => ReconcileResult | void | Promise<ReconcileResult | void>;
 declare class TerminalError extends Error {
 }
-interface Watch<T extends KubeObject> {
+interface Owned<T extends KubeObject> {
     resource: Resource<T>;
-    map: (object: Frozen<NoInfer<T>>) => readonly ObjectKey[];
     predicate?: Predicate<NoInfer<T>> | undefined;
+    labelSelector?: SelectorInput | undefined;
+    optional?: boolean | undefined;
+}
+interface Watch<T extends KubeObject> extends Owned<T> {
+    map: (object: Frozen<NoInfer<T>>) => readonly ObjectKey[];
+}
+interface InformerWatch<T extends KubeObject> extends Pick<Watch<T>, "map" | "predicate"> {
+    informer: Informer<T>;
 }
 declare function toOwner(owner: Resource): (object: KubeObject) => ObjectKey[];
 interface ControllerOptions<T extends KubeObject, Watched extends KubeObject[] = KubeObject[]> extends Omit<WorkQueueOptions, "observer"> {
@@ -119,10 +170,26 @@ interface ControllerOptions<T extends KubeObject, Watched extends KubeObject[] =
     timeoutMs?: number | undefined;
     logger?: Logger | undefined;
 }
+interface ControllerDefinition<T extends KubeObject, Watched extends KubeObject[] = KubeObject[], Children extends KubeObject[] = KubeObject[]> extends Omit<ControllerOptions<T>, "owns" | "watches"> {
+    owns?: {
+        readonly [Index in keyof Children]: Resource<Children[Index]> | Owned<Children[Index]>;
+    } | undefined;
+    watches?: {
+        readonly [Index in keyof Watched]: Watch<Watched[Index]> | InformerWatch<Watched[Index]>;
+    } | undefined;
+}
+declare const Counter: typeof prometheus.Counter;
+type Counter<Label extends string = string> = prometheus.Counter<Label>;
+declare const Gauge: typeof prometheus.Gauge;
+type Gauge<Label extends string = string> = prometheus.Gauge<Label>;
+declare const Histogram: typeof prometheus.Histogram;
+type Histogram<Label extends string = string> = prometheus.Histogram<Label>;
+declare const Registry: typeof prometheus.Registry;
+type Registry = prometheus.Registry;
 declare class Controller {
     #private;
     readonly name: string;
-    constructor(cache: Pick<InformerCache, "informerFor">, options: ControllerOptions<KubeObject>, registry?: Registry);
+    constructor(cache: Pick<InformerCache, "informerFor">, options: ControllerDefinition<KubeObject>, registry?: Registry);
     enqueue({ namespace, name }: ObjectKey, { afterMs }?: {
         afterMs?: number | undefined;
     }): void;
@@ -131,7 +198,10 @@ declare class Controller {
         cancel?: AbortSignal | undefined;
     }): Promise<void>;
 }
-declare function createController<T extends KubeObject, Watched extends KubeObject[]>(cache: Pick<InformerCache, "informerFor">, options: ControllerOptions<T, Watched>, { registry }?: {
+declare function createController<T extends KubeObject, Watched extends KubeObject[]>(cache: Pick<InformerCache, "informerFor">, options: ControllerOptions<T, Watched>, metrics?: {
+    registry?: Registry | undefined;
+}): Controller;
+declare function createController<T extends KubeObject, Watched extends KubeObject[], Children extends KubeObject[]>(cache: Pick<InformerCache, "informerFor">, options: ControllerDefinition<T, Watched, Children>, metrics?: {
     registry?: Registry | undefined;
 }): Controller;
 type LeaseClient = Pick<KubeClient, "get" | "create" | "update">;
@@ -176,6 +246,9 @@ declare class EventRecorder {
     record(object: KubeObject, { type, reason, message }: EventDetails): void;
     close(options?: ScopeOptions): Promise<void>;
 }
+type ReadyCheck = (options: {
+    signal: AbortSignal;
+}) => unknown;
 interface Runnable {
     run(options: {
         signal: AbortSignal;
@@ -196,6 +269,7 @@ declare class Manager {
     #private;
     readonly client: KubeClient;
     readonly cache: CacheReader;
+    readonly reader: StoredReader;
     readonly registry: Registry;
     readonly logger: Logger;
     constructor(options: ManagerOptions);
@@ -207,7 +281,11 @@ declare class Manager {
     };
     informerFor<T extends KubeObject>(resource: Resource<T>, options?: InformerOptions<T>): Informer<T>;
     addController<T extends KubeObject, Watched extends KubeObject[]>(options: ControllerOptions<T, Watched>): Controller;
-    add(runnable: Runnable): void;
+    addController<T extends KubeObject, Watched extends KubeObject[], Children extends KubeObject[]>(options: ControllerDefinition<T, Watched, Children>): Controller;
+    add(runnable: Runnable, { needsLeadership }?: {
+        needsLeadership?: boolean | undefined;
+    }): void;
+    addReadyCheck(name: string, check: ReadyCheck): void;
     eventRecorderFor(component: string): EventRecorder;
     run({ signal }?: Abortable): Promise<void>;
 }
@@ -234,17 +312,25 @@ declare function setCondition(object: Conditioned, condition: Pick<Condition, "t
 declare function removeCondition(object: Conditioned, type: string): boolean;
 declare function isConditionTrue(object: Conditioned, type: string): boolean;
 declare function hasFinalizer(object: KubeObject, finalizer: string): boolean;
-declare function addFinalizer<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T>, finalizer: string, options?: Abortable): Promise<T>;
-declare function removeFinalizer<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T>, finalizer: string, options?: Abortable): Promise<void>;
+declare function addFinalizer<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T>, finalizer: string, { signal }?: Abortable): Promise<T>;
+declare function removeFinalizer<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T>, finalizer: string, { signal }?: Abortable): Promise<void>;
 declare function mutateStatus<T extends KubeObject & {
     status?: object | undefined;
 }>(client: Pick<KubeClient, "get" | "updateStatus">, resource: Resource<T>, object: NoInfer<T>, mutate: (draft: T & {
     status: NonNullable<T["status"]>;
 }) => unknown, options?: Abortable): Promise<T | undefined>;
+interface FinalizerSteps<T> extends Abortable {
+    apply: (object: T) => ReconcileResult | void | Promise<ReconcileResult | void>;
+    cleanUp: (object: T) => ReconcileResult | void | Promise<ReconcileResult | void>;
+}
+declare function withFinalizer<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T>, finalizer: string, { apply, cleanUp, signal }: FinalizerSteps<T>): Promise<ReconcileResult>;
 export {
     CacheSyncError,
     Controller,
+    Counter,
     EventRecorder,
+    Gauge,
+    Histogram,
     Informer,
     InformerCache,
     LeaderElector,
@@ -253,7 +339,10 @@ export {
     TerminalError,
     WorkQueue,
     addFinalizer,
+    allOf,
     annotationsChanged,
+    anyOf,
+    cacheOver,
     createController,
     generationChanged,
     hasFinalizer,
@@ -263,6 +352,43 @@ export {
     removeCondition,
     removeFinalizer,
     setCondition,
-    toOwner
+    toOwner,
+    withFinalizer
 };
-export type { CacheReader, Condition, ControllerOptions, EventDetails, EventRecorderOptions, Frozen, IndexFunction, InformerCacheOptions, InformerHandlers, InformerOptions, LeaderElectionOptions, Leadership, ListenOptions, ManagerOptions, ObjectEvent, Predicate, RateLimit, Reconcile, ReconcileContext, ReconcileResult, Runnable, Watch, WorkQueueOptions };
+export type {
+    CacheReader,
+    CacheSelection,
+    Condition,
+    Conditioned,
+    ControllerDefinition,
+    ControllerOptions,
+    EventDetails,
+    EventRecorderOptions,
+    FinalizerSteps,
+    Frozen,
+    IndexFunction,
+    InformerCacheOptions,
+    InformerClient,
+    InformerHandlers,
+    InformerOptions,
+    InformerWatch,
+    LeaderElectionOptions,
+    Leadership,
+    LeaseClient,
+    ListenOptions,
+    ManagerOptions,
+    NamespaceSource,
+    ObjectEvent,
+    Owned,
+    Predicate,
+    RateLimit,
+    ReadyCheck,
+    Reconcile,
+    ReconcileContext,
+    ReconcileResult,
+    Runnable,
+    Stored,
+    StoredReader,
+    Watch,
+    WorkQueueOptions
+};

@@ -25,6 +25,7 @@ interface Binaries {
 interface FindBinariesOptions extends Abortable {
     controllerManager?: boolean | undefined;
     scheduler?: boolean | undefined;
+    kubernetesVersion?: string | undefined;
     environment?: Readonly<Record<string, string | undefined>> | undefined;
 }
 declare function findBinaries(options?: FindBinariesOptions): Promise<Binaries>;
@@ -39,6 +40,62 @@ interface RestartOptions extends Abortable {
     whileDown?: (() => unknown) | undefined;
 }
 declare function getFreePort(): Promise<number>;
+type FaultKind = "crash" | "lost-reply" | "conflict" | "stale-cache";
+interface Fault {
+    readonly fault: FaultKind;
+    readonly at: string;
+}
+interface FaultFailure {
+    readonly fault: FaultKind | "none";
+    readonly at: string;
+    readonly difference: string;
+    readonly message: string;
+}
+interface ExploreReport {
+    readonly verdict: "passed" | "failed" | "incomplete";
+    readonly runs: number;
+    readonly failures: FaultFailure[];
+    readonly unconfirmed: FaultFailure[];
+    readonly unreached: Fault[];
+    readonly untried: Fault[];
+    readonly ignored: string[];
+    readonly rules: V1PolicyRule[];
+    readonly forbidden: string[];
+}
+interface ExploreProgress extends Fault {
+    readonly outcome: "passed" | "failed" | "unconfirmed" | "unreached";
+    readonly done: number;
+    readonly total: number;
+}
+interface OperatorContext extends Access {
+    readonly namespace: string;
+    readonly signal: AbortSignal;
+}
+interface ObserveContext {
+    readonly client: KubeClient;
+    readonly namespace: string;
+    readonly signal: AbortSignal;
+}
+interface ScenarioContext extends ObserveContext {
+    readonly settled: () => Promise<void>;
+}
+interface ExploreOptions extends Abortable {
+    start: (context: OperatorContext) => Promise<unknown>;
+    scenario: (context: ScenarioContext) => Promise<unknown>;
+    observe?: ((context: ObserveContext) => unknown) | undefined;
+    faults?: readonly FaultKind[] | undefined;
+    replay?: Pick<FaultFailure, "fault" | "at"> | undefined;
+    user?: Pick<Access, "kubeConfig"> | undefined;
+    onProgress?: ((progress: ExploreProgress) => unknown) | undefined;
+    concurrency?: number | undefined;
+    quietMs?: number | undefined;
+    patienceMs?: number | undefined;
+    runTimeoutMs?: number | undefined;
+    maxFailures?: number | undefined;
+    maxRuns?: number | undefined;
+    timeoutMs?: number | undefined;
+}
+declare function exploreFaults(env: Pick<Access, "kubeConfig" | "kubeconfigPath">, options: ExploreOptions): Promise<ExploreReport>;
 interface Manifest extends KubeObject {
     apiVersion: string;
     kind: string;
@@ -61,14 +118,20 @@ interface SimulateNodesOptions {
     nodes?: readonly (string | NodeSpec)[] | undefined;
     readyAfterMs?: PodDelay | undefined;
     terminateAfterMs?: PodDelay | undefined;
+    bindClaims?: boolean | undefined;
     signal?: AbortSignal | undefined;
+}
+interface RebootOptions extends Abortable {
+    downMs?: number | undefined;
+    whileDown?: (() => unknown) | undefined;
 }
 interface SimulatedNodes {
     addNode(node: string | NodeSpec, options?: Abortable): Promise<V1Node>;
     setReady(name: string, ready: Readiness, options?: Abortable): Promise<V1Node>;
+    reboot(name: string, options?: RebootOptions): Promise<V1Node>;
     stop(): Promise<void>;
 }
-declare function simulateNodes(client: Pick<KubeClient, "get" | "list" | "watch" | "create" | "patch" | "delete">, { nodes, readyAfterMs, terminateAfterMs, signal }?: SimulateNodesOptions): Promise<SimulatedNodes>;
+declare function simulateNodes(client: Pick<KubeClient, "get" | "list" | "watch" | "create" | "patch" | "delete">, { nodes, readyAfterMs, terminateAfterMs, bindClaims, signal }?: SimulateNodesOptions): Promise<SimulatedNodes>;
 interface ConnectionCounts {
     readonly open: number;
     readonly total: number;
@@ -132,6 +195,7 @@ declare function startFaultProxy(target: Pick<Access, "kubeConfig" | "kubeconfig
 interface TestEnvOptions extends FindBinariesOptions {
     crds?: ManifestSource | readonly ManifestSource[] | undefined;
     args?: ComponentArgs | undefined;
+    nodeLifecycle?: boolean | undefined;
 }
 interface TestEnv extends Access {
     readonly url: string;
@@ -145,6 +209,7 @@ interface TestEnv extends Access {
 }
 declare function startTestEnv(options?: TestEnvOptions): Promise<TestEnv>;
 export {
+    exploreFaults,
     findBinaries,
     getFreePort,
     loadManifests,
@@ -152,4 +217,39 @@ export {
     startFaultProxy,
     startTestEnv
 };
-export type { Access, ApplyOptions, Binaries, ComponentArgs, ConnectionCounts, ErrorReply, FaultProxy, FaultRule, FindBinariesOptions, Flags, HoldRule, Manifest, ManifestSource, NodeSpec, PodDelay, ProxiedRequest, Readiness, RequestMatch, RestartOptions, SimulateNodesOptions, SimulatedNodes, TestEnv, TestEnvOptions, UserOptions };
+export type {
+    Access,
+    ApplyOptions,
+    Binaries,
+    ComponentArgs,
+    ConnectionCounts,
+    ErrorReply,
+    ExploreOptions,
+    ExploreProgress,
+    ExploreReport,
+    Fault,
+    FaultFailure,
+    FaultKind,
+    FaultProxy,
+    FaultRule,
+    FindBinariesOptions,
+    Flags,
+    HoldRule,
+    Manifest,
+    ManifestSource,
+    NodeSpec,
+    ObserveContext,
+    OperatorContext,
+    PodDelay,
+    ProxiedRequest,
+    Readiness,
+    RebootOptions,
+    RequestMatch,
+    RestartOptions,
+    ScenarioContext,
+    SimulateNodesOptions,
+    SimulatedNodes,
+    TestEnv,
+    TestEnvOptions,
+    UserOptions
+};

@@ -9,6 +9,13 @@ export const PACKAGES: string[] = readdirSync(join(ROOT, 'packages'), { withFile
   .filter((entry) => entry.isDirectory())
   .map(({ name }) => name);
 
+/** What users can import, named as the snapshots in `api/` are. */
+export const ENTRY_POINTS: string[] = [...PACKAGES, 'core-toolkit'];
+
+export function entryPointOf(name: string): { folder: string; file: string } {
+  return name === 'core-toolkit' ? { folder: 'core', file: 'toolkit' } : { folder: name, file: 'index' };
+}
+
 export interface PackageManifest {
   version: string;
   dependencies?: Record<string, string>;

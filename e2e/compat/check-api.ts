@@ -1,10 +1,13 @@
 import { join } from 'node:path';
-import { ROOT } from '../../scripts/workspace.ts';
+import { entryPointOf, ROOT } from '../../scripts/workspace.ts';
 import { findApiBreaks } from './api-breaks.ts';
 import { frozenPath, RELEASES } from './releases.ts';
 
 // The quick form of the release test: it reads the source, so it needs no build.
-const sourceOf = (name: string): string => join(ROOT, 'packages', name, 'src/index.ts');
+function sourceOf(name: string): string {
+  const { folder, file } = entryPointOf(name);
+  return join(ROOT, 'packages', folder, 'src', `${file}.ts`);
+}
 
 for (const release of RELEASES) {
   const breaks = findApiBreaks(frozenPath(release, 'api'), [sourceOf]).flat();

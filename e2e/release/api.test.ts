@@ -1,19 +1,35 @@
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { build } from 'tsup';
 import ts from 'typescript';
 import { expect, it } from 'vitest';
-import { PACKAGES, ROOT, tarballOf } from '../../scripts/workspace.ts';
-import { run } from '../support/run.ts';
+import { ENTRY_POINTS, entryPointOf, ROOT } from '../../scripts/workspace.ts';
+import { useUnpackedProject } from './unpacked.ts';
 
-it.each(PACKAGES)(
+const project = useUnpackedProject();
+
+async function packedDeclarations(name) {
+  const { folder, file } = entryPointOf(name);
+  const path = join(project.folder, 'node_modules/@keelson', folder, 'dist', `${file}.d.ts`);
+  const text = await readFile(path, 'utf8');
+  if (!/ from '\.\//.test(text)) return text;
+  // Entry points of one package share a file with a generated name. A snapshot must stand alone.
+  const outDir = join(project.folder, 'snapshots');
+  const tsconfig = join(ROOT, 'tsconfig.json');
+  const options = { config: false, silent: true, external: [/^[^./]/], outDir, tsconfig };
+  await build({ ...options, entry: { [name]: path }, format: 'esm', dts: { only: true } });
+  return readFile(join(outDir, `${name}.d.ts`), 'utf8');
+}
+
+it.each(ENTRY_POINTS)(
   'the public API of %s is the one in api/ (if the change is meant, run ./dev api)',
   async (name) => {
-    const declarations = await run('tar', ['-xzOf', tarballOf(name), 'package/dist/index.d.ts']);
-    const source = ts.createSourceFile('index.d.ts', declarations, ts.ScriptTarget.Latest);
+    const source = ts.createSourceFile('index.d.ts', await packedDeclarations(name), ts.ScriptTarget.Latest);
     const text = ts.createPrinter({ removeComments: true }).printFile(source);
     // One export a line, so that a diff shows which one came or went.
     const snapshot = text.replace(
-      /^export \{ (.*) \};$/gm,
-      (_, names) => `export {\n    ${names.replaceAll(', ', ',\n    ')}\n};`,
+      /^(export(?: type)?) \{ (.*) \};$/gm,
+      (_, keyword, names) => `${keyword} {\n    ${names.replaceAll(', ', ',\n    ')}\n};`,
     );
     await expect(snapshot).toMatchFileSnapshot(join(ROOT, 'api', `${name}.d.ts`));
   },

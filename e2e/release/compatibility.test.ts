@@ -1,7 +1,7 @@
 import { cp } from 'node:fs/promises';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { ROOT } from '../../scripts/workspace.ts';
+import { entryPointOf, ROOT } from '../../scripts/workspace.ts';
 import { findApiBreaks } from '../compat/api-breaks.ts';
 import { frozenPath, RELEASES } from '../compat/releases.ts';
 import { run } from '../support/run.ts';
@@ -14,7 +14,10 @@ describe.each(RELEASES)('for users of release %s, the packed packages', (release
   beforeAll(() => cp(frozenPath(release), copied('.'), { recursive: true }));
 
   it('break none of its declarations', () => {
-    const packed = (name) => join(project.folder, 'node_modules/@keelson', name, 'dist/index.d.ts');
+    const packed = (name) => {
+      const { folder, file } = entryPointOf(name);
+      return join(project.folder, 'node_modules/@keelson', folder, 'dist', `${file}.d.ts`);
+    };
     expect(findApiBreaks(copied('api'), [packed])).toEqual([[]]);
   });
 

@@ -8,7 +8,8 @@ const runTool = (name, ...args) => run(join(ROOT, 'node_modules/.bin', name), ar
 describe.each(PACKAGES)('the tarball of %s', (name) => {
   it('holds the built code, its types, the README and the licence, and no source', async () => {
     const files = (await run('tar', ['-tzf', tarballOf(name)])).trim().split('\n');
-    expect(files.filter((file) => !/^package\/(CHANGELOG\.md|crds\/.*\.yaml)$/.test(file)).sort()).toEqual(
+    const optional = /^package\/(CHANGELOG\.md|crds\/.*\.yaml|dist\/(?!index\.)[\w-]+\.(c?js|d\.ts))$/;
+    expect(files.filter((file) => !optional.test(file)).sort()).toEqual(
       ['LICENSE', 'README.md', 'dist/index.d.ts', 'dist/index.js', 'package.json'].map(
         (file) => `package/${file}`,
       ),

@@ -1,0 +1,159 @@
+import { V1CustomResourceDefinition } from "@kubernetes/client-node";
+import { KubeObject, Resource, Abortable, KubeClient } from "@keelson/core";
+interface Condition {
+    type: string;
+    status: "True" | "False" | "Unknown";
+    reason: string;
+    message: string;
+    observedGeneration?: number | undefined;
+    lastTransitionTime: string;
+}
+interface Rule {
+    rule: string;
+    message?: string | undefined;
+    messageExpression?: string | undefined;
+    fieldPath?: string | undefined;
+    reason?: "FieldValueInvalid" | "FieldValueForbidden" | "FieldValueRequired" | "FieldValueDuplicate" | undefined;
+    optionalOldSelf?: boolean | undefined;
+}
+type Marker = Record<`x-${string}`, unknown>;
+declare function immutable(): Marker;
+declare function rule(expression: string, message?: string | Omit<Rule, "rule">): Marker;
+declare function listKeys(...fields: string[]): Marker;
+interface Schema<Input = unknown, Output = Input> {
+    readonly "~standard": {
+        readonly vendor: string;
+        readonly types?: {
+            readonly input: Input;
+            readonly output: Output;
+        } | undefined;
+        readonly validate: (value: unknown) => unknown;
+        readonly jsonSchema: {
+            readonly input: (options: {
+                readonly target: "draft-2020-12";
+                readonly libraryOptions?: Record<string, unknown> | undefined;
+            }) => Record<string, unknown>;
+        };
+    };
+}
+interface Column {
+    name: string;
+    jsonPath: string;
+    type?: "string" | "integer" | "number" | "boolean" | "date" | undefined;
+    description?: string | undefined;
+    priority?: number | undefined;
+}
+interface VersionDefinition {
+    spec: Schema;
+    status?: Schema | undefined;
+    conditions?: boolean | undefined;
+    columns?: readonly Column[] | undefined;
+    scale?: {
+        specReplicasPath: string;
+        statusReplicasPath: string;
+        labelSelectorPath?: string | undefined;
+    } | undefined;
+    rules?: readonly Rule[] | undefined;
+    selectableFields?: readonly string[] | undefined;
+    description?: string | undefined;
+    served?: boolean | undefined;
+    deprecated?: boolean | string | undefined;
+}
+interface ResourceDefinition<Versions = Readonly<Record<string, VersionDefinition>>, Storage = string> {
+    group: string;
+    kind: string;
+    plural: string;
+    namespaced?: boolean | undefined;
+    storage?: Storage | undefined;
+    versions: Versions;
+    shortNames?: readonly string[] | undefined;
+    categories?: readonly string[] | undefined;
+}
+interface CrdOptions {
+    conversion?: {
+        service: {
+            namespace: string;
+            name: string;
+            port?: number | undefined;
+        };
+    } | {
+        url: string;
+    } | undefined;
+}
+declare function crdFor(resource: {
+    readonly definition: ResourceDefinition;
+}, { conversion }?: CrdOptions): V1CustomResourceDefinition;
+type SchemaType<S, Side extends "input" | "output"> = S extends Schema ? NonNullable<S["~standard"]["types"]>[Side] : unknown;
+type CustomObject<V extends VersionDefinition, Side extends "input" | "output"> = KubeObject & ([
+    Side,
+    object
+] extends [
+    "input",
+    SchemaType<V["spec"], Side>
+] ? {
+    spec?: SchemaType<V["spec"], Side> | undefined;
+} : {
+    spec: SchemaType<V["spec"], Side>;
+}) & (V extends {
+    status: Schema;
+} | {
+    conditions: true;
+} ? {
+    status?: (SchemaType<V["status"], Side> & (V extends {
+        conditions: true;
+    } ? {
+        conditions?: Condition[] | undefined;
+    } : unknown)) | undefined;
+} : unknown);
+interface VersionResource<T extends KubeObject = KubeObject, Input = T> extends Resource<T> {
+    readonly inputType?: Input;
+    parse(object: Input): T;
+}
+interface CustomResource<Versions extends Record<keyof Versions, VersionDefinition>, Storage extends keyof Versions> extends VersionResource<CustomObject<Versions[Storage], "output">, CustomObject<Versions[Storage], "input">> {
+    readonly versions: {
+        readonly [Name in keyof Versions]: VersionResource<CustomObject<Versions[Name], "output">, CustomObject<Versions[Name], "input">>;
+    };
+    readonly definition: ResourceDefinition & {
+        storage: Storage;
+    };
+}
+type ObjectOf<R extends Resource> = NonNullable<R["objectType"]>;
+declare function defineCustomResource<const Versions extends Record<keyof Versions, VersionDefinition>, Storage extends keyof Versions & string = keyof Versions & string>(definition: ResourceDefinition<Versions, Storage>): CustomResource<Versions, Storage>;
+interface InstallCrdOptions extends CrdOptions, Abortable {
+    fieldManager?: string | undefined;
+    force?: boolean | undefined;
+    timeoutMs?: number | undefined;
+}
+declare function installCrd(client: Pick<KubeClient, "get" | "patch">, resource: {
+    readonly definition: ResourceDefinition;
+}, options?: InstallCrdOptions): Promise<V1CustomResourceDefinition>;
+interface TypesOptions {
+    importFrom?: string | undefined;
+}
+declare function typesFor(crds: KubeObject | readonly KubeObject[], { importFrom }?: TypesOptions): string;
+export {
+    crdFor,
+    defineCustomResource,
+    immutable,
+    installCrd,
+    listKeys,
+    rule,
+    typesFor
+};
+export type {
+    Column,
+    Condition,
+    CrdOptions,
+    CustomObject,
+    CustomResource,
+    InstallCrdOptions,
+    Marker,
+    ObjectOf,
+    ResourceDefinition,
+    Rule,
+    Schema,
+    SchemaType,
+    TypesOptions,
+    VersionDefinition,
+    VersionResource
+};
