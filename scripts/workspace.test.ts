@@ -8,6 +8,7 @@ import { PACKAGES, readManifest, ROOT } from './workspace.ts';
 /** The siblings that each package may use. */
 const LAYERS = {
   apiclient: ['core', 'controller-ref'],
+  cli: ['core', 'crd', 'drain', 'runtime', 'testenv'],
   'cloneset-utils': ['core'],
   'controller-ref': ['core'],
   core: [],

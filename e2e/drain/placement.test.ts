@@ -53,10 +53,11 @@ describe.concurrent('planDrains', () => {
     expect(plan).toMatchObject({ verdict: 'ready', warnings: [], nodes: [{ placementChecked: true }, {}] });
     expect(resultsOf(plan)).toEqual(['pinned', 'fits', 'nowhere', 'nowhere']);
     expect(plan.nodes[1].pods[0].placement.reasons).toContain('1 node: insufficient cpu');
+    const onePodOf = (name) => [expect.stringContaining(`${stage.namespace}/${name}-`)];
     expect(plan.workloads).toEqual([
-      { kind: 'StatefulSet', ...stage.key('db'), outage: true, stranded: 1 },
-      { kind: 'Deployment', ...stage.key('huge'), outage: true, stranded: 1 },
-      { kind: 'Deployment', ...stage.key('web'), outage: true, stranded: 1 },
+      { kind: 'StatefulSet', ...stage.key('db'), pods: onePodOf('db'), outage: true, stranded: 1 },
+      { kind: 'Deployment', ...stage.key('huge'), pods: onePodOf('huge'), outage: true, stranded: 1 },
+      { kind: 'Deployment', ...stage.key('web'), pods: onePodOf('web'), outage: true, stranded: 1 },
     ]);
     expect(JSON.parse(JSON.stringify(plan))).toEqual(plan);
     expect(writesThrough(proxy)).toEqual([]);
@@ -95,7 +96,13 @@ describe.concurrent('planDrains', () => {
     for (const keepCordoned of [true, false]) {
       const { nodes, workloads } = await planDrains(env.client, names, { force: true, keepCordoned });
       expect(nodes.map(({ verdict }) => verdict)).toEqual(['ready', 'blocked']);
-      expect(workloads[0]).toEqual({ kind: 'Pod', ...stage.key(stage.node), outage: true, stranded: 0 });
+      expect(workloads[0]).toEqual({
+        kind: 'Pod',
+        ...stage.key(stage.node),
+        pods: [`${stage.namespace}/${stage.node}`],
+        outage: true,
+        stranded: 0,
+      });
     }
   });
 

@@ -9,6 +9,7 @@ export default defineConfig({
   ...shared,
   entry: {
     ...Object.fromEntries(folders.map((name) => [name, `packages/${name}/src/index.ts`])),
+    bin: 'packages/cli/src/bin.ts',
     toolkit: 'packages/core/src/toolkit.ts',
   },
   splitting: true,

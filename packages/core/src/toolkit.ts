@@ -22,6 +22,7 @@ export { checkMutator, runMutator } from './edit/mutator.ts';
 export { checkCount, checkDuration } from './errors/arguments.ts';
 export { brandError } from './errors/brand.ts';
 export { messageOf, printable, quote } from './errors/text.ts';
+export { parseGoDuration } from './objects/go-duration.ts';
 export { isRecord } from './objects/json.ts';
 export { describeObject } from './objects/kube-object.ts';
 export { type FieldSelector, type FieldTerm, parseFieldSelector } from './selectors/field-selector.ts';

@@ -1,7 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { toMillis } from '@keelson/core';
-import { quote } from '@keelson/core/toolkit';
-import { parseGoDuration } from '../facts/go-duration.ts';
+import { parseGoDuration, quote } from '@keelson/core/toolkit';
 import { isFinished, isTerminating } from '../facts/pods.ts';
 import {
   makePodDeleteStatusOkay,

@@ -63,6 +63,8 @@ export interface DrainStatus {
 export interface DrainStatusOptions extends Abortable {
   /** Reports only on these nodes. Default: all. */
   labelSelector?: Selection['labelSelector'];
+  /** Lists this run in `runs` even if only finished nodes carry its marks. */
+  runId?: string | undefined;
 }
 
 /**
@@ -75,7 +77,7 @@ export interface DrainStatusOptions extends Abortable {
  */
 export async function getDrainStatus(
   client: Pick<KubeClient, 'get' | 'list'>,
-  { signal, labelSelector }: DrainStatusOptions = {},
+  { signal, labelSelector, runId }: DrainStatusOptions = {},
 ): Promise<DrainStatus> {
   const [{ items: nodes }, surges] = await Promise.all([
     client.list(Nodes, { labelSelector, signal }),
@@ -84,7 +86,7 @@ export async function getDrainStatus(
   const names = new Set(nodes.map((node) => keyOf(node).name));
   return {
     cordons: nodes.filter((node) => node.spec?.unschedulable).map(cordonOf),
-    runs: runsOf(nodes),
+    runs: runsOf(nodes).filter((run) => run.runId === runId || run.pending.length + run.active.length > 0),
     surges: surges.filter(({ node }) => labelSelector === undefined || names.has(node)),
   };
 }
@@ -114,7 +116,7 @@ function runsOf(nodes: V1Node[]): RunStatus[] {
     for (const id of new Set([taintingRun(node), cordoningRun(node)]))
       if (id !== undefined && id !== record?.id && !finished.includes(id)) run(id).pending.push(name);
   }
-  return [...runs.values()].filter(({ pending, active }) => pending.length + active.length > 0);
+  return [...runs.values()];
 }
 
 /** No label marks a surged pod, so this lists metadata, and reads only the few pods that have the annotation. */

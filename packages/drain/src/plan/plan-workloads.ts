@@ -33,7 +33,7 @@ export function planWorkloads(
     const outage = overlaps || forecast.outages.has(key);
     if (!outage && nodes.length > 0) downUnlessSettled.push(formatKey(name));
     const stranded = (forecast.stranded.get(key) ?? 0) + own.filter(({ isAbandoned }) => isAbandoned).length;
-    return { ...name, outage, stranded };
+    return { ...name, pods: own.map(({ entry }) => formatKey(entry.planned)), outage, stranded };
   });
   return { workloads, downUnlessSettled };
 }

@@ -19,6 +19,8 @@ export interface PlannedWorkload {
   kind: string;
   namespace: string;
   name: string;
+  /** Its pods that leave the nodes, as `namespace/name`. Empty if it only loses pods to preemption. */
+  pods: string[];
   /** It has a Ready pod now, and will have none for a time if the timing is unlucky. */
   outage: boolean;
   /** How many replacements stay Pending while the nodes are out. In a roll, the most at one time. */

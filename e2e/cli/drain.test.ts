@@ -1,0 +1,205 @@
+import { DaemonSets, Nodes, StatefulSets } from '@keelson/core';
+import { describe, it } from 'vitest';
+import { useStages } from '../drain/stage.ts';
+import { until } from '../support/until.ts';
+import { commandFor } from './command.ts';
+
+const { env, createStage } = useStages();
+const keelson = commandFor(env);
+const cli = (...args) => keelson('drain', ...args);
+
+describe.concurrent('keelson drain', () => {
+  it("keeps kubectl's safe defaults, names the flags, and drains with them", async ({ expect }) => {
+    const stage = await createStage();
+    await Promise.all([stage.addPod('bare'), stage.addWorkload('agent', 1, { resource: DaemonSets })]);
+    const refused = await cli(stage.node);
+    expect(refused.code).toBe(3);
+    expect(refused.stderr).toMatch(/allow with --ignore-daemonsets[^]*allow with --force/);
+    expect((await stage.getNode()).spec.unschedulable).toBeUndefined();
+
+    const { code, stdout } = await cli(stage.node, '--force', '--ignore-daemonsets');
+    expect(code).toBe(0);
+    expect(stdout).toContain(`${stage.node}: ${stage.namespace}/bare evicted`);
+    expect(stdout).not.toContain('\u001b');
+  });
+
+  it('plans, and then surges several nodes with JSON output', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 1);
+    await stage.addBudget('web', { minAvailable: 1 }, 1);
+    const second = await stage.addNode('b');
+    expect(await cli(stage.node, '--plan')).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining('use --surge'),
+    });
+    const { code, stdout } = await cli(stage.node, (await createStage()).node, '--surge', '-o', 'json');
+    expect(code).toBe(0);
+    expect(JSON.parse(stdout).nodes).toMatchObject([
+      { outcome: 'drained', report: { pods: [{ surged: true }] } },
+      { outcome: 'drained' },
+    ]);
+    expect((await stage.listPods()).map((pod) => pod.spec.nodeName)).toEqual([second]);
+  });
+
+  it('tells blocked from interrupted, and rolls back on Ctrl-C', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addBlockedPod('db');
+    const running = keelson.spawn('drain', stage.node, '--force', '--rollback');
+    await until(() => running.stdout.includes('blocked'));
+    running.kill('SIGINT');
+    expect((await running).code).toBe(130);
+    expect((await stage.getNode()).spec.unschedulable).toBeUndefined();
+    expect(await cli(stage.node, '--force', '--timeout=10s')).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining(`budget ${stage.namespace}/db`),
+    });
+  });
+
+  it('fails on a mistyped node, and says so for a mistyped flag', async ({ expect }) => {
+    expect(await cli('no-such-node')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('not found'),
+    });
+    expect(await cli('a', '--timeout=soon')).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining('--timeout'),
+    });
+  });
+
+  it('prints JSON with a reason on SIGTERM, and for a missing node', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addBlockedPod('db');
+    const running = keelson.spawn('drain', stage.node, '--force=1', '--output', 'json');
+    await until(() => running.stderr.includes('blocked'));
+    running.kill('SIGTERM');
+    expect(await running).toMatchObject({
+      code: 130,
+      json: {
+        reason: 'interrupted',
+        nodes: [{ outcome: 'failed', report: { pods: [{ state: 'blocked' }] } }],
+      },
+    });
+    expect(await cli('no-such-node', '-o=json')).toMatchObject({
+      code: 1,
+      json: { reason: 'not-found', nodes: [] },
+    });
+    expect(await cli('-l', 'no=match', '--plan', '-ojson')).toMatchObject({
+      code: 1,
+      json: { reason: 'not-found', plans: [] },
+    });
+  });
+
+  it('tells a slow budget from a blocked one, and exits with 3 for both', async ({ expect }) => {
+    const [slow, blocked] = await Promise.all([createStage(), createStage()]);
+    await Promise.all([slow.addWorkload('web', 2), blocked.addBlockedPod('db')]);
+    await slow.addBudget('web', { maxUnavailable: 1 }, 2);
+    await slow.addNode('b', { sluggish: true });
+    const [first, second] = await Promise.all(
+      [slow, blocked].map(({ node }) => cli(node, '--force', '--timeout=.1m', '-o', 'json')),
+    );
+    expect(first).toMatchObject({
+      code: 3,
+      json: { reason: 'slow' },
+      stderr: expect.stringContaining('Slow, not blocked'),
+    });
+    expect(second).toMatchObject({
+      code: 3,
+      json: { reason: 'blocked' },
+      stderr: expect.stringContaining('Blocked: '),
+    });
+  });
+
+  it('keeps the JSON of a plan', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addPod('bare');
+    expect(await cli(stage.node, '--dry-run=true', '--force', '-o', 'json')).toMatchObject({
+      code: 0,
+      json: {
+        plans: [
+          { node: stage.node, verdict: 'ready', pods: [{ name: 'bare', action: 'evict' }], blockers: [] },
+        ],
+      },
+    });
+    expect((await stage.getNode()).spec.unschedulable).toBeUndefined();
+  });
+
+  it('says first that a decommission strands a pod, and says so again afterwards', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('db', 1, { resource: StatefulSets });
+    const second = await stage.addNode('b');
+    const args = ['-l', `stage=${stage.namespace}`, '--decommission'];
+    expect(await keelson('plan', ...args)).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/Goes down\n +StatefulSet .*db on .*: 1 pod stays Pending/),
+    });
+    expect(await keelson('plan', ...args, '--fail-on', 'stranded', '-o', 'json')).toMatchObject({
+      code: 3,
+      json: { reason: 'stranded', workloads: [{ name: 'db', stranded: 1 }] },
+    });
+    expect(await cli(...args, '--fail-on=outage')).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining('fails on outage'),
+    });
+    expect((await stage.getNode()).spec.unschedulable).toBeUndefined();
+
+    const { code, stdout } = await cli(...args, '--settle=false');
+    expect(code).toBe(0);
+    expect(stdout).toMatch(
+      /^Context .*, server https:[^]*stays Pending[^]*db-0 evicted[^]*Done: 2 of 2[^]*db has 1 pod without a node/,
+    );
+    expect((await env.client.get(Nodes, { name: second })).spec.unschedulable).toBe(true);
+  });
+
+  it('fails a decommission whose workloads do not come back', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('db', 1, { resource: StatefulSets });
+    expect(await cli(stage.node, '--decommission', '--recovery-timeout=2s', '-o', 'json')).toMatchObject({
+      code: 1,
+      json: { reason: 'unsettled', nodes: [{ unsettled: [{ name: 'db', available: 0 }] }] },
+    });
+  });
+});
+
+describe.concurrent('keelson status and uncordon', () => {
+  it('show and mend a surge that was killed, after kubectl uncordon', async ({ expect }) => {
+    const stage = await createStage();
+    const [pod] = await stage.addWorkload('web', 1);
+    await stage.addNode('b', { sluggish: true });
+    const running = keelson.spawn('drain', stage.node, '--surge');
+    await until(async () => (await stage.listPods()).length === 2);
+    running.kill('SIGKILL');
+    await running;
+    await stage.patchNode({ spec: { unschedulable: null } });
+
+    const status = (...args) => keelson('status', '-l', `stage=${stage.namespace}`, ...args);
+    expect((await status()).stdout).toMatch(
+      new RegExp(`${pod.metadata.name} +on ${stage.node}[^]*keelson uncordon ${stage.node}`),
+    );
+    expect(await keelson('uncordon', stage.node)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('restored'),
+    });
+    expect((await status('-o', 'json')).json).toMatchObject({ reason: 'done', cordons: [], surges: [] });
+    await expect
+      .poll(async () =>
+        (await stage.listPods()).map(({ metadata }) => [metadata.name, metadata.ownerReferences?.[0].kind]),
+      )
+      .toEqual([[pod.metadata.name, 'ReplicaSet']]);
+  });
+
+  it("leave someone else's cordon, and say so", async ({ expect }) => {
+    const stage = await createStage();
+    const ours = await stage.addNode('b');
+    await Promise.all([stage.cordonByHand(), cli(ours)]);
+    const args = ['-l', `stage=${stage.namespace}`, '-o', 'json'];
+    expect((await keelson('status', ...args)).json.cordons).toMatchObject([
+      { owner: 'other' },
+      { owner: 'drain' },
+    ]);
+    expect(await keelson('uncordon', ...args)).toMatchObject({
+      code: 3,
+      json: { nodes: [{ outcome: 'still-cordoned' }, { outcome: 'restored' }] },
+    });
+    expect((await stage.getNode()).spec.unschedulable).toBe(true);
+  });
+});

@@ -1,0 +1,159 @@
+import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { DaemonSets, Leases } from '@keelson/core';
+import { describe, it } from 'vitest';
+import { useStages } from '../drain/stage.ts';
+import { until } from '../support/until.ts';
+import { commandFor } from './command.ts';
+
+const { env, createStage } = useStages();
+const keelson = commandFor(env);
+
+/** A stage with a Lease of its own, and a hook that logs its node and then waits for `release()`. */
+async function createPool({ onTestFinished }) {
+  const stage = await createStage();
+  const folder = await mkdtemp(join(tmpdir(), 'keelson-roll-'));
+  onTestFinished(() => rm(folder, { recursive: true }));
+  const scope = ['-l', `stage=${stage.namespace}`, '--lease', `${stage.namespace}/roll`];
+  const log = `echo "$KEELSON_NODE" >> ${folder}/log`;
+  return {
+    ...stage,
+    scope,
+    log,
+    logAndWait: `${log}; while [ -d ${folder} ] && [ ! -e ${folder}/go ]; do sleep 0.1; done`,
+    release: () => writeFile(join(folder, 'go'), ''),
+    logged: async () =>
+      (await readFile(join(folder, 'log'), 'utf8').catch(() => '')).split('\n').filter(Boolean),
+    roll: (run, exec, ...args) => keelson('roll', ...scope, '--run', run, '--exec', exec, ...args),
+    isCordoned: async (name) => (await stage.getNode(name)).spec.unschedulable === true,
+    holder: async () => (await env.client.get(Leases, stage.key('roll'))).spec.holderIdentity,
+  };
+}
+
+describe.concurrent('keelson roll', () => {
+  it('needs no further flags to surge a single replica, and does no node twice', async (context) => {
+    const { expect } = context;
+    const pool = await createPool(context);
+    await Promise.all([pool.addWorkload('web', 1), pool.addWorkload('agent', 1, { resource: DaemonSets })]);
+    await pool.addBudget('web', { minAvailable: 1 }, 1);
+    const second = await pool.addNode('b');
+    const { code, json, stderr } = await pool.roll(
+      'one',
+      `${pool.log}; echo "$KEELSON_RUN $KUBECONFIG"`,
+      '-o',
+      'json',
+    );
+    expect({ code, json }, stderr).toMatchObject({
+      code: 0,
+      json: {
+        reason: 'done',
+        plan: { workloads: [{ name: 'web', outage: false }] },
+        nodes: [{ outcome: 'drained' }, { outcome: 'drained' }],
+      },
+    });
+    expect(json.nodes[0].report.pods).toMatchObject([{ state: 'skipped' }, { surged: true }]);
+    expect(stderr).toMatch(/^Context .*, server https:.*\nPlan: roll 2 nodes/);
+    expect(stderr).toContain(`${second} | one ${env.kubeconfigPath}\n`);
+    expect([await pool.isCordoned(), await pool.isCordoned(second), await pool.holder()]).toEqual([
+      false,
+      false,
+      '',
+    ]);
+
+    expect(await pool.roll('one', pool.log)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('2 of 2 finished'),
+    });
+    expect(await pool.logged()).toEqual([pool.node, second]);
+  });
+
+  it('stops at a failed hook, leaves its node cordoned, and resumes', async (context) => {
+    const { expect } = context;
+    const pool = await createPool(context);
+    const second = await pool.addNode('b');
+    expect(await pool.roll('one', 'exit 7', '-o', 'json')).toMatchObject({
+      code: 1,
+      json: {
+        reason: 'hook-failed',
+        message: expect.stringContaining('exited with code 7'),
+        nodes: [{ outcome: 'failed' }, { outcome: 'not-started' }],
+      },
+    });
+    expect([await pool.isCordoned(), await pool.holder()]).toEqual([true, '']);
+    expect((await keelson('status', ...pool.scope)).stdout).toMatch(
+      /failed while running the command[^]*by run one/,
+    );
+    expect((await pool.roll('one', 'sleep 600', '--exec-timeout=1s', '-o', 'json')).json).toMatchObject({
+      reason: 'hook-failed',
+      message: expect.stringContaining('did not finish in 1s'),
+    });
+    expect((await pool.roll('one', pool.log)).code).toBe(0);
+    expect(await pool.logged()).toEqual([pool.node, second]);
+  });
+
+  it('makes a second roll name the holder of the Lease, and wait', async (context) => {
+    const { expect } = context;
+    const pool = await createPool(context);
+    const first = pool.roll('first', pool.logAndWait);
+    await until(async () => (await pool.logged()).length === 1);
+    const [second, third] = [pool.roll('second', pool.log), pool.roll('third', pool.log)];
+    await until(() => [second, third].every(({ stdout }) => stdout.includes('is held by run first on')));
+    expect((await keelson('status', ...pool.scope)).stdout).toContain('Roll under way: run first on');
+    third.kill();
+    expect((await third).code).toBe(130);
+    expect(await pool.logged()).toHaveLength(1);
+    await pool.release();
+    expect([(await first).code, (await second).code]).toEqual([0, 0]);
+    expect(await pool.logged()).toHaveLength(2);
+  });
+
+  it('stops when someone takes its Lease', async (context) => {
+    const pool = await createPool(context);
+    const running = pool.roll('one', pool.logAndWait, '-o', 'json');
+    await until(async () => (await pool.logged()).length === 1);
+    await env.client.patch(Leases, pool.key('roll'), {
+      type: 'merge',
+      body: { spec: { holderIdentity: 'rival' } },
+    });
+    context
+      .expect(await running)
+      .toMatchObject({ code: 1, json: { reason: 'lease-lost', nodes: [{ failedIn: 'hook' }] } });
+    context.expect(await pool.isCordoned()).toBe(true);
+  });
+
+  it('touches no node if the plan is blocked', async (context) => {
+    const { expect } = context;
+    const pool = await createPool(context);
+    await pool.addNode('b');
+    await pool.addBlockedPod('db', { nodeName: `${pool.namespace}-b` });
+    const before = await pool.getNode();
+    expect(await pool.roll('one', pool.log, '--force')).toMatchObject({
+      code: 3,
+      stdout: expect.stringMatching(/1 blocked[^]*Fix: /),
+    });
+    expect([await pool.getNode(), await pool.logged()]).toEqual([before, []]);
+  });
+
+  it('waits for a pod that must not be disrupted', async (context) => {
+    const { expect } = context;
+    const pool = await createPool(context);
+    await pool.addPod('job', { annotations: { 'karpenter.sh/do-not-disrupt': 'true' } });
+    const running = pool.roll('one', pool.log, '--force', '-o', 'json');
+    await until(() => running.stderr.includes(`${pool.node}: cordoned`));
+    await pool.setPodStatus('job', { phase: 'Succeeded' });
+    const { code, stderr } = await running;
+    expect(code).toBe(0);
+    expect(stderr).toMatch(/1 slow[^]*job waiting \(its annotation karpenter/);
+  });
+
+  it('keeps a node cordoned until it has rebooted', async (context) => {
+    const { expect } = context;
+    const pool = await createPool(context);
+    const running = pool.roll('one', 'true', '--await-reboot');
+    await until(() => running.stdout.includes('waiting for the node to come back'));
+    expect(await pool.isCordoned()).toBe(true);
+    await pool.sim.reboot(pool.node);
+    expect([(await running).code, await pool.isCordoned()]).toEqual([0, false]);
+  });
+});

@@ -1,0 +1,36 @@
+import { getIfExists, keyOf, mapConcurrently, Nodes } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
+import type { NodeFlags } from './flags/flags.ts';
+import { CommandError } from './outcome.ts';
+import { shortList } from './output/text.ts';
+import type { Session } from './session.ts';
+
+const CONCURRENT_READS = 10;
+
+/** The names of the nodes to work on. To the library a missing node is drained, but here it is more likely a typo. */
+export async function findNodes(
+  { client, signal }: Session,
+  operands: readonly string[],
+  { selector }: NodeFlags,
+  { allowMissing = false }: { allowMissing?: boolean } = {},
+): Promise<string[]> {
+  if (selector !== undefined) {
+    const { items } = await client.list(Nodes, { labelSelector: selector, signal });
+    if (items.length === 0)
+      throw new CommandError('not-found', `No node matches --selector ${quote(selector)}.`);
+    return items.map((node) => keyOf(node).name);
+  }
+  const names = [...new Set(operands)];
+  if (allowMissing) return names;
+  const nodes = await mapConcurrently(names, (name) => getIfExists(client, Nodes, { name }, { signal }), {
+    concurrency: CONCURRENT_READS,
+    signal,
+  });
+  const missing = names.filter((_, index) => !nodes[index]);
+  if (missing.length > 0)
+    throw new CommandError(
+      'not-found',
+      `Node not found: ${shortList(missing)}. Check the name and the context.`,
+    );
+  return names;
+}

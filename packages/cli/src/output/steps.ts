@@ -1,0 +1,86 @@
+import { formatKey } from '@keelson/core';
+import { printable } from '@keelson/core/toolkit';
+import type { DrainEvent, FleetEvent, NodePhase, PodReport, UnsettledWorkload } from '@keelson/drain';
+import { withFlagNames } from './flag-names.ts';
+
+const PHASES: Record<NodePhase, string> = {
+  draining: 'draining',
+  hook: 'running the command',
+  recovering: 'waiting for the node to come back',
+  settling: 'waiting for its workloads',
+};
+
+export function describePhase(phase: NodePhase): string {
+  return PHASES[phase];
+}
+
+export function describePod(pod: PodReport): string {
+  const note = noteOn(pod);
+  return `${formatKey(pod)} ${pod.state}${note && ` (${note})`}`;
+}
+
+export function describeUnsettled(workload: UnsettledWorkload): string {
+  const { kind, available, wanted, message } = workload;
+  return `${kind} ${formatKey(workload)} has ${available} of ${wanted} available${message ? `: ${message}` : ''}`;
+}
+
+export function describeDrainStep(event: DrainEvent): string[] {
+  switch (event.type) {
+    case 'started':
+      return event.pods.filter(({ state }) => state !== 'pending').map(describePod);
+    case 'pod':
+      return [describePod(event.pod)];
+    case 'waiting':
+      return [
+        printable(
+          `waiting for ${event.for}: ${event.names.join(', ')}${event.message ? `: ${event.message}` : ''}`,
+        ),
+      ];
+    case 'retrying':
+      return [`retrying: ${event.message}`];
+    case 'finished':
+      return [
+        `${event.report.drained ? 'drained' : 'not drained'} after ${(event.report.durationMs / 1000).toFixed(1)} s`,
+        // After Ctrl-C nothing else tells that a clean-up step failed.
+        ...event.report.warnings.map((warning) => `warning: ${withFlagNames(warning)}`),
+      ];
+    default:
+      return [event.type.replace('-', ' ')];
+  }
+}
+
+/** Whole lines, with the node's name where there is one. */
+export function describeFleetStep(event: FleetEvent): string[] {
+  switch (event.type) {
+    case 'phase':
+      return (event.unsettled?.map(describeUnsettled) ?? [describePhase(event.phase)]).map(
+        (line) => `${event.node}: ${line}`,
+      );
+    case 'node-finished': {
+      const { node, outcome, skipped, message } = event.result;
+      return [
+        `${node}: ${skipped ? `skipped. ${printable(message ?? '')}` : outcome === 'drained' ? 'done' : outcome}`,
+      ];
+    }
+    case 'waiting':
+      return [event.message];
+    default:
+      return [];
+  }
+}
+
+function noteOn({
+  state,
+  budgets,
+  bypassedBudgets,
+  message,
+  warning,
+  surged,
+  pendingPod,
+}: PodReport): string {
+  const pending = pendingPod ? `; ${pendingPod.name} is Pending: ${pendingPod.message}` : '';
+  if (budgets.length > 0) return `by budget ${budgets.join(', ')}${pending}`;
+  if (bypassedBudgets.length > 0) return `bypassed budget ${bypassedBudgets.join(', ')}`;
+  if (state === 'replacing') return `waiting for its replacement${pending}`;
+  return withFlagNames(message ?? warning ?? (surged ? 'its replacement was Ready first' : ''));
+}

@@ -1,0 +1,53 @@
+import { type FleetPlan, getDrainStatus } from '@keelson/drain';
+import { findNodes } from '../find-nodes.ts';
+import type { RollFlags } from '../flags/flags.ts';
+import { shortList } from '../output/text.ts';
+import type { Session } from '../session.ts';
+import { showPlan } from '../show-plan.ts';
+
+export interface RollPlan {
+  /** Every node of the roll, the finished ones too. */
+  nodes: string[];
+  /** For the nodes that are still to be drained. */
+  plan: FleetPlan;
+  /** An earlier call left a node half done. Until that is back, the cluster looks worse than it will be. */
+  hasNodeOut: boolean;
+}
+
+/** Plans what is left of a roll: not the nodes that its run has drained, nor those that someone else has cordoned. */
+export async function planRoll(session: Session, operands: string[], flags: RollFlags): Promise<RollPlan> {
+  const { client, screen, signal } = session;
+  const { run: runId } = flags;
+  const status = runId === undefined ? undefined : await getDrainStatus(client, { runId, signal });
+  const { finished = [], active = [], pending = [] } = status?.runs.find((run) => run.runId === runId) ?? {};
+  const isResumed = finished.length + active.length + pending.length > 0;
+  // The command of an earlier call may have deleted nodes.
+  const nodes = await findNodes(session, operands, flags, { allowMissing: isResumed });
+  const among = (names: string[]): string[] => {
+    const wanted = new Set(names);
+    return nodes.filter((name) => wanted.has(name));
+  };
+  const done = among(finished);
+  const out = among(active.filter(({ phase }) => phase !== 'draining').map(({ node }) => node));
+  const held = among(
+    status?.cordons.filter((cordon) => cordon.runId !== runId).map(({ node }) => node) ?? [],
+  );
+  screen.print([
+    ...(isResumed
+      ? [
+          `Resuming run ${runId}: ${done.length} of ${nodes.length} finished${out.length > 0 ? `, ${shortList(out)} under way` : ''}.`,
+        ]
+      : []),
+    ...(held.length > 0
+      ? [`Cordoned by someone else, so counted as unavailable and not rolled: ${shortList(held)}.`]
+      : []),
+  ]);
+  const leftOut = new Set([...done, ...out, ...held]);
+  const plan = await showPlan(
+    session,
+    'roll',
+    nodes.filter((name) => !leftOut.has(name)),
+    flags,
+  );
+  return { nodes, plan, hasNodeOut: among(active.map(({ node }) => node)).length > 0 };
+}

@@ -1,0 +1,45 @@
+import { formatKey } from '@keelson/core';
+import { type FleetPlan, planDrains } from '@keelson/drain';
+import { drainOptionsFor, type Job } from './flags/drain-options.ts';
+import type { DrainFlags } from './flags/flags.ts';
+import { type Finding, FINDINGS } from './flags/values.ts';
+import type { Outcome } from './outcome.ts';
+import { summarizePlan } from './output/plan-summary.ts';
+import { count, shortList } from './output/text.ts';
+import type { Session } from './session.ts';
+
+/** Makes the plan for a job, and prints its summary. */
+export async function showPlan(
+  { client, screen, signal }: Session,
+  job: Job,
+  nodes: string[],
+  flags: DrainFlags,
+): Promise<FleetPlan> {
+  const options = drainOptionsFor(job, flags);
+  const plan = await planDrains(client, nodes, {
+    ...options,
+    serverDryRun: flags.dryRun === 'server',
+    signal,
+  });
+  const pace =
+    nodes.length > 1 ? `, ${options.maxUnavailable} at a time${flags.by ? `, by ${flags.by}` : ''}` : '';
+  screen.print(summarizePlan(plan, `${job} ${count(nodes.length, 'node')}${pace}`, screen));
+  return plan;
+}
+
+/** `done`, unless the plan is blocked or has a finding that `--fail-on` names. */
+export function judgePlan(plan: FleetPlan, { failOn = [], allowBlocked }: DrainFlags): Outcome {
+  if (plan.verdict === 'blocked' && !allowBlocked)
+    return { reason: 'blocked', message: 'The plan is blocked. No node was changed.' };
+  const pods = plan.nodes.flatMap((node) => node.pods);
+  const found: Record<Finding, { namespace: string; name: string }[]> = {
+    outage: plan.workloads.filter(({ outage }) => outage),
+    stranded: plan.workloads.filter(({ stranded }) => stranded > 0),
+    unknown: pods.filter(({ placement }) => placement?.result === 'unknown'),
+    slow: pods.filter(({ verdict }) => verdict === 'slow'),
+  };
+  const reason = FINDINGS.find((finding) => failOn.includes(finding) && found[finding].length > 0);
+  if (!reason) return { reason: 'done' };
+  const names = shortList(found[reason].map(formatKey));
+  return { reason, message: `The plan fails on ${reason}: ${names}. No node was changed.` };
+}
