@@ -51,15 +51,15 @@ async function expectNothingDeleted() {
 describe('names', () => {
   it.each(['', '.', '..', '%2E%2E', 'a/status', undefined])('%j never reaches the server', async (name) => {
     await client.create(ConfigMaps, { metadata: key });
-    await expect(client.delete(ConfigMaps, { namespace, name })).rejects.toThrow('no valid name');
-    await expect(client.evict({ namespace, name })).rejects.toThrow('no valid name');
+    await expect(client.delete(ConfigMaps, { namespace, name })).rejects.toThrow('not a valid name');
+    await expect(client.evict({ namespace, name })).rejects.toThrow('not a valid name');
     await expectNothingDeleted();
   });
 
   it.each(['', '..', '%2e%2e'])('%j is refused in a raw path too', async (name) => {
     await client.create(ConfigMaps, { metadata: key });
     const path = `/api/v1/namespaces/${namespace}/configmaps/${name}`;
-    await expect(client.request({ method: 'DELETE', path })).rejects.toThrow('no safe request path');
+    await expect(client.request({ method: 'DELETE', path })).rejects.toThrow('not a safe request path');
     await expectNothingDeleted();
   });
 
@@ -338,7 +338,7 @@ describe('makeApiClient', () => {
     await api.deleteNamespacedConfigMap({ ...key, dryRun: 'All', body: { propagationPolicy: 'Background' } });
     for (const name of ['', '..'])
       await expect(api.deleteNamespacedConfigMap({ namespace, name })).rejects.toThrow(
-        'no safe request path',
+        'not a safe request path',
       );
     await expectNothingDeleted();
   });
@@ -352,7 +352,7 @@ describe('makeApiClient', () => {
       propagationPolicy: 'Background',
     });
     await expect(api.delete({ ...object, metadata: { namespace, name: '..' } })).rejects.toThrow(
-      'no safe request path',
+      'not a safe request path',
     );
     await expectNothingDeleted();
   });

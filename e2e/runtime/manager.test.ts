@@ -261,7 +261,7 @@ describe.concurrent('a manager', () => {
     proxy.fail({ method: 'GET', times: 1 }, { status: 503 });
     await proxy.client.get(ConfigMaps, { namespace, name: 'a' });
     proxy.loseReply({ method: 'DELETE' });
-    await expect(proxy.client.delete(ConfigMaps, { namespace, name: 'a' })).rejects.toThrow('no answer');
+    await expect(proxy.client.delete(ConfigMaps, { namespace, name: 'a' })).rejects.toThrow('no response');
     const host = `host="${new URL(proxy.url).host}"`;
     expect(
       (await manager.registry.metrics()).split('\n').filter((line) => line.startsWith('rest_client')),

@@ -122,7 +122,7 @@ describe.concurrent('however late the watch is, the cache shows', () => {
     const { client, cache, namespace, proxy } = await lateCache(context, [ConfigMaps]);
     proxy.loseReply({ method: 'POST', times: 1 });
     await expect(client.create(ConfigMaps, { metadata: { namespace, generateName: 'a-' } })).rejects.toThrow(
-      'no answer',
+      'no response',
     );
     proxy.fail({ method: 'GET', watch: false, times: 1 }, { status: 403 });
     await expect(cache.list(ConfigMaps)).rejects.toThrow('403');

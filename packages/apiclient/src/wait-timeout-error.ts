@@ -1,6 +1,6 @@
 import { brandError, messageOf } from '@keelson/core/toolkit';
 
-/** A wait, or a write that kept trying, ran out of time. `cause` is the last error, if one was still standing. */
+/** A wait, or a write that kept trying, ran out of time. `cause` is the last error, unless a later attempt succeeded. */
 export class WaitTimeoutError extends Error {
   static {
     brandError(this, 'WaitTimeoutError');
@@ -21,6 +21,7 @@ export class WaitTimeoutError extends Error {
 
 /** The error of something that was retried until its deadline. `activity` is such as `waiting for the kubelet`. */
 export function timedOut(activity: string, timeoutMs: number, cause: unknown): WaitTimeoutError {
-  const detail = cause === undefined ? 'The first try did not finish.' : `Last error: ${messageOf(cause)}`;
+  const detail =
+    cause === undefined ? 'The first attempt did not finish.' : `Last error: ${messageOf(cause)}`;
   return new WaitTimeoutError(`Timed out after ${timeoutMs} ms ${activity}. ${detail}`, { cause });
 }

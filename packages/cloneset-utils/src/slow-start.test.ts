@@ -63,5 +63,5 @@ it.each([
   [1, undefined, {}, 'initialBatchSize'],
   [1, 1, { maxBatchSize: 0 }, 'maxBatchSize'],
 ])('refuses count %s, first batch %s and %j', async (count, first, options, name) => {
-  await expect(doItSlowly(count, first, () => {}, options)).rejects.toThrow(`${name} must be a whole number`);
+  await expect(doItSlowly(count, first, () => {}, options)).rejects.toThrow(`${name} must be an integer`);
 });

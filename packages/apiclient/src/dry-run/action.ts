@@ -30,7 +30,7 @@ export interface DryRunAction {
 export interface RecordedAction extends DryRunAction {
   /** For an update or a patch, one line per changed field. Empty if nothing changed. */
   diff?: string | undefined;
-  /** Why only a server could work out this write. The simulated state does not show its content. */
+  /** Why only a server could compute this write. The simulated state does not show its content. */
   unapplied?: string | undefined;
   /** With `serverDryRun`: why the server could not judge this write, so that it was only simulated. */
   unverified?: string | undefined;
@@ -39,7 +39,7 @@ export interface RecordedAction extends DryRunAction {
 }
 
 /**
- * Steps in on a call, and may be async. It returns the reply (an object; for a list, an array or `{ items }`; for a
+ * Intercepts a call, and may be async. It returns the reply (an object; for a list, an array or `{ items }`; for a
  * watch, an async iterable of events; for a log, text), returns `undefined` to pass the call on, or throws to fail it.
  */
 export type Reactor = (action: DryRunAction) => unknown;

@@ -31,7 +31,7 @@ export interface DryRunClientOptions extends DryRunLogOptions {
   honorFinalizers?: boolean | undefined;
   /** Asked first. What they answer is in `actions`, but is neither logged nor remembered. */
   prependReactors?: readonly Reactor[] | undefined;
-  /** Asked last: for reads that the getter leaves open, writes that cannot be worked out, and `connect`. */
+  /** Asked last: for reads that the getter does not handle, writes that cannot be simulated, and `connect`. */
   appendReactors?: readonly Reactor[] | undefined;
 }
 

@@ -4,7 +4,7 @@ import type { Wire } from '../wire.ts';
 export interface Outcome {
   reply?: Wire | string;
   /** Fails the call, in place of a reply. */
-  refusal?: unknown;
+  failure?: unknown;
   isCreated?: boolean;
   /** A read that the getter left open. */
   isUnhandled?: boolean;

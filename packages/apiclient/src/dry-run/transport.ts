@@ -4,7 +4,7 @@ import type { Wire } from '../wire.ts';
 import { type DryRunAction, firstReply, type Reactor } from './action.ts';
 import type { Outcome } from './outcome.ts';
 import type { Recorder } from './record/recorder.ts';
-import { notAllowed, notFound } from './refusals.ts';
+import { notAllowed, notFound } from './api-errors.ts';
 import { parseBody } from './requests/body.ts';
 import type { Catalog } from './requests/catalog.ts';
 import { readPath } from './requests/read-path.ts';
@@ -81,18 +81,18 @@ export class DryRunTransport implements Transport {
       recorder.record(action, {});
       return { reply: toReply(action, reacted) };
     }
-    const outcome = await this.#perform(action, request).catch((refusal: unknown): Outcome => ({ refusal }));
+    const outcome = await this.#perform(action, request).catch((failure: unknown): Outcome => ({ failure }));
     recorder.log(recorder.record(action, outcome), outcome);
-    if ('refusal' in outcome) throw outcome.refusal;
+    if ('failure' in outcome) throw outcome.failure;
     return outcome;
   }
 
   async #react(reactors: readonly Reactor[], action: DryRunAction): Promise<object | string | undefined> {
     try {
       return await firstReply(reactors, action);
-    } catch (refusal) {
-      this.#parts.recorder.record(action, { refusal });
-      throw refusal;
+    } catch (failure) {
+      this.#parts.recorder.record(action, { failure });
+      throw failure;
     }
   }
 
@@ -109,7 +109,7 @@ export class DryRunTransport implements Transport {
         if (action.subresource !== 'log') return get(view, action, signal);
         const reply =
           (await view.getter?.handlePath?.(`${path}?${query.toString()}`, { signal })) ?? (await fallback());
-        return reply === undefined ? { refusal: notFound(action), isUnhandled: true } : { reply };
+        return reply === undefined ? { failure: notFound(action), isUnhandled: true } : { reply };
       }
       case 'watch':
         throw notAllowed('a watch through request(). Use watch()');

@@ -68,6 +68,8 @@ export function isCrdEstablished(crd: V1CustomResourceDefinition | undefined): b
 
 function checkText(name: string, value: unknown): void {
   if (typeof value !== 'string' || value === '') {
-    throw new TypeError(`${name} must be text, but is ${quote(value)}. Call this function to get a check.`);
+    throw new TypeError(
+      `${name} must be a string, but is ${quote(value)}. Call this function to get a check.`,
+    );
   }
 }

@@ -54,7 +54,7 @@ function securePortOf({ extraArgs }: ControlPlaneComponent): string | undefined 
 
 function checkPort(name: string, port: string | number): number {
   if (!/^[1-9]\d*$/.test(String(port)) || Number(port) > 65_535) {
-    throw new RangeError(`${name} must be a whole number from 1 to 65535, but is ${quote(port)}.`);
+    throw new RangeError(`${name} must be an integer from 1 to 65535, but is ${quote(port)}.`);
   }
   return Number(port);
 }

@@ -79,7 +79,7 @@ export class KubeWaiter implements Waiter {
   async waitForPodsWithLabel(labelSelector: string, options?: WaitOptions): Promise<void> {
     if (!labelSelector) {
       throw new TypeError(
-        `labelSelector must be such as "k8s-app=kube-dns", but is ${quote(labelSelector)}.`,
+        `labelSelector must be a selector such as "k8s-app=kube-dns", but is ${quote(labelSelector)}.`,
       );
     }
     const subject = `pods with the label ${quote(labelSelector)} in ${NAMESPACE}`;
@@ -154,7 +154,7 @@ export class KubeWaiter implements Waiter {
     options: WaitOptions | undefined,
   ): Promise<string> {
     if (!nodeName || !component)
-      throw new TypeError('Give a nodeName, and a component such as "kube-apiserver".');
+      throw new TypeError('Pass a nodeName and a component such as "kube-apiserver".');
     const name = `${component}-${nodeName}`;
     const hash = await watchUntil<V1Pod, string>(
       this.#client,

@@ -8,8 +8,11 @@ export type Check<T> = (object: T | undefined) => boolean;
 
 /**
  * Watches one object until `check` passes, and resolves to the object (`undefined` if it passed on its absence).
- * It outlasts an API server restart. It rejects at once without permission to list and watch, and at the deadline
+ * It survives an API server restart. It rejects at once without permission to list and watch, and at the deadline
  * with a `WaitTimeoutError` that gives the last state and error.
+ *
+ * @example
+ * await waitFor(client, Deployments, { namespace: 'shop', name: 'web' }, isDeploymentRolledOut, { timeoutMs: 60_000 });
  */
 export async function waitFor<T extends KubeObject>(
   client: Pick<KubeClient, 'list' | 'watch'>,
@@ -21,7 +24,7 @@ export async function waitFor<T extends KubeObject>(
   // Either slip would select the wrong objects, and a wait for deletion would pass.
   if (!key?.name || (resource.namespaced && !key.namespace)) {
     const shape = resource.namespaced ? '{ namespace, name }' : '{ name }';
-    throw new TypeError(`To wait for a ${resource.kind}, give its key as ${shape}.`);
+    throw new TypeError(`To wait for a ${resource.kind}, pass its key as ${shape}.`);
   }
   if (typeof check !== 'function') {
     throw new TypeError(`check must be a function such as isDeleted, but is ${quote(check)}.`);

@@ -51,7 +51,7 @@ export async function watchUntil<T extends KubeObject, State>(
     const cause = objects?.lastError;
     const sentences = [
       `Timed out after ${timeoutMs} ms waiting for ${goal.subject}.`,
-      seen ? `Last state: ${goal.describe(seen.state)}.` : 'No list was answered.',
+      seen ? `Last state: ${goal.describe(seen.state)}.` : 'The first list request did not finish.',
       ...(cause === undefined ? [] : [`Last error: ${messageOf(cause)}`]),
     ];
     throw new WaitTimeoutError(sentences.join(' '), { lastState: seen?.state, cause });

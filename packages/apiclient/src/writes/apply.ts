@@ -28,7 +28,7 @@ export interface ApplyOptions extends IdempotentWriteOptions {
 const ONLY_IF_ABSENT = '1';
 
 /**
- * Server-side apply with a true outcome. Fields that this manager wrote before, and now leaves out, are removed.
+ * Server-side apply that reports whether the object changed. Fields that this manager wrote before, and now leaves out, are removed.
  * For an object that belongs to a custom resource, use `childrenOf`, which also checks who owns it.
  *
  * @example

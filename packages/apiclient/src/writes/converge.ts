@@ -113,11 +113,13 @@ export function toDesired<T extends KubeObject>(resource: Resource<T>, given: ob
   }
   const object = given as KubeObject;
   if (!object.metadata?.name) {
-    throw new TypeError(`The ${resource.kind} needs a metadata.name, by which a repeated call finds it.`);
+    throw new TypeError(`The ${resource.kind} needs a metadata.name, so that a retry can find it.`);
   }
   for (const field of ['apiVersion', 'kind'] as const) {
     if (object[field] && object[field] !== resource[field]) {
-      throw new TypeError(`The object has the ${field} ${quote(object[field])}. Pass the resource for that.`);
+      throw new TypeError(
+        `The object's ${field} is ${quote(object[field])}. Pass the resource that matches it.`,
+      );
     }
   }
   const namespace = resource.namespaced ? object.metadata.namespace : undefined;

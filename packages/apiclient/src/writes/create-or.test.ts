@@ -83,9 +83,9 @@ test('bad input is refused before any request', async () => {
     'metadata.name',
   );
   await expect(createOrUpdate(client, ConfigMaps, { metadata: { name: 'a' } })).rejects.toThrow(
-    'give its namespace',
+    'pass its namespace',
   );
-  await expect(createOrUpdate(client, Secrets, stored)).rejects.toThrow('kind "ConfigMap"');
+  await expect(createOrUpdate(client, Secrets, stored)).rejects.toThrow('kind is "ConfigMap"');
   await expect(createOrUpdate(client, ConfigMaps, stored, { timeoutMs: -1 })).rejects.toThrow('timeoutMs');
   await expect(createOrMutate(client, ConfigMaps, stored, {} as never)).rejects.toThrow('mutator must be');
   await expect(apply(client, ConfigMaps, stored, undefined as never)).rejects.toThrow('fieldManager');

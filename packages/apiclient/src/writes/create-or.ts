@@ -37,6 +37,11 @@ export function createOrUpdate<T extends KubeObject, Input extends object = neve
 /**
  * Creates the object as given or, if it exists, stores what `mutator` makes of the latest version. On a conflict it
  * reads and mutates again, so concurrent callers lose nothing. A mutator that changes nothing causes no write.
+ *
+ * @example
+ * await createOrMutate(client, ConfigMaps, { metadata: key, data: { a: 'joined' } }, (live) => {
+ *   live.data = { ...live.data, a: 'joined' };
+ * });
  */
 export async function createOrMutate<T extends KubeObject, Input extends object = never>(
   client: WriteClient,

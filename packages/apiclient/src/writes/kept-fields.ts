@@ -10,7 +10,7 @@ export interface KeptField {
   when?: (live: Wire, desired: Wire) => boolean;
   /** Of a list's entries, only these are kept. */
   only?: (entry: unknown) => boolean;
-  /** A desired value that is no mention, such as the `""` that a manifest holds until a controller fills it in. */
+  /** A desired value that counts as unset, such as the `""` that a manifest holds until a controller fills it in. */
   isPlaceholder?: (desired: unknown, live: unknown) => boolean;
 }
 

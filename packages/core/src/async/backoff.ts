@@ -2,7 +2,7 @@ import { checkCount, checkDuration } from '../errors/arguments.ts';
 
 /** How often to try, and how long to pause in between. */
 export interface Backoff {
-  /** Tries in all, the first included. May be `Infinity`. Default 20. */
+  /** The total number of attempts, including the first. May be `Infinity`. Default 20. */
   attempts?: number | undefined;
   /** The first pause, before jitter. Default 100. */
   initialMs?: number | undefined;
@@ -32,6 +32,6 @@ export function checkBackoff({ attempts, initialMs, factor, maxMs, jitter }: Bac
     throw new RangeError(`backoff.factor must be 1 or more, but is ${factor}.`);
   }
   if (jitter !== undefined && jitter !== 'full' && !(jitter >= 0)) {
-    throw new RangeError(`backoff.jitter must be 'full' or a number from 0 up, but is ${jitter}.`);
+    throw new RangeError(`backoff.jitter must be 'full' or a non-negative number, but is ${jitter}.`);
   }
 }

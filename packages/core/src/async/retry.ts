@@ -18,7 +18,10 @@ export interface RetryOptions extends Abortable {
  * Calls `operation` until it succeeds, pausing as `backoff` says and never less than a server's `Retry-After`.
  * It rejects with the last error, untouched. By default it tries again after anything but a `TypeError`,
  * a `RangeError` or a permanent API error (such as 400, 403, 404 or 422).
- * A try that succeeds counts, even if the signal aborted while it ran.
+ * An attempt that succeeds counts, even if the signal aborted while it ran.
+ *
+ * @example
+ * await retry(() => client.patch(Nodes, key, { type: 'merge', body: { metadata: { labels } } }), { signal });
  */
 export async function retry<T>(
   operation: (attempt: number) => T | Promise<T>,
@@ -35,7 +38,7 @@ export async function retry<T>(
       } catch (error) {
         if (signal?.aborted) return { error: signal.reason };
         if (attempt >= attempts) return { error };
-        throw new Error('The try failed', { cause: error });
+        throw new Error('The attempt failed', { cause: error });
       }
     },
     {

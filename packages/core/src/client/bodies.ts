@@ -65,7 +65,7 @@ export function patchBody(
 export function deleteOptionsBody(options: DeleteOptions): JsonRecord {
   const { dryRun, preconditions, propagationPolicy, gracePeriodSeconds } = options;
   if (gracePeriodSeconds !== undefined && !Number.isSafeInteger(gracePeriodSeconds)) {
-    throw new RangeError(`gracePeriodSeconds must be a whole number, but is ${quote(gracePeriodSeconds)}.`);
+    throw new RangeError(`gracePeriodSeconds must be an integer, but is ${quote(gracePeriodSeconds)}.`);
   }
   return {
     apiVersion: 'v1',

@@ -35,7 +35,13 @@ import {
 
 const SCALE: Resource = { apiVersion: 'autoscaling/v1', kind: 'Scale', plural: 'scales', namespaced: true };
 
-/** A client for the current cluster of a loaded `KubeConfig`. It connects on first use. */
+/**
+ * A client for the current cluster of a loaded `KubeConfig`. It connects on first use.
+ *
+ * @example
+ * const client = createClient(await loadKubeConfig());
+ * const { items } = await client.list(Pods, { namespace: 'shop', labelSelector: 'app=web' });
+ */
 export function createClient(kubeConfig: KubeConfigLike, options: ClientOptions = {}): KubeClient {
   checkCount('maxConnections', options.maxConnections);
   return createClientFromTransport(new HttpTransport(kubeConfig, options.maxConnections ?? 100), options);

@@ -7,9 +7,9 @@ import type { SelectorInput } from '../selectors/selector.ts';
 import type { HttpMethod, TransportResponse } from '../transport/transport.ts';
 
 export interface CallOptions extends Abortable {
-  /** The deadline for one request, its repeats included. Default: the client's. */
+  /** The deadline for one request, including its retries. Default: the client's. */
   timeoutMs?: number | undefined;
-  /** How often to repeat a request that is safe to repeat. Default: the client's. */
+  /** How often to retry a request that is safe to retry. Default: the client's. */
   maxRetries?: number | undefined;
   /** Does not wait behind other requests for one of `maxConnections`. For rare calls, such as renewing a Lease. */
   urgent?: boolean | undefined;
@@ -59,7 +59,7 @@ export type Patch =
 
 export interface EvictOptions extends CallOptions {
   dryRun?: boolean | undefined;
-  /** Pass the UID that you saw, so that a replacement of the same name is spared. */
+  /** Pass the UID that you saw, so that a new object of the same name is not deleted. */
   preconditions?: { uid?: string | undefined; resourceVersion?: string | undefined } | undefined;
   /** Absent or negative: the object's own. 0 removes it without waiting for the kubelet. */
   gracePeriodSeconds?: number | undefined;
@@ -150,7 +150,7 @@ export interface KubeClient {
     options?: Omit<WriteOptions, 'subresource'>,
   ): Promise<T>;
 
-  /** `apply` needs a `fieldManager`. Custom resources take no `strategic` patch. */
+  /** `apply` needs a `fieldManager`. Custom resources do not support `strategic` patches. */
   patch(
     resource: Resource,
     key: ObjectKey,
@@ -171,10 +171,10 @@ export interface KubeClient {
     options?: DeleteOptions,
   ): Promise<T | undefined>;
 
-  /** Deletes a pod if its disruption budget allows. A budget's 429 is never repeated. */
+  /** Deletes a pod if its disruption budget allows. A budget's 429 is never retried. */
   evict(key: ObjectKey, options?: EvictOptions): Promise<void>;
 
-  /** The raw way out: no codec, but the same path checks, deadlines and errors. */
+  /** Sends a request to any path. It skips the codec, but has the same path checks, deadlines and errors. */
   request(request: RawRequest): Promise<RawResponse>;
 
   /** One stream. It ends when the server ends it, and throws an in-stream error. `listWatch` keeps going. */

@@ -16,9 +16,9 @@ it('builds the paths of core, grouped and cluster-scoped kinds', () => {
 it.each(['', '.', '..', 'a/b', '%2E%2E', '\ud800', 'x'.repeat(1025), null, 3])(
   'refuses bad segment %# everywhere',
   (bad) => {
-    expect(() => objectPath(ConfigMaps, { namespace: 'n', name: bad })).toThrow('no valid name');
-    expect(() => collectionPath(ConfigMaps, bad)).toThrow('no valid namespace');
-    expect(() => objectPath(Nodes, { name: 'a' }, bad)).toThrow('no valid subresource');
+    expect(() => objectPath(ConfigMaps, { namespace: 'n', name: bad })).toThrow('not a valid name');
+    expect(() => collectionPath(ConfigMaps, bad)).toThrow('not a valid namespace');
+    expect(() => objectPath(Nodes, { name: 'a' }, bad)).toThrow('not a valid subresource');
   },
 );
 
@@ -58,7 +58,7 @@ it.each([
   '/a#b',
   '/a\\b',
 ])('refuses the raw path %j', (path) => {
-  expect(() => checkRawPath(path)).toThrow('no safe request path');
+  expect(() => checkRawPath(path)).toThrow('not a safe request path');
 });
 
 it.each([{ apiVersion: '../v1' }, { plural: 'a/b' }, { kind: '' }, { namespaced: undefined }])(

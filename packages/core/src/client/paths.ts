@@ -2,7 +2,7 @@ import { quote } from '../errors/text.ts';
 import type { ObjectKey } from '../objects/kube-object.ts';
 import { checkResource, type Resource } from '../objects/resource.ts';
 
-const LONGEST_NAME = 1024;
+const MAX_NAME_LENGTH = 1024;
 const LONGEST_PATH = 16_384;
 // Discovery and health paths may end in a slash. Below them, a final slash means that a name was empty.
 const MAY_END_IN_SLASH = /^\/(api(\/[^/]+)?|apis(\/[^/]+){0,2}|(?!apis?\/).*)\/$|^\/$|\/proxy\/(.*\/)?$/;
@@ -31,7 +31,7 @@ export function homePath(resource: Resource, { namespace, name }: Partial<Object
   const path = collectionPath(resource, namespace);
   if (resource.namespaced && namespace === undefined) {
     throw new TypeError(
-      `${resource.kind}${name ? ` ${quote(name)}` : ''} is namespaced, so give its namespace.`,
+      `${resource.kind}${name ? ` ${quote(name)}` : ''} is namespaced, so pass its namespace.`,
     );
   }
   return path;
@@ -47,10 +47,10 @@ export function objectPath(resource: Resource, key: ObjectKey, subresource?: str
 
 /** An empty name addresses the whole collection and `..` the namespace, and the server decodes `%2F` before routing. */
 function segment(resource: Resource, field: string, text: unknown): string {
-  if (typeof text !== 'string' || /^\.{0,2}$|[/%]|\p{Cs}/u.test(text) || text.length > LONGEST_NAME) {
+  if (typeof text !== 'string' || /^\.{0,2}$|[/%]|\p{Cs}/u.test(text) || text.length > MAX_NAME_LENGTH) {
     throw new TypeError(
-      `${quote(text)} is no valid ${field} for a ${resource.kind}. ` +
-        `Give text of 1 to ${LONGEST_NAME} characters, without "/" or "%", other than "." and "..".`,
+      `${quote(text)} is not a valid ${field} for a ${resource.kind}. ` +
+        `Use a string of 1 to ${MAX_NAME_LENGTH} characters, without "/" or "%", other than "." and "..".`,
     );
   }
   return encodeURIComponent(text);
@@ -65,7 +65,7 @@ export function checkRawPath(path: string): void {
     (!path.endsWith('/') || MAY_END_IN_SLASH.test(path));
   if (!isSafe) {
     throw new TypeError(
-      `${quote(path)} is no safe request path. Start it with "/", percent-encode its names, ` +
+      `${quote(path)} is not a safe request path. Start it with "/", percent-encode its names, ` +
         'and check that none of them is empty, "." or "..", or holds a "/".',
     );
   }

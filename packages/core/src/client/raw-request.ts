@@ -12,7 +12,7 @@ export function toCall({ method, path: target, query: given, headers = {}, body 
   if (!METHODS.has(method))
     throw new TypeError(`method must be one of ${[...METHODS].join(', ')}, but is ${quote(method)}.`);
   if (typeof target !== 'string')
-    throw new TypeError(`path must be text such as "/version", but is ${quote(target)}.`);
+    throw new TypeError(`path must be a string such as "/version", but is ${quote(target)}.`);
   const [path = '', ...search] = target.split('?');
   checkRawPath(path);
   const query = new URLSearchParams([...new URLSearchParams(search.join('?')), ...toSearchParams(given)]);

@@ -14,9 +14,9 @@ import type { HttpMethod, Transport, TransportRequest, TransportResponse } from 
 import type { CallOptions, ObservedRequest, RawRequest } from './kube-client.ts';
 
 export interface ClientOptions {
-  /** The deadline for one request, its repeats included. Default 30,000. */
+  /** The deadline for one request, including its retries. Default 30,000. */
   timeoutMs?: number | undefined;
-  /** How often to repeat a read, or a write that the server did not execute. Default 5. */
+  /** How often to retry a read, or a write that the server did not execute. Default 5. */
   maxRetries?: number | undefined;
   /** Requests beyond this many wait their turn. Watches do not count. Default 100. */
   maxConnections?: number | undefined;
@@ -24,7 +24,7 @@ export interface ClientOptions {
   userAgent?: string | undefined;
   /** Gets each `Warning` that the server sends, such as a deprecation or an unknown field. */
   onWarning?: ((message: string) => void) | undefined;
-  /** Gets warnings, and repeats at debug level. */
+  /** Gets warnings, and retries at debug level. */
   logger?: Logger | undefined;
 }
 
@@ -39,7 +39,7 @@ export interface Call {
 /** Given to `Scope.close`, which would otherwise build an exception for every request. */
 export const FINISHED = 'finished';
 
-/** Deadlines, safe repeats, warnings and errors: all that calls have in common. */
+/** Deadlines, safe retries, warnings and errors: all that calls have in common. */
 export class Requester {
   readonly #transport: Transport;
   readonly #options: ClientOptions;
@@ -70,7 +70,7 @@ export class Requester {
         backoff: { attempts: maxRetries + 1 },
         shouldRetry: (error) => isSafeToRepeat(call.method, error) && canWaitOut(error, deadline),
         onRetry: ({ error, delayMs }) =>
-          this.#options.logger?.debug({ err: error, delayMs }, 'Repeating a request'),
+          this.#options.logger?.debug({ err: error, delayMs }, 'Retrying a request'),
       });
     } catch (error) {
       if (!scope.timedOut) throw scope.signal.aborted ? scope.signal.reason : error;
@@ -163,8 +163,8 @@ export class Requester {
       this.#options.logger?.warn({ method, path }, warning);
     }
     if (status >= 200 && status < 300) return response;
-    const refusal = parseStatus(status, body, headers);
-    throw new KubeError(isSecretPath(path) && method !== 'GET' ? redactSecretStatus(refusal) : refusal, {
+    const reply = parseStatus(status, body, headers);
+    throw new KubeError(isSecretPath(path) && method !== 'GET' ? redactSecretStatus(reply) : reply, {
       request: `${method} ${path}`,
       retryAfterMs: parseRetryAfter(headers['retry-after']),
     });
@@ -205,7 +205,7 @@ function isSafeToRepeat(method: HttpMethod, error: unknown): boolean {
   return isTooManyRequests(error) || (error instanceof ConnectionError && !error.requestSent);
 }
 
-/** If the server wants more time than we have, its refusal says more than a timeout would. */
+/** If `Retry-After` is past the deadline, the API error tells the caller more than a timeout would. */
 function canWaitOut(error: unknown, deadline: number): boolean {
   return !(error instanceof KubeError) || performance.now() + (error.retryAfterMs ?? 0) < deadline;
 }

@@ -26,7 +26,7 @@ function fieldQuery(fields: Readonly<Record<string, string>>): string {
     .map(([field, value]) => {
       if (!/^[\w.-]+$/.test(field) || typeof value !== 'string') {
         throw new TypeError(
-          `fieldSelector must map fields such as "spec.nodeName" to text; check ${quote(field)}.`,
+          `fieldSelector must map fields such as "spec.nodeName" to strings; check ${quote(field)}.`,
         );
       }
       return `${field}=${value.replace(/[\\,=]/g, '\\$&')}`;

@@ -70,7 +70,7 @@ function encode(value: unknown, rule: FieldRule, name: string, depth: number): u
   if (value instanceof Date) return encodeTime(value, rule, name);
   if (Symbol.iterator in value || value instanceof Promise) {
     throw new TypeError(
-      `${quote(name)} is a ${value.constructor.name}, which JSON cannot hold. Use plain values.`,
+      `${quote(name)} is a ${value.constructor.name}, which cannot be serialized as JSON. Use plain values.`,
     );
   }
   if ('toJSON' in value && typeof value.toJSON === 'function')

@@ -35,7 +35,7 @@ export interface GuardedWriteOptions<T> extends ScopeOptions, Pick<RetryOptions,
   timeoutError?: ((lastError: unknown) => Error) | undefined;
   /** Creates the object if it does not exist. Without it, the call rejects with a 404. */
   create?: Write<T> | undefined;
-  /** Believes the given object if it needs no write. By default, a live read confirms that. */
+  /** Trusts the given object if it needs no write. By default, a live read confirms that. */
   trustUnchanged?: boolean | undefined;
 }
 

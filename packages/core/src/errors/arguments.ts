@@ -7,7 +7,7 @@ export function checkDuration(name: string, value: number | undefined): void {
   }
 }
 
-/** Throws a `RangeError` naming the argument, unless it is absent, a whole number from `min` up, or `Infinity`. */
+/** Throws a `RangeError` naming the argument, unless it is absent, an integer from `min` up, or `Infinity`. */
 export function checkCount(name: string, value: number | undefined, min = 1): void {
   if (value !== undefined && value !== Infinity && !(Number.isInteger(value) && value >= min)) {
     throw new RangeError(`${name} must be an integer of at least ${min}, but is ${quote(value)}.`);

@@ -13,7 +13,7 @@ export function isNotFound(error: unknown): boolean {
   return apiError?.code === 404 && apiError.reason !== GATEWAY_NOT_FOUND;
 }
 
-/** A create met an object of that name, which may be terminating. */
+/** An object of that name already exists. It may be terminating. */
 export function isAlreadyExists(error: unknown): boolean {
   return asKubeError(error)?.reason === 'AlreadyExists';
 }

@@ -14,10 +14,10 @@ export function setOwn(record: JsonRecord, key: string, value: unknown): void {
   }
 }
 
-const DEEPEST_NESTING = 500;
+const MAX_DEPTH = 500;
 
 export function checkDepth(depth: number): void {
-  if (depth > DEEPEST_NESTING) {
-    throw new RangeError(`The object is circular or nested more than ${DEEPEST_NESTING} levels deep.`);
+  if (depth > MAX_DEPTH) {
+    throw new RangeError(`The object is circular or nested more than ${MAX_DEPTH} levels deep.`);
   }
 }

@@ -12,7 +12,7 @@ export class MicroTime extends Date {
   }
 }
 
-/** Milliseconds since 1970 of a time given as a `Date` or a string; `undefined` if it is absent or no time. */
+/** Milliseconds since 1970 of a time given as a `Date` or a string; `undefined` if it is absent or invalid. */
 export function toMillis(time: Date | string | null | undefined): number | undefined {
   const millis = typeof time === 'string' ? Date.parse(time) : time?.getTime();
   return Number.isNaN(millis) ? undefined : millis;

@@ -10,16 +10,15 @@ export interface Amount {
 }
 
 export const NANOS_PER_UNIT = 1_000_000_000n;
-const LONGEST_TEXT = 256;
-const LARGEST_EXPONENT = 1000;
+const MAX_LENGTH = 256;
+const MAX_EXPONENT = 1000;
 const LARGEST_BINARY_NANOS = (2n ** 63n - 1n) * NANOS_PER_UNIT;
 const DECIMAL_SUFFIXES = ['n', 'u', 'm', '', 'k', 'M', 'G', 'T', 'P', 'E'];
 const BINARY_SUFFIXES = ['', 'Ki', 'Mi', 'Gi', 'Ti', 'Pi', 'Ei'];
 const SYNTAX = /^([+-]?)(\d*)(?:\.(\d*))?(?:([KMGTPE]i)|[eE]([+-]?\d+)|([numkMGTPE]?))$/;
 
 export function readAmount(text: string): Amount {
-  if (text.length > LONGEST_TEXT)
-    throw new RangeError(`A quantity may have at most ${LONGEST_TEXT} characters.`);
+  if (text.length > MAX_LENGTH) throw new RangeError(`A quantity may have at most ${MAX_LENGTH} characters.`);
   const match = text === '' ? null : SYNTAX.exec(text);
   if (!match) throw invalid(text);
   const [, sign, whole = '', fraction = '', binarySuffix, exponentText, decimalSuffix = ''] = match;
@@ -44,9 +43,9 @@ function readExponent(digits: string, text: string): number {
   if (BigInt.asIntN(64, written) !== written) throw invalid(text);
   // The server keeps only the low 32 bits.
   const exponent = Number(BigInt.asIntN(32, written));
-  if (Math.abs(exponent) > LARGEST_EXPONENT) {
+  if (Math.abs(exponent) > MAX_EXPONENT) {
     throw new RangeError(
-      `The quantity ${quote(text)} has an exponent beyond ${LARGEST_EXPONENT}. Use a real amount.`,
+      `The quantity ${quote(text)} has an exponent beyond ${MAX_EXPONENT}. Use a smaller exponent.`,
     );
   }
   return exponent;
@@ -78,5 +77,5 @@ export function divideAwayFromZero(number: bigint, divisor: bigint): bigint {
 }
 
 export function invalid(input: unknown): TypeError {
-  return new TypeError(`${quote(input)} is no quantity. Write it like "500m", "2" or "1.5Gi".`);
+  return new TypeError(`${quote(input)} is not a valid quantity. Write it like "500m", "2" or "1.5Gi".`);
 }

@@ -58,6 +58,6 @@ describe('Quantity', () => {
   it('takes numbers, and refuses other values', () => {
     expect(JSON.stringify({ cpu: Quantity.parse(0.5) })).toBe('{"cpu":"500m"}');
     for (const input of [undefined, null, NaN, [1], {}])
-      expect(() => Quantity.parse(input)).toThrow('is no quantity');
+      expect(() => Quantity.parse(input)).toThrow('is not a valid quantity');
   });
 });

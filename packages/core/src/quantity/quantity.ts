@@ -18,7 +18,7 @@ export class Quantity {
     this.#amount = amount;
   }
 
-  /** Throws a `TypeError` for what is no quantity, and a `RangeError` past 256 characters or an exponent of 1,000. */
+  /** Throws a `TypeError` for what is not a valid quantity, and a `RangeError` past 256 characters or an exponent of 1,000. */
   static parse(input: QuantityInput): Quantity {
     if (input instanceof Quantity) return input;
     if (typeof input === 'object' && typeof input?.milliValue !== 'function') throw invalid(input);

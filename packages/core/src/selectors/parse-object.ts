@@ -3,7 +3,7 @@ import { quote } from '../errors/text.ts';
 import { isRecord } from '../objects/json.ts';
 import { invalidSelector, type Operator, Requirement } from './requirement.ts';
 
-const MOST_TERMS = 10_000;
+const MAX_TERMS = 10_000;
 const OPERATORS = new Map<string, Operator>([
   ['In', 'in'],
   ['NotIn', 'notin'],
@@ -32,7 +32,7 @@ export function parseSelectorObject(selector: V1LabelSelector): Requirement[] {
   }
   const labels = Object.entries(matchLabels);
   const terms = expressions.reduce((sum, { values }) => sum + 1 + (values?.length ?? 0), labels.length);
-  if (terms > MOST_TERMS) throw invalidSelector(`it has more than ${MOST_TERMS} keys and values`);
+  if (terms > MAX_TERMS) throw invalidSelector(`it has more than ${MAX_TERMS} keys and values`);
   return [
     ...labels.map(([key, value]) => new Requirement(key, '=', [value])),
     ...expressions.map(readExpression),
@@ -42,7 +42,7 @@ export function parseSelectorObject(selector: V1LabelSelector): Requirement[] {
 function readExpression({ key, operator: name, values: given }: V1LabelSelectorRequirement): Requirement {
   const operator = OPERATORS.get(name);
   if (!operator)
-    throw invalidSelector(`${quote(name)} is no operator; use In, NotIn, Exists or DoesNotExist`);
+    throw invalidSelector(`${quote(name)} is not a valid operator; use In, NotIn, Exists or DoesNotExist`);
   const values = given ?? [];
   const takesValues = operator === 'in' || operator === 'notin';
   if (!Array.isArray(values) || takesValues !== values.length > 0) {

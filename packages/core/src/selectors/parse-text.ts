@@ -1,7 +1,7 @@
 import { quote } from '../errors/text.ts';
 import { invalidSelector, type Operator, Requirement } from './requirement.ts';
 
-const LONGEST_TEXT = 65_536;
+const MAX_LENGTH = 65_536;
 // As on the server, a NUL right after a token is dropped, and anywhere else it ends the text.
 // oxlint-disable-next-line no-control-regex
 const TOKEN = /[ \t\r\n]*(==|!=|[=!(),<>]|[^=!(),<> \t\r\n\0]+)\0?/gy;
@@ -9,7 +9,7 @@ const COMPARISONS = new Set(['=', '==', '!=', '>', '<']);
 
 /** Reads the `a=b,c in (d,e),!f` syntax. */
 export function parseSelectorText(text: string): Requirement[] {
-  if (text.length > LONGEST_TEXT) throw invalidSelector(`it is longer than ${LONGEST_TEXT} characters`);
+  if (text.length > MAX_LENGTH) throw invalidSelector(`it is longer than ${MAX_LENGTH} characters`);
   const tokens = new Tokens(text);
   if (tokens.next === undefined) return [];
   const requirements: Requirement[] = [];

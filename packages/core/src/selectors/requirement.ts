@@ -13,17 +13,19 @@ export class Requirement {
 
   constructor(key: string, operator: Operator, values: readonly string[]) {
     if (!isLabelKey(key)) {
-      throw invalidSelector(`${quote(key)} is no label key; use a name such as "app" or "example.com/tier"`);
+      throw invalidSelector(
+        `${quote(key)} is not a valid label key; use a name such as "app" or "example.com/tier"`,
+      );
     }
     for (const value of values) {
       if (!isLabelValue(value)) {
         throw invalidSelector(
-          `${quote(value)} is no value for ${key}; use text of up to 63 letters, digits, "-", "_" and "."`,
+          `${quote(value)} is not a valid value for ${key}; use a string of up to 63 letters, digits, "-", "_" and "."`,
         );
       }
     }
     if ((operator === '>' || operator === '<') && parseInt64(values[0]) === undefined) {
-      throw invalidSelector(`${key}${operator} needs a whole number`);
+      throw invalidSelector(`${key}${operator} needs an integer`);
     }
     this.key = key;
     this.#operator = operator;

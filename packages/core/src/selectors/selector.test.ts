@@ -50,8 +50,8 @@ describe('parseSelector', () => {
       'more than',
     ],
     ['a flat map, which would match everything', { app: 'web' }, 'put labels under matchLabels'],
-    ['a value that smuggles a clause', { matchLabels: { a: 'b,c=d' } }, 'is no value for a'],
-    ['a number as a value', { matchLabels: { a: 1 } }, 'is no value for a'],
+    ['a value that smuggles a clause', { matchLabels: { a: 'b,c=d' } }, 'is not a valid value for a'],
+    ['a number as a value', { matchLabels: { a: 1 } }, 'is not a valid value for a'],
     ['a list', ['a=b'], 'an array'],
   ])('refuses %s', (_name, input, message) => {
     expect(() => parseSelector(input)).toThrow(message);

@@ -24,7 +24,7 @@ const NOTHING: Selector = Object.freeze({ matches: () => false, toString: () => 
 export function parseSelector(input: SelectorInput | undefined): Selector {
   if (input === null || input === undefined) return NOTHING;
   if (typeof input !== 'string' && !isRecord(input)) {
-    throw invalidSelector(`expected text or { matchLabels, matchExpressions }, but got ${quote(input)}`);
+    throw invalidSelector(`expected a string or { matchLabels, matchExpressions }, but got ${quote(input)}`);
   }
   if (isSelector(input)) return input;
   const requirements = typeof input === 'string' ? parseSelectorText(input) : parseSelectorObject(input);

@@ -30,7 +30,7 @@ const REUSE_MS = 30_000;
 const MAX_SHARED_LOOKUP_MS = 150_000;
 const TLS_FIELDS = ['ca', 'cert', 'key', 'pfx', 'passphrase', 'servername', 'rejectUnauthorized'] as const;
 
-/** Borrows KubeConfig's authentication. Concurrent requests share one lookup. */
+/** Uses KubeConfig's authentication. Concurrent requests share one lookup. */
 export class CredentialCache {
   readonly #kubeConfig: KubeConfigLike;
   readonly #source: CredentialSource;
@@ -47,7 +47,7 @@ export class CredentialCache {
     this.#server = server;
   }
 
-  /** Returns the credentials themselves if they are at hand. */
+  /** Returns cached credentials without a promise. */
   get(): Credentials | Promise<Credentials> {
     const known = this.#entry;
     if (known && performance.now() < known.staleAt && Date.now() < known.expiresAtMs)

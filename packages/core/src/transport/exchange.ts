@@ -95,7 +95,7 @@ export class Exchange {
 
   #explain(cause: unknown): ConnectionError {
     const { code = 'ECONNRESET' } = cause as NodeJS.ErrnoException;
-    const message = `${this.#description} got no answer: ${messageOf(cause) || code}`;
+    const message = `${this.#description} got no response: ${messageOf(cause) || code}`;
     return new ConnectionError(printable(message), { code, requestSent: this.#sent, cause });
   }
 }

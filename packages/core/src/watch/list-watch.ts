@@ -36,6 +36,11 @@ const HEALTHY_STREAM_MS = 900;
  * Lists, then watches, until you leave the loop or the signal aborts (it then throws `signal.reason`).
  * It resumes a broken stream, relists when it must, and reports what changed meanwhile; an object that was
  * recreated is a delete and an add. It keeps the objects that it yields, so do not change them.
+ *
+ * @example
+ * for await (const event of listWatch(client, Nodes, { signal })) {
+ *   if (event.type === 'deleted') console.log(event.object.metadata?.name);
+ * }
  */
 export function listWatch<T extends KubeObject>(
   client: Pick<KubeClient, 'list' | 'watch'>,

@@ -8,7 +8,7 @@ const VERSION = /^[1-9]\d*$/;
 
 /**
  * After a restore of etcd the server's versions are lower than ours, and a watch from ours gets no error, only
- * silence. Resolves to the error that should end such a watch, or to `undefined` if the watch is sound.
+ * silence. Resolves to the error that should end such a watch, or to `undefined` if the server is not behind.
  */
 export async function checkVersion(
   requester: Requester,

@@ -26,7 +26,7 @@ test.each([
   ['spec.hpa.selector', undefined, 'is required'],
   ['spec.vpa.selector', {}, 'must not be empty'],
   ['spec.vpa.selector', { matchLabels: { a: 'c' } }, 'does not match'],
-  ['spec.vpa.selector', { matchExpressions: [{ key: 'a', operator: 'Is' }] }, 'is no operator'],
+  ['spec.vpa.selector', { matchExpressions: [{ key: 'a', operator: 'Is' }] }, 'is not a valid operator'],
   ['spec.hpa.template.metadata.labels', { a: 'b', 'a b': 'c' }, '"a b" is not a valid key'],
   ['spec.hpa.template.metadata.labels', { a: 'b', c: 1 }, '1 is not a valid value'],
   ['spec.hpa.template.metadata.annotations', 'text', 'must be a map'],

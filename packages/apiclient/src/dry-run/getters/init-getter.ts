@@ -4,11 +4,11 @@ import type { V1Node, V1Service } from '@kubernetes/client-node';
 import { isSameKind } from '../../identity.ts';
 import { HOSTNAME_LABEL } from '../../writes/patch-node.ts';
 import type { DryRunAction } from '../action.ts';
-import { notFound } from '../refusals.ts';
+import { notFound } from '../api-errors.ts';
 import { firstAddressOf } from './first-address.ts';
 import type { DryRunGetter, DryRunList } from './getter.ts';
 
-/** Stands in for a cluster that does not exist yet. It knows the `kubernetes` Service and the first Node. */
+/** Simulates a cluster that does not exist yet. It knows the `kubernetes` Service and the first Node. */
 export class InitDryRunGetter implements DryRunGetter {
   readonly #nodeName: string;
   readonly #clusterIP: string;

@@ -3,7 +3,7 @@ import { isRecord } from '@keelson/core/toolkit';
 import jsonPatch, { type Operation } from 'fast-json-patch';
 import type { Wire } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
-import { invalid } from '../refusals.ts';
+import { invalid } from '../api-errors.ts';
 import { mergePatch } from './merge-patch.ts';
 import { NeedsServer } from './needs-server.ts';
 import { strategicPatch } from './strategic-patch.ts';
@@ -12,7 +12,7 @@ import { strategicPatch } from './strategic-patch.ts';
 const MAX_COPIES = 10;
 const MAX_OPERATIONS = 10_000;
 
-/** What a patch other than an apply makes of an object. Throws the server's refusal, or `NeedsServer`. */
+/** What a patch other than an apply makes of an object. Throws the server's API error, or `NeedsServer`. */
 export function patched(action: DryRunAction, patch: Patch, current: Wire): Wire {
   const { apiVersion, kind } = action.resource;
   if (patch.type === 'json') return applyOperations(action, current, patch.body as Operation[]);
@@ -20,7 +20,7 @@ export function patched(action: DryRunAction, patch: Patch, current: Wire): Wire
   if (/\./.test(groupOf(apiVersion)) && !groupOf(apiVersion).endsWith('.k8s.io')) {
     throw new KubeError({
       code: 415,
-      message: `${kind} is a custom resource, and takes no strategic patch.`,
+      message: `${kind} is a custom resource, and does not support strategic merge patches.`,
     });
   }
   return strategicPatch(action.resource, current, patch.body as Wire);

@@ -26,7 +26,7 @@ export class Recorder {
     this.#options = options;
   }
 
-  record(action: DryRunAction, { change, unapplied, unverified, refusal }: Outcome): RecordedAction {
+  record(action: DryRunAction, { change, unapplied, unverified, failure }: Outcome): RecordedAction {
     const { resource, object, patch } = action;
     const hide = isSensitive(resource, object ?? patch?.body);
     const details = {
@@ -36,7 +36,7 @@ export class Recorder {
       unapplied,
       unverified,
       // Only the reason: a reactor's message may quote anything.
-      error: refusal === undefined ? undefined : (asKubeError(refusal)?.reason ?? 'Error'),
+      error: failure === undefined ? undefined : (asKubeError(failure)?.reason ?? 'Error'),
     };
     const entry = { ...action, ...withFields({}, details) };
     this.actions.push(entry);

@@ -2,7 +2,7 @@ import { cloneObject, KubeError, type Patch, type TransportRequest } from '@keel
 import { isRecord, quote } from '@keelson/core/toolkit';
 import { load } from 'js-yaml';
 import type { Wire } from '../../wire.ts';
-import { badRequest } from '../refusals.ts';
+import { badRequest } from '../api-errors.ts';
 
 const MAX_BODY_BYTES = 3 * 1024 * 1024;
 const PATCH_TYPES = new Map<string, Patch['type']>([
@@ -16,7 +16,10 @@ const PATCH_TYPES = new Map<string, Patch['type']>([
 export function parseBody({ body, headers }: TransportRequest): unknown {
   if (!body) return undefined;
   if (Buffer.byteLength(body) > MAX_BODY_BYTES) {
-    throw new KubeError({ code: 413, message: 'The request is larger than the 3 MiB that a server takes.' });
+    throw new KubeError({
+      code: 413,
+      message: 'The request is larger than the 3 MiB that the API server accepts.',
+    });
   }
   const isYaml = headers['content-type']?.includes('yaml') && !body.startsWith('{"');
   try {

@@ -55,7 +55,7 @@ export class Catalog {
     if (!resource) {
       throw new KubeError({
         code: 404,
-        message: `The dry run knows no ${quote(plural)} in ${apiVersion}. Pass the resource in the option "resources".`,
+        message: `The dry run does not know the resource ${quote(plural)} in ${apiVersion}. Pass the resource in the option "resources".`,
       });
     }
     this.learn(resource);

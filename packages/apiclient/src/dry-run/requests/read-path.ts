@@ -1,7 +1,7 @@
 import { KubeError, type TransportRequest } from '@keelson/core';
 import type { Wire } from '../../wire.ts';
 import type { DryRunGetter } from '../getters/getter.ts';
-import { notAllowed } from '../refusals.ts';
+import { notAllowed } from '../api-errors.ts';
 import type { Catalog } from './catalog.ts';
 
 const VERSION_PATH = /^\/(?:api\/([^/]+)|apis\/([^/]+\/[^/]+))\/?$/;

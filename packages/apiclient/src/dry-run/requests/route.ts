@@ -1,5 +1,5 @@
 import { quote } from '@keelson/core/toolkit';
-import { badRequest } from '../refusals.ts';
+import { badRequest } from '../api-errors.ts';
 
 /** What the path of a request for objects says. */
 export interface Route {

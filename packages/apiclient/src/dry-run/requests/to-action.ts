@@ -1,7 +1,7 @@
 import { fromWire, KubeError, type Resource, type TransportRequest } from '@keelson/core';
 import { listAt, recordAt, textAt, type Wire, withFields } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
-import { notAllowed } from '../refusals.ts';
+import { notAllowed } from '../api-errors.ts';
 import { asObject, asPatch } from './body.ts';
 import type { Route } from './route.ts';
 

@@ -8,7 +8,7 @@ import type { ApplyLedger } from '../patches/apply-ledger.ts';
 import { applyPatch } from '../patches/apply-patch.ts';
 import { NeedsServer } from '../patches/needs-server.ts';
 import { patched } from '../patches/patched.ts';
-import { alreadyExists, badRequest, conflict, invalid, notFound } from '../refusals.ts';
+import { alreadyExists, badRequest, conflict, invalid, notFound } from '../api-errors.ts';
 import { hasKnownScale, scaleOf, withScale } from './scale.ts';
 import type { Slot } from './store.ts';
 import { asCreated, asUpdated } from './stored-form.ts';

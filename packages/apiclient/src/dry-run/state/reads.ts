@@ -2,7 +2,7 @@ import { keyOf } from '@keelson/core';
 import type { Wire } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
 import type { Outcome } from '../outcome.ts';
-import { notAllowed, notFound } from '../refusals.ts';
+import { notAllowed, notFound } from '../api-errors.ts';
 import { hasKnownScale, scaleOf } from './scale.ts';
 import type { Slot } from './store.ts';
 import type { Listing, View } from './view.ts';
@@ -11,7 +11,7 @@ export async function get(view: View, action: DryRunAction, signal: AbortSignal)
   const { resource, subresource } = action;
   const key = keyOf({ metadata: { namespace: action.namespace, name: action.name ?? '' } });
   const answer = (slot: Slot | undefined, shape = (object: Wire): Wire => object): Outcome =>
-    slot?.object ? { reply: shape(slot.object) } : { refusal: notFound(action), isUnhandled: !slot };
+    slot?.object ? { reply: shape(slot.object) } : { failure: notFound(action), isUnhandled: !slot };
   if (subresource !== 'scale') return view.withSlot(resource, key, signal, answer);
   if (hasKnownScale(resource)) return view.withSlot(resource, key, signal, (slot) => answer(slot, scaleOf));
   const slot = view.store.recall(resource, key);

@@ -2,7 +2,7 @@ import { parseSelector } from '@keelson/core';
 import { messageOf, parseFieldSelector } from '@keelson/core/toolkit';
 import { recordAt, textAt, type Wire } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
-import { badRequest } from '../refusals.ts';
+import { badRequest } from '../api-errors.ts';
 
 /** Tells whether an object falls under an action's namespace and selectors. */
 export function selectionOf({

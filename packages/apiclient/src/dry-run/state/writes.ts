@@ -5,7 +5,7 @@ import { listAt, textAt, valueAt, type Wire } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
 import type { Outcome } from '../outcome.ts';
 import { ApplyLedger } from '../patches/apply-ledger.ts';
-import { invalid } from '../refusals.ts';
+import { invalid } from '../api-errors.ts';
 import { type Plan, planWrite } from './plan.ts';
 import { listReply } from './reads.ts';
 import { scaleOf } from './scale.ts';

@@ -5,19 +5,19 @@ import type { DryRunAction } from './action.ts';
 type Target = Pick<DryRunAction, 'resource' | 'name'>;
 
 export function notFound(target: Target): KubeError {
-  return refusal(target, 404, 'NotFound', 'not found');
+  return apiError(target, 404, 'NotFound', 'not found');
 }
 
 export function alreadyExists(target: Target): KubeError {
-  return refusal(target, 409, 'AlreadyExists', 'already exists');
+  return apiError(target, 409, 'AlreadyExists', 'already exists');
 }
 
 export function conflict(target: Target, field: string): KubeError {
-  return refusal(target, 409, 'Conflict', `has another ${field} by now. Read it again`);
+  return apiError(target, 409, 'Conflict', `has a different ${field} now. Read it again`);
 }
 
 export function invalid(target: Target, why: string): KubeError {
-  return refusal(target, 422, 'Invalid', `is invalid: ${why}`);
+  return apiError(target, 422, 'Invalid', `is invalid: ${why}`);
 }
 
 export function badRequest(message: string): KubeError {
@@ -29,7 +29,7 @@ export function notAllowed(what: string): KubeError {
   return new KubeError({ code: 405, message: `A dry run neither simulates nor sends ${what}.` });
 }
 
-function refusal(
+function apiError(
   { resource, name = '' }: Target,
   code: number,
   reason: string,
