@@ -31,6 +31,7 @@ export {
   isDeleted,
   isDeletedOrReplaced,
   isDeploymentRolledOut,
+  type ObjectWithConditions,
 } from './wait/checks.ts';
 export type {
   ClusterConfiguration,
