@@ -9,7 +9,7 @@ import { addCloneSetController } from '../../examples/cloneset-controller/src/co
 import { NodeMaintenances } from '../../examples/node-maintenance-operator/src/node-maintenance.ts';
 import { MaintenanceReconciler } from '../../examples/node-maintenance-operator/src/reconciler.ts';
 import { CRDS } from '../hvpa/support/crds.ts';
-import { Shop } from '../hvpa/support/shop.ts';
+import { oomKilled, Shop } from '../hvpa/support/shop.ts';
 import { buildPod, buildPodSpec } from '../support/pod.ts';
 import { buildCrd } from '../support/widgets.ts';
 import { SOUND } from './sound-operator.ts';
@@ -122,14 +122,17 @@ export const SUBJECTS: Record<string, ExploreOptions & { withControllers?: boole
     async scenario({ client, namespace, settled }) {
       const shop = new Shop(client, namespace);
       await shop.createTarget();
-      await shop.createHvpa();
+      // A half step that is taken twice, or not recorded, shows in the end state.
+      await shop.createHvpa({ weight: 50, vpa: { scaleUp: { stabilizationDuration: '1h' } } });
+      await settled();
+      await shop.edit({ spec: { hpa: { deploy: false } } });
       await settled();
       const [vpa] = await shop.list(VerticalPodAutoscalers);
       const containerRecommendations = [{ containerName: 'app', target: { memory: '2G' } }];
       const body = { status: { recommendation: { containerRecommendations } } };
       await client.patch(VerticalPodAutoscalers, keyOf(vpa!), { type: 'merge', body });
       await settled();
-      await shop.edit({ spec: { hpa: { deploy: false } } });
+      await shop.runPod('victim', '1500M', oomKilled(new Date(Date.now() + 1000)));
     },
   },
 };

@@ -180,7 +180,7 @@ describe('a half step inside a stabilisation window is taken once', () => {
     await expectOneStep(shop);
   });
 
-  test.for([
+  const faults = [
     [
       'the status write is refused',
       (proxy) => proxy.fail({ method: 'PUT', path: '/status' }, { status: 403 }),
@@ -197,11 +197,34 @@ describe('a half step inside a stabilisation window is taken once', () => {
       "the target's write meets a conflict",
       (proxy) => proxy.fail({ method: 'PUT', path: '/deployments' }, { status: 409 }),
     ],
-  ])('although %s', async ([, injectFault], context) => {
+  ];
+
+  test.for(faults)('although %s', async ([, injectFault], context) => {
     const { shop, proxy, pass } = await prepare(context);
     const fault = injectFault(proxy);
     await expect(pass()).rejects.toThrow(/./);
     fault.remove();
+    await pass();
+    await pass();
+    await expectOneStep(shop);
+  });
+
+  test.for(faults)('although %s, and the operator restarts', async ([, injectFault], context) => {
+    const { shop, proxy, pass } = await prepare(context);
+    injectFault(proxy);
+    await expect(pass()).rejects.toThrow(/./);
+    const restarted = new HvpaReconciler({ client: env.client });
+    await restarted.reconcile(shop.key);
+    await restarted.reconcile(shop.key);
+    await expectOneStep(shop);
+  });
+
+  test("although the target's annotation holds a record that the server rejects", async (context) => {
+    const { shop, pass } = await prepare(context);
+    const hvpaUid = (await env.client.get(Hvpas, shop.key)).metadata.uid;
+    const record = { hvpaUid, time: '2025-01-01T12:00:00Z', vpaWeight: 50, appliedScaling: { hpaStatus: 1 } };
+    const metadata = { annotations: { 'hvpa.keelson.dev/last-scaling': JSON.stringify(record) } };
+    await env.client.patch(Deployments, shop.key, { type: 'merge', body: { metadata } });
     await pass();
     await pass();
     await expectOneStep(shop);

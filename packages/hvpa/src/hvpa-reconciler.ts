@@ -23,6 +23,7 @@ import { Suspects } from './oom/suspects.ts';
 import type { Pass } from './pass.ts';
 import { cachedReads, LIVE_READS, type Reads } from './reads/reads.ts';
 import { Scaler } from './scaler.ts';
+import { findUnrecordedScaling } from './scaling-record.ts';
 import { summarize } from './spec/problems.ts';
 import { validateHvpa } from './spec/validate-hvpa.ts';
 import { editStatus, withError, withOutcome, withoutError } from './status.ts';
@@ -128,10 +129,7 @@ export class HvpaReconciler {
     isLive: boolean,
     pass: Pass,
   ): Promise<ReconcileResult> {
-    if (!found || found.metadata?.deletionTimestamp) {
-      this.#scaler.forget(key);
-      return this.#setAside(key);
-    }
+    if (!found || found.metadata?.deletionTimestamp) return this.#setAside(key);
     const problems = validateHvpa(found);
     if (problems.length > 0) return this.#reject(found, summarize(problems), pass);
     let hvpa = await editStatus(found, (status) => withoutError(status, 'Validate'), pass);
@@ -139,10 +137,11 @@ export class HvpaReconciler {
     const target = await readTarget(pass.client, hvpa, pass.signal);
     this.#trackPods(key, hvpa, target.object);
     const suspects = this.#suspects.podsOf(key);
-    // Whether a pod's death counts depends on the very latest scaling, which a cached Hvpa may lack.
-    if (suspects.length > 0 && !isLive)
+    const unrecorded = findUnrecordedScaling(hvpa, target.object);
+    // Both depend on the latest scaling, which a cached Hvpa may not show yet.
+    if ((suspects.length > 0 || unrecorded) && !isLive)
       return this.#reconcile(key, await LIVE_READS.hvpa(key, pass), true, pass);
-    hvpa = await this.#scaler.record(hvpa, target.object, pass);
+    if (unrecorded) hvpa = await this.#scaler.record(hvpa, unrecorded, pass);
     hvpa = await overrideIfOutOfMemory(hvpa, target.object, suspects, pass);
     this.#suspects.dismiss(key, suspects);
 

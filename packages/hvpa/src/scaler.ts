@@ -1,34 +1,16 @@
-import {
-  cloneObject,
-  formatKey,
-  isTransient,
-  keyOf,
-  KubeError,
-  type ObjectKey,
-  type Resource,
-} from '@keelson/core';
+import { cloneObject, type Resource } from '@keelson/core';
 import type { Hvpa } from './api/hvpa.ts';
-import { containersOf, type Target } from './api/target.ts';
+import type { Target } from './api/target.ts';
 import type { ScalingDecision } from './decision/decide-scaling.ts';
-import { hasSize, sizeOf } from './decision/resize.ts';
-import { RESOURCE_NAMES } from './decision/units.ts';
 import type { Pass } from './pass.ts';
+import { createRecord, SCALING_ANNOTATION, type ScalingRecord } from './scaling-record.ts';
 import { editStatus, withScaling } from './status.ts';
 
-interface Scaling {
-  hvpaUid: string | undefined;
-  decision: ScalingDecision;
-  time: Date;
-  /** False until the server has confirmed the write to the target. */
-  isConfirmed: boolean;
-}
-
 /**
- * Scaling takes two writes: one to the target, and one that starts the stabilisation window in the Hvpa's status.
- * A scaling is remembered from before the first until after the second, so that no fault makes it happen twice.
+ * Scaling takes two writes: one to the target, and one that starts the stabilization window in the Hvpa's status.
+ * The first also stores a record in an annotation, so that the second can still be made after a crash.
  */
 export class Scaler {
-  readonly #unrecorded = new Map<string, Scaling>();
   readonly #onScaled: () => void;
 
   constructor(onScaled: () => void) {
@@ -43,50 +25,28 @@ export class Scaler {
     decision: ScalingDecision,
     pass: Pass,
   ): Promise<Hvpa> {
-    const scaling = { hvpaUid: hvpa.metadata?.uid, decision, time: new Date(), isConfirmed: false };
-    this.#unrecorded.set(formatKey(keyOf(hvpa)), scaling);
-    try {
-      await pass.client.update(resource, scaled(target, decision), { signal: pass.signal });
-    } catch (error) {
-      if (error instanceof KubeError && !isTransient(error)) this.forget(keyOf(hvpa));
-      throw error;
-    }
-    scaling.isConfirmed = true;
-    return this.record(hvpa, target, pass);
+    const record = createRecord(hvpa, decision, new Date());
+    await pass.client.update(resource, scaled(target, decision, record), { signal: pass.signal });
+    return this.record(hvpa, record, pass);
   }
 
-  /** Completes a scaling that is not yet in the status. If its reply was lost, the target shows whether it happened. */
-  async record(hvpa: Hvpa, target: Target, pass: Pass): Promise<Hvpa> {
-    const scaling = this.#unrecorded.get(formatKey(keyOf(hvpa)));
-    if (!scaling) return hvpa;
-    const { hvpaUid, decision, time, isConfirmed } = scaling;
-    let recorded = hvpa;
-    if (hvpaUid === hvpa.metadata?.uid && (isConfirmed || shows(target, decision))) {
-      recorded = await editStatus(hvpa, (status) => withScaling(status, decision, time), pass);
-      pass.logger?.info({ vpaWeight: decision.vpaWeight, ...decision.appliedScaling }, 'Scaled the target');
-      this.#onScaled();
-    }
-    this.forget(keyOf(hvpa));
+  /** Makes the second write. */
+  async record(hvpa: Hvpa, record: ScalingRecord, pass: Pass): Promise<Hvpa> {
+    const recorded = await editStatus(
+      hvpa,
+      (status) => withScaling(status, record, new Date(record.time)),
+      pass,
+    );
+    pass.logger?.info({ vpaWeight: record.vpaWeight, ...record.appliedScaling }, 'Scaled the target');
+    this.#onScaled();
     return recorded;
   }
-
-  forget(key: ObjectKey): void {
-    this.#unrecorded.delete(formatKey(key));
-  }
 }
 
-function scaled(target: Target, { replicas, containers }: ScalingDecision): Target {
-  const { spec = {}, ...copy } = cloneObject(target);
+function scaled(target: Target, { replicas, containers }: ScalingDecision, record: ScalingRecord): Target {
+  const { metadata, spec = {}, ...copy } = cloneObject(target);
   if (replicas !== undefined) spec.replicas = replicas;
   if (spec.template?.spec) spec.template.spec.containers = containers;
-  return { ...copy, spec };
-}
-
-function shows(target: Target, { hpaScaled, replicas, containers }: ScalingDecision): boolean {
-  if (hpaScaled && target.spec?.replicas !== replicas) return false;
-  return containersOf(target).every((actual, index) =>
-    RESOURCE_NAMES.every((resource) =>
-      hasSize(actual, resource, sizeOf(containers[index] ?? actual, resource)),
-    ),
-  );
+  const annotations = { ...metadata?.annotations, [SCALING_ANNOTATION]: JSON.stringify(record) };
+  return { ...copy, metadata: { ...metadata, annotations }, spec };
 }

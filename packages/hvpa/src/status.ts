@@ -43,9 +43,12 @@ export function withOutcome(
 }
 
 /** Records a scaling, which starts the stabilisation window and spends the override. */
-export function withScaling(status: HvpaStatus, decision: ScalingDecision, now: Date): HvpaStatus {
+export function withScaling(
+  status: HvpaStatus,
+  { vpaWeight, appliedScaling }: Pick<ScalingDecision, 'vpaWeight' | 'appliedScaling'>,
+  now: Date,
+): HvpaStatus {
   const { overrideScaleUpStabilization: _override, hpaWeight: _hpa, vpaWeight: _vpa, ...kept } = status;
-  const { vpaWeight, appliedScaling } = decision;
   return {
     ...kept,
     ...(vpaWeight > 0 && { vpaWeight }),
@@ -73,6 +76,6 @@ export function withoutError(status: HvpaStatus, operation: Operation): HvpaStat
   return lastError?.lastOperation === operation ? others : status;
 }
 
-function formatTime(time: Date): string {
+export function formatTime(time: Date): string {
   return time.toISOString().replace(/\.\d+Z$/, 'Z');
 }
