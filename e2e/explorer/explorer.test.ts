@@ -71,7 +71,7 @@ describe.concurrent('exploreFaults', { timeout: 300_000 }, () => {
     // Two clean runs, the fault, and both again to confirm it.
     expect(runs).toBe(5);
     await expect(exploreFaults(env, { ...IDLE, replay })).rejects.toThrow(
-      'They have: before patch configmaps/settings;',
+      'Choose one of: before patch configmaps/settings;',
     );
   });
 
@@ -169,6 +169,17 @@ describe.concurrent('exploreFaults', { timeout: 300_000 }, () => {
     });
   });
 
+  it('reports a fault whose request did not come again as unreached', async ({ expect }) => {
+    let starts = 0;
+    const start = atStart(async (context) => {
+      const isCleanRun = ++starts <= 2;
+      await applySettings(context);
+      if (isCleanRun) await applySettings(context);
+    });
+    const report = await exploreFaults(env, { ...IDLE, start, faults: ['lost-reply'], concurrency: 2 });
+    expect(report.unreached).toEqual([{ fault: 'lost-reply', at: 'patch configmaps/settings #2' }]);
+  });
+
   it('reports an operator that fails without a fault', async ({ expect }) => {
     const report = await exploreFaults(env, { ...IDLE, start: () => Promise.reject(new Error('No config')) });
     expect(report).toMatchObject({
@@ -219,7 +230,7 @@ describe.concurrent('exploreFaults', { timeout: 300_000 }, () => {
 
   it.for([
     ['start must be a function', { start: undefined }],
-    ['faults must be a list', { faults: ['crashes'] }],
+    ['faults must be an array', { faults: ['crashes'] }],
     ['replay must be a failure', { replay: 'crash' }],
     ['maxRuns must be', { maxRuns: 0 }],
     ['My typo', { scenario: () => Promise.reject(new Error('My typo')) }],

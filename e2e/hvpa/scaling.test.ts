@@ -141,7 +141,7 @@ describe('scaling', () => {
   });
 });
 
-describe('a half step inside a stabilisation window is taken once', () => {
+describe('a half step inside a stabilization window is taken once', () => {
   async function prepare(context) {
     const shop = await openShop({ weight: 50, vpa: PATIENT });
     const proxy = await proxyFor(env, context);
@@ -250,7 +250,7 @@ describe('running out of memory', () => {
   }
   const expectScaledUp = (shop) => expect.poll(shop.memory).toBe('1181117k');
 
-  test('an OOM kill overrides stabilisation and the minimum change, once', async (context) => {
+  test('an OOM kill overrides stabilization and the minimum change, once', async (context) => {
     const shop = await openBlockedShop();
     await operate(shop, context);
     await expect.poll(shop.blockedReasons).toEqual(['StabilizationWindow']);

@@ -16,7 +16,7 @@ import {
   GUARDED,
   type Maintenance,
   Maintenances,
-  patiently,
+  withRetries,
   POOL,
   SURGED_REPLICAS,
   type World,
@@ -42,7 +42,7 @@ const ALLOWED_GROWTH = { heapMb: 10, sockets: 40 };
 // Times on objects are whole seconds, and an eviction may still be on its way when a maintenance ends.
 const CLOCK_SLACK_MS = 2000;
 
-const LEAST_READY = {
+const MIN_READY = {
   ...Object.fromEntries(Object.entries(GUARDED).map(([app, replicas]) => [app, replicas - 1])),
   surged: SURGED_REPLICAS,
 };
@@ -107,9 +107,9 @@ export class Witness {
       const unavailable = new Set<string>();
       for await (const event of listWatch(client, Nodes, { ...options, labelSelector: 'pool=roll' })) {
         if ('object' in event) {
-          const isOut =
+          const isUnavailable =
             event.object.spec?.unschedulable || findCondition(event.object, 'Ready')?.status !== 'True';
-          unavailable[isOut ? 'add' : 'delete'](keyOf(event.object).name);
+          unavailable[isUnavailable ? 'add' : 'delete'](keyOf(event.object).name);
         }
         if (unavailable.size > 1 && !('missed' in event && event.missed))
           this.findings.roll.add(`${[...unavailable].join(' and ')} were unavailable at once`);
@@ -138,7 +138,7 @@ export class Witness {
   }
 
   async checkTaints({ client, taints }: World): Promise<void> {
-    const { items } = await patiently(() => client.list(Nodes));
+    const { items } = await withRetries(() => client.list(Nodes));
     for (const [key, name] of taints) {
       const stored = items.find((node) => node.metadata?.name === name)?.spec?.taints ?? [];
       if (!stored.some((taint) => taint.key === key))
@@ -161,7 +161,7 @@ export class Witness {
   }
 
   #checkBudgets(): void {
-    for (const [app, least] of Object.entries(LEAST_READY)) {
+    for (const [app, least] of Object.entries(MIN_READY)) {
       const ready = [...this.#pods.values()].filter(
         (pod) => pod.metadata?.labels?.['app'] === app && isReady(pod),
       ).length;

@@ -16,15 +16,16 @@ export async function findUnsettled({ client, maintained }: World): Promise<stri
     (pod) => !(isReady(pod) && getControllerOf(pod)) && `pod ${keyOf(pod).name} is unready or an orphan`,
   );
   for (const { metadata: { name = '' } = {}, spec } of nodes.items) {
-    const isOut = maintained.has(name);
+    const isUnavailable = maintained.has(name);
     const maintenance = maintenances.items.find(({ metadata }) => metadata?.name === name);
     const isTainted = spec?.taints?.some(({ key }) => key.endsWith('/maintenance')) ?? false;
     problems.push(
-      (Boolean(spec?.unschedulable) !== isOut || isTainted !== isOut) &&
+      (Boolean(spec?.unschedulable) !== isUnavailable || isTainted !== isUnavailable) &&
         `the cordon or taint of ${name} is wrong`,
-      (isOut ? findCondition(maintenance ?? {}, 'Drained')?.status !== 'True' : maintenance !== undefined) &&
-        `the maintenance of ${name} is not done`,
-      isOut && pods.items.some((pod) => pod.spec?.nodeName === name) && `${name} still has pods`,
+      (isUnavailable
+        ? findCondition(maintenance ?? {}, 'Drained')?.status !== 'True'
+        : maintenance !== undefined) && `the maintenance of ${name} is not done`,
+      isUnavailable && pods.items.some((pod) => pod.spec?.nodeName === name) && `${name} still has pods`,
     );
   }
   for (const { metadata, spec, status } of sets.items) {

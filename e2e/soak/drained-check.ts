@@ -1,6 +1,6 @@
 import { isExpired, type KubeClient, type KubeObject, keyOf } from '@keelson/core';
 import type { V1Node } from '@kubernetes/client-node';
-import { patiently } from './world.ts';
+import { withRetries } from './world.ts';
 
 /**
  * The pods that a node held at the moment when it was reported as drained. All kinds share one etcd, so the
@@ -30,7 +30,7 @@ function listAt<T = KubeObject>(
   resourceVersion: string | undefined,
 ): Promise<T[]> {
   const query = { fieldSelector, ...(resourceVersion && { resourceVersion, resourceVersionMatch: 'Exact' }) };
-  return patiently(async () => {
+  return withRetries(async () => {
     try {
       return (
         (await client.request({ method: 'GET', path: `/api/v1/${plural}`, query })).json() as { items: T[] }

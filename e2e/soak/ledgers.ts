@@ -13,7 +13,7 @@ import {
 import { InformerCache } from '@keelson/runtime';
 import type { V1ConfigMap } from '@kubernetes/client-node';
 import { Random } from './random.ts';
-import { NAMESPACE, patiently } from './world.ts';
+import { NAMESPACE, withRetries } from './world.ts';
 
 const WRITERS = 8;
 export const LEDGERS: { namespace: string; name: string }[] = Array.from({ length: 24 }, (_, n) => ({
@@ -43,7 +43,7 @@ export class Ledgers {
   /** Writes until the signal aborts. */
   async run(seed: string, pauseMs: number, signal: AbortSignal): Promise<void> {
     for (const metadata of LEDGERS)
-      await patiently(() => createOrMutate(this.#client, ConfigMaps, { metadata }, () => {}));
+      await withRetries(() => createOrMutate(this.#client, ConfigMaps, { metadata }, () => {}));
     const write = async (writer: string): Promise<void> => {
       const random = new Random(`${seed}/${writer}`);
       for (let serial = 1; !signal.aborted; serial++) {
@@ -63,7 +63,7 @@ export class Ledgers {
 
   async checkStored(admin: KubeClient): Promise<void> {
     for (const key of LEDGERS)
-      await this.#check('the server', key, () => patiently(() => admin.get(ConfigMaps, key)));
+      await this.#check('the server', key, () => withRetries(() => admin.get(ConfigMaps, key)));
   }
 
   async #writeOnce(writer: string, serial: number, random: Random, signal: AbortSignal): Promise<void> {

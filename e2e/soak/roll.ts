@@ -4,7 +4,7 @@ import { sleep } from '@keelson/core';
 import { startFaultProxy, type SimulatedNodes, type TestEnv } from '@keelson/testenv';
 import type { Witness } from './checks.ts';
 import { Replica } from './replica.ts';
-import { patiently, POOL } from './world.ts';
+import { withRetries, POOL } from './world.ts';
 
 export type RollerRequest = { type: 'start' | 'finished' } | { type: 'reboot'; node: string };
 
@@ -66,7 +66,7 @@ export class Roll {
     if (request.type === 'reboot') {
       this.#reboots.push(request.node);
       await this.#witness.checkDrained(request.node);
-      patiently(() => this.#nodes.reboot(request.node, { downMs: REBOOT_MS })).catch(() => {});
+      withRetries(() => this.#nodes.reboot(request.node, { downMs: REBOOT_MS })).catch(() => {});
     } else if (request.type === 'finished') {
       this.#checkReboots();
       this.#state = 'idle';

@@ -11,7 +11,7 @@ import { Random } from './random.ts';
 import { EXAMPLES, type Operator, Replica } from './replica.ts';
 import { Roll } from './roll.ts';
 import { sabotage } from './sabotage.ts';
-import { NODES, patiently, POOL, POOL_TAINT, World } from './world.ts';
+import { NODES, withRetries, POOL, POOL_TAINT, World } from './world.ts';
 
 export interface SoakOptions {
   seed: string;
@@ -183,7 +183,7 @@ async function disturb(
 async function untilSettled(world: World, timeoutMs: number): Promise<string[]> {
   const deadline = performance.now() + timeoutMs;
   for (;;) {
-    const unsettled = await patiently(() => findUnsettled(world));
+    const unsettled = await withRetries(() => findUnsettled(world));
     if (unsettled.length === 0 || performance.now() > deadline) return unsettled;
     await sleep(500);
   }

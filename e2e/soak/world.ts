@@ -128,7 +128,7 @@ export class World {
           metadata: { namespace: NAMESPACE, name: `orphan-${serial}`, labels: { app: 'clone' } },
         }),
     ]);
-    await patiently(action);
+    await withRetries(action);
   }
 
   async toggleMaintenance(name: string): Promise<void> {
@@ -164,6 +164,6 @@ export class World {
 }
 
 /** A server that is starting gives any answer for a moment, 403 and 404 included. */
-export function patiently<T>(step: () => Promise<T>): Promise<T> {
+export function withRetries<T>(step: () => Promise<T>): Promise<T> {
   return retry(step, { shouldRetry: () => true, backoff: { attempts: 100 } });
 }

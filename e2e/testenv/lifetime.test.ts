@@ -2,9 +2,10 @@ import { execFileSync, spawn } from 'node:child_process';
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { Leases, Namespaces } from '@keelson/core';
+import { CustomResourceDefinitions, Leases, Namespaces, ServiceAccounts } from '@keelson/core';
 import { startTestEnv } from '@keelson/testenv';
 import { describe, it } from 'vitest';
+import { buildCrd } from '../support/widgets.ts';
 
 const processesWith = (text) =>
   execFileSync('ps', ['-A', '-ww', '-o', 'args'], { encoding: 'utf8' })
@@ -15,9 +16,14 @@ describe.concurrent('several control planes at once', () => {
   it('stop() leaves no process or file, and may be called again', async ({ expect }) => {
     const env = await startTestEnv({
       controllerManager: true,
+      crds: [buildCrd()],
       args: { controllerManager: { 'leader-elect': true } },
     });
     await env.client.get(Leases, { namespace: 'kube-system', name: 'kube-controller-manager' });
+    // The CRDs are stored before the controllers' first write, so the garbage collector knows them from its start.
+    const crd = await env.client.get(CustomResourceDefinitions, buildCrd().metadata);
+    const account = await env.client.get(ServiceAccounts, { namespace: 'default', name: 'default' });
+    expect(Number(crd.metadata.resourceVersion)).toBeLessThan(Number(account.metadata.resourceVersion));
     expect(processesWith(env.folder).join('\n')).toMatch(/etcd/);
     await Promise.all([env.stop(), env.stop()]);
     expect(processesWith(env.folder)).toEqual([]);
@@ -27,20 +33,26 @@ describe.concurrent('several control planes at once', () => {
   });
 
   it.for(['is killed with SIGKILL', 'forgets to stop it'])(
-    'none outlives a parent that %s',
+    'each survives Ctrl-C, but not a parent that %s',
     async (how, context) => {
       const { expect } = context;
       const program = `
       import { startTestEnv } from '@keelson/testenv';
-      console.log((await startTestEnv()).folder);
+      const { client, folder } = await startTestEnv();
+      process.on('SIGINT', () => client.request({ method: 'GET', path: '/livez' }).then(() => 'up', () => 'down').then(console.log));
+      console.log(folder);
       process.stdin.resume();`;
       const parent = spawn(process.execPath, ['--input-type=module', '-e', program], {
         cwd: import.meta.dirname,
+        detached: true,
         stdio: ['pipe', 'pipe', 'inherit'],
       });
       context.onTestFinished(() => void parent.kill('SIGKILL'));
       const folder = String((await once(parent.stdout, 'data'))[0]).trim();
       expect(processesWith(folder).join('\n')).toMatch(/kube-apiserver/);
+      // A terminal sends Ctrl-C to the whole process group.
+      process.kill(-parent.pid, 'SIGINT');
+      expect(String((await once(parent.stdout, 'data'))[0]).trim()).toBe('up');
       if (how.includes('SIGKILL')) parent.kill('SIGKILL');
       else parent.stdin.end();
       await once(parent, 'exit');

@@ -280,7 +280,7 @@ describe.concurrent('simulated nodes', () => {
     expect(findCondition(await sim.addNode(node), 'Ready').status).toBe('True');
     await env.client.create(Nodes, { metadata: { name: 'real' } });
     await expect(sim.addNode('real')).rejects.toMatchObject({ reason: 'AlreadyExists' });
-    await expect(sim.setReady('real', false)).rejects.toThrow('not simulated here');
+    await expect(sim.setReady('real', false)).rejects.toThrow('not a simulated node');
   });
 
   it('report a bad delay', async (context) => {

@@ -108,10 +108,10 @@ describe('CRDs', () => {
     const clash = buildCrd('Gadget');
     clash.spec.names.kind = 'Widget';
     await expect(env.installCrds(clash)).rejects.toThrow(
-      /refused the names of gadgets.example.com.*already in use/,
+      /rejected the names of gadgets.example.com.*already in use/,
     );
     await expect(env.installCrds(save('none.yaml', '# empty'))).rejects.toThrow(
-      'none.yaml holds no CustomResourceDefinition',
+      'none.yaml contains no CustomResourceDefinition',
     );
   });
 });

@@ -43,7 +43,7 @@ export interface HvpaReconcilerOptions {
   concurrency?: number | undefined;
 }
 
-/** What a single call may be given. Under a manager, the manager supplies both. */
+/** The options of a single call. Under a manager, the manager supplies both. */
 export interface HvpaCallOptions extends Abortable {
   logger?: Logger | undefined;
 }
@@ -51,7 +51,14 @@ export interface HvpaCallOptions extends Abortable {
 // Targets are not watched, and windows open without any event.
 const RESYNC_MS = 60_000;
 
-/** Gives each Hvpa its HPA and VPA, and scales its target by what they advise. */
+/**
+ * Creates the HPA and VPA of each Hvpa, and scales its target by their recommendations.
+ *
+ * @example
+ * const manager = new Manager({ client });
+ * await new HvpaReconciler({ client }).setupWithManager(manager);
+ * await manager.run({ signal });
+ */
 export class HvpaReconciler {
   readonly #options: HvpaReconcilerOptions;
   readonly #metrics: HvpaMetrics;
@@ -72,12 +79,15 @@ export class HvpaReconciler {
   /** Adds the controller `hvpa` to the manager, and its metrics to the manager's registry. Call it once. */
   async setupWithManager(manager: Manager, { signal }: Abortable = {}): Promise<void> {
     const children = [(await this.#chooseHpaKind(signal)).resource, VerticalPodAutoscalers];
-    if (this.#reads !== LIVE_READS) throw new Error('This HvpaReconciler has a manager. Create a new one.');
+    if (this.#reads !== LIVE_READS)
+      throw new Error('setupWithManager was already called. Create a new HvpaReconciler for each manager.');
     manager.addController({
       name: 'hvpa',
       for: Hvpas,
       owns: children,
-      watches: [{ resource: Pods, predicate: isWorthALook, map: (pod: V1Pod) => this.#suspects.report(pod) }],
+      watches: [
+        { resource: Pods, predicate: mayBeOutOfMemory, map: (pod: V1Pod) => this.#suspects.report(pod) },
+      ],
       concurrency: this.#options.concurrency ?? 16,
       reconcile: (key, context) => this.reconcile(key, context),
     });
@@ -92,9 +102,9 @@ export class HvpaReconciler {
   }
 
   /**
-   * One pass over one Hvpa. It writes nothing if nothing is due. An invalid Hvpa resolves, with the reason in
-   * `status.lastError`; any other failure rejects, and the pass can safely be repeated. Without a manager it
-   * reads everything live and sees no OOM kills. Never run two passes over the same Hvpa at once.
+   * Reconciles one Hvpa. It writes nothing if nothing has to change. An invalid Hvpa resolves, with the reason in
+   * `status.lastError`; any other failure rejects, and is safe to retry. Without a manager it
+   * reads everything live and sees no OOM kills. Never reconcile the same Hvpa twice at once.
    */
   async reconcile(key: ObjectKey, { signal, logger }: HvpaCallOptions = {}): Promise<ReconcileResult> {
     const pass = { client: this.#options.client, signal, logger: safeLogger(logger) };
@@ -129,7 +139,7 @@ export class HvpaReconciler {
     isLive: boolean,
     pass: Pass,
   ): Promise<ReconcileResult> {
-    if (!found || found.metadata?.deletionTimestamp) return this.#setAside(key);
+    if (!found || found.metadata?.deletionTimestamp) return this.#stopTracking(key);
     const problems = validateHvpa(found);
     if (problems.length > 0) return this.#reject(found, summarize(problems), pass);
     let hvpa = await editStatus(found, (status) => withoutError(status, 'Validate'), pass);
@@ -148,7 +158,7 @@ export class HvpaReconciler {
     const advice = await reconcileChildren(hvpa, await this.#chooseHpaKind(pass.signal), this.#reads, pass);
     const decision = decideScaling({ hvpa, target: target.object, ...advice, now: new Date() });
     if (decision.hpaScaled || decision.vpaScaled) {
-      // Scaling on a stale Hvpa could skip the stabilisation window, or spend the override twice.
+      // Scaling on a stale Hvpa could skip the stabilization window, or use the override twice.
       const live = isLive ? found : await LIVE_READS.hvpa(key, pass);
       const isStale = live?.metadata?.resourceVersion !== found.metadata?.resourceVersion;
       if (isStale) return this.#reconcile(key, live, true, pass);
@@ -164,11 +174,11 @@ export class HvpaReconciler {
   async #reject(hvpa: Hvpa, problems: string, pass: Pass): Promise<ReconcileResult> {
     pass.logger?.warn({ problems }, 'The Hvpa is invalid');
     await editStatus(hvpa, (status) => withError(status, 'Validate', problems, new Date()), pass);
-    return this.#setAside(keyOf(hvpa));
+    return this.#stopTracking(keyOf(hvpa));
   }
 
   /** Nothing more is done for this Hvpa until it changes. */
-  #setAside(key: ObjectKey): ReconcileResult {
+  #stopTracking(key: ObjectKey): ReconcileResult {
     this.#suspects.forget(key);
     this.#metrics.forget(key);
     return {};
@@ -187,6 +197,6 @@ export class HvpaReconciler {
   }
 }
 
-function isWorthALook(event: ObjectEvent<V1Pod>): boolean {
+function mayBeOutOfMemory(event: ObjectEvent<V1Pod>): boolean {
   return event.type !== 'modified' || oomKillPredicate.update(event.previous, event.object);
 }

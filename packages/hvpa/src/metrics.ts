@@ -69,18 +69,18 @@ const DETAILS: Detail[] = [
   },
 ];
 
-/** Detailed series are computed at each scrape from the latest state of each Hvpa, so none can outlive its cause. */
+/** Detailed series are computed at each scrape from the latest state of each Hvpa, so none goes stale. */
 export class HvpaMetrics {
   readonly #isDetailed: boolean;
   readonly #snapshots = new Map<string, Snapshot>();
   readonly #applied = new Counter({
     name: APPLIED_TOTAL,
-    help: 'Passes that scaled a target.',
+    help: 'Reconciles that scaled a target.',
     registers: [],
   });
   readonly #blocked = new Counter({
     name: 'hvpa_aggregate_blocked_scalings_total',
-    help: 'Passes that blocked a scaling, by reason.',
+    help: 'Reconciles that blocked a scaling, by reason.',
     labelNames: ['reason'],
     registers: [],
   });

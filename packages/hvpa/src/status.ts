@@ -42,7 +42,7 @@ export function withOutcome(
   };
 }
 
-/** Records a scaling, which starts the stabilisation window and spends the override. */
+/** Records a scaling, which starts the stabilization window and clears the override. */
 export function withScaling(
   status: HvpaStatus,
   { vpaWeight, appliedScaling }: Pick<ScalingDecision, 'vpaWeight' | 'appliedScaling'>,
@@ -57,10 +57,10 @@ export function withScaling(
   };
 }
 
-/** The step that found the spec at fault: our own checks, or the server's on a child. */
+/** The step that found the spec invalid: our own checks, or the server's on a child. */
 type Operation = 'Validate' | 'ReconcileChildren';
 
-/** The same error keeps its time, or each report would cause the next. */
+/** The same error keeps its time, or each status write would trigger another reconcile. */
 export function withError(
   status: HvpaStatus,
   lastOperation: Operation,

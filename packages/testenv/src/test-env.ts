@@ -17,13 +17,13 @@ export interface TestEnvOptions extends FindBinariesOptions {
   args?: ComponentArgs | undefined;
   /**
    * Runs the node lifecycle controller, and so the controller manager. It taints nodes that are cordoned or not
-   * Ready, and the pods of an `'unknown'` node become unready. No node times out for want of heartbeats.
+   * Ready, and the pods of an `'unknown'` node become unready. Nodes never time out, although they send no heartbeats.
    * The environment then keeps this process alive until `stop()`.
    */
   nodeLifecycle?: boolean | undefined;
 }
 
-/** A running control plane. Its own `client` and kubeconfig may do anything. */
+/** A running control plane. Its `client` and kubeconfig have cluster-admin permissions. */
 export interface TestEnv extends Access {
   /** Such as `https://127.0.0.1:20443`. It stays the same across restarts. */
   readonly url: string;
@@ -52,8 +52,16 @@ export interface TestEnv extends Access {
 
 /**
  * Starts etcd and kube-apiserver on free loopback ports, and on request the controller manager and scheduler.
- * If one fails to start, it rejects with the end of that one's log and leaves nothing behind. The processes
+ * If one fails to start, it rejects with the end of its log and leaves nothing behind. The processes
  * do not keep this one alive, and end with it even if it is killed.
+ *
+ * @example
+ * const env = await startTestEnv({ crds: 'config/crds', controllerManager: true });
+ * try {
+ *   await env.client.create(ConfigMaps, { metadata: { namespace: 'default', name: 'settings' } });
+ * } finally {
+ *   await env.stop();
+ * }
  */
 export async function startTestEnv(options: TestEnvOptions = {}): Promise<TestEnv> {
   const { signal } = options;
@@ -66,7 +74,7 @@ export async function startTestEnv(options: TestEnvOptions = {}): Promise<TestEn
     ...options,
     controllerManager: options.controllerManager || nodeLifecycle,
   });
-  // Another process can take a port between our look at it and the component's start.
+  // Another process can take a port between our check and the component's start.
   return retry(() => start(binaries, { args, nodeLifecycle, crds }, signal), {
     signal,
     backoff: { attempts: 3 },

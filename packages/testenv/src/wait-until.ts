@@ -4,7 +4,7 @@ import { messageOf, withDeadline } from '@keelson/core/toolkit';
 const TIMEOUT_MS = 120_000;
 const NOT_YET = new Error('Not yet');
 
-/** Polls until `check` is true. Refusals and lost connections count as "not yet": a starting server gives both. */
+/** Polls until `check` is true. API and connection errors are retried, because a starting server causes both. */
 export async function waitUntil(
   what: string,
   { signal }: Abortable,
@@ -12,8 +12,10 @@ export async function waitUntil(
 ): Promise<void> {
   let lastError: unknown;
   const onTimeout = (): never => {
-    const detail = lastError ? ` The last answer: ${messageOf(lastError)}` : '';
-    throw new Error(`Waited ${TIMEOUT_MS / 1000} s for ${what}.${detail}`, { cause: lastError });
+    const detail = lastError ? ` Last error: ${messageOf(lastError)}` : '';
+    throw new Error(`Timed out after ${TIMEOUT_MS / 1000} s waiting for ${what}.${detail}`, {
+      cause: lastError,
+    });
   };
   await withDeadline({ signal, timeoutMs: TIMEOUT_MS, onTimeout }, (deadline) =>
     retry(

@@ -6,7 +6,7 @@ import type {
 } from '@kubernetes/client-node';
 import { defineResource, type KubeObject, type Resource } from '@keelson/core';
 
-/** An HPA as `autoscaling/v2beta1` has it. Kubernetes dropped that API in 1.25, and client-node its models. */
+/** An `autoscaling/v2beta1` HPA. Kubernetes removed that API in 1.25, and client-node has no models for it. */
 export interface V2beta1HorizontalPodAutoscaler extends KubeObject {
   spec?: Omit<V2HorizontalPodAutoscalerSpec, 'metrics' | 'behavior'> & { metrics?: V2beta1MetricSpec[] };
   status?: Omit<V2HorizontalPodAutoscalerStatus, 'currentMetrics'> & {

@@ -17,7 +17,7 @@ export const Hvpas: Resource<Hvpa> = defineResource({
   namespaced: true,
 });
 
-/** What the author of an Hvpa asks for. */
+/** The desired state of an Hvpa. */
 export interface HvpaSpec {
   /** A Deployment, StatefulSet, ReplicaSet, DaemonSet or ReplicationController in the same namespace. */
   targetRef: V2CrossVersionObjectReference;
@@ -43,7 +43,7 @@ export interface WeightInterval {
   lastReplicaCount?: number | undefined;
 }
 
-/** One axis of scaling, and the child that advises it. */
+/** Horizontal or vertical scaling, and the HPA or VPA that recommends it. */
 export interface ChildSpec<Spec> {
   /** Whether the child should exist. */
   deploy?: boolean | undefined;
@@ -67,10 +67,10 @@ export interface VpaTemplateSpec {
   resourcePolicy?: VpaResourcePolicy | undefined;
 }
 
-/** When one axis may move in one direction. */
+/** When a scale-up or a scale-down is allowed. */
 export interface ScalePolicy {
   updatePolicy?: UpdatePolicy | undefined;
-  /** The least time since the last scaling on either axis, as a Go duration such as `1h30m`. */
+  /** The minimum time since the last scaling on either axis, as a Go duration such as `1h30m`. */
   stabilizationDuration?: string | undefined;
   /** Smaller vertical steps are blocked. Default: 200m of CPU and 200M of memory. */
   minChange?: ResourceChanges | undefined;
@@ -88,10 +88,10 @@ export type ResourceChanges = {
     | undefined;
 };
 
-/** What the controller did and declined to do. Scalars that are 0 or false are left out. */
+/** The scalings that the controller applied or blocked. Scalars that are 0 or false are left out. */
 export interface HvpaStatus {
   replicas?: number | undefined;
-  /** The target's pod selector, as text. */
+  /** The target's pod selector, as a string. */
   targetSelector?: string | undefined;
   hpaScaleUpUpdatePolicy?: UpdatePolicy | undefined;
   hpaScaleDownUpdatePolicy?: UpdatePolicy | undefined;
@@ -103,9 +103,9 @@ export interface HvpaStatus {
   /** Set when a pod ran out of memory, and cleared by the next scaling. */
   overrideScaleUpStabilization?: boolean | undefined;
   lastScaling?: ScalingStatus | undefined;
-  /** From the last pass that blocked anything. */
+  /** From the last reconcile that blocked anything. */
   lastBlockedScaling?: BlockedScaling[] | undefined;
-  /** Why the spec cannot be acted on. */
+  /** Why the spec is invalid. */
   lastError?:
     | {
         description?: string | undefined;

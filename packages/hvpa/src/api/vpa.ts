@@ -29,7 +29,7 @@ export interface VpaResourcePolicy {
   containerPolicies?: VpaContainerPolicy[] | undefined;
 }
 
-/** The policy for the container of that name, or with `*` for all that have none. */
+/** The policy for the container of that name, or with `*` for every container without its own policy. */
 export interface VpaContainerPolicy {
   containerName?: string | undefined;
   mode?: 'Auto' | 'Off' | undefined;

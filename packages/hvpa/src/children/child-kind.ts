@@ -8,8 +8,8 @@ export interface ChildKind<T extends KubeObject> {
   isWanted(spec: HvpaSpec): boolean;
   /** A new child with this metadata. */
   build(spec: HvpaSpec, metadata: NonNullable<KubeObject['metadata']>): T;
-  /** Compares by meaning, since the server and the Go controller spell the same values differently. */
+  /** Compares semantically, since the server and the Go controller format the same values differently. */
   isInSync(child: T, spec: HvpaSpec): boolean;
-  /** Overwrites the fields that the Hvpa dictates, and keeps all others. */
+  /** Overwrites the fields that the Hvpa manages, and keeps all others. */
   sync(child: T, spec: HvpaSpec): void;
 }

@@ -34,7 +34,7 @@ export async function chooseHpaKind(
   }
 }
 
-/** Settles the HPA and then the VPA, and resolves to their statuses: `null` for none, `{}` for one that is new. */
+/** Reconciles the HPA and then the VPA, and resolves to their statuses: `null` for none, `{}` for one that is new. */
 export async function reconcileChildren(
   hvpa: Hvpa,
   hpaKind: HpaKind,
@@ -50,7 +50,7 @@ export async function reconcileChildren(
     const vpa = await settle(VPA);
     return { hpaStatus: hpa ? (hpa.status ?? {}) : null, vpaStatus: vpa ? (vpa.status ?? {}) : null };
   } catch (error) {
-    // Only the server knows all that it demands of a child, and the Hvpa's author needs to hear it.
+    // Only the server can fully validate a child, so report its error in the Hvpa's status.
     if (isInvalid(error)) {
       await editStatus(
         hvpa,

@@ -35,7 +35,7 @@ export async function createChild<T extends KubeObject>(
     if (isControlledBy(existing, hvpa)) return existing;
   }
   throw new Error(
-    `All ${MAX_NAMES} names for a new ${kind.resource.kind} are taken. Delete those that this Hvpa has released.`,
+    `All ${MAX_NAMES} names for a new ${kind.resource.kind} are taken. Delete the old children that this Hvpa no longer owns.`,
   );
 }
 

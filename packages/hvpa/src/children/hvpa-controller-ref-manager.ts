@@ -19,7 +19,7 @@ import { HorizontalPodAutoscalersV2beta1, type V2beta1HorizontalPodAutoscaler } 
 import { type Hvpa, Hvpas } from '../api/hvpa.ts';
 import { type VerticalPodAutoscaler, VerticalPodAutoscalers } from '../api/vpa.ts';
 
-/** Whose HPAs or VPAs are claimed, and which. */
+/** The Hvpa that claims HPAs or VPAs, and the selector that they must match. */
 export interface HvpaControllerRefManagerOptions {
   /** A live client, not a cache. */
   client: Pick<KubeClient, 'get' | 'patch'>;
@@ -36,7 +36,11 @@ type Hpa = V2HorizontalPodAutoscaler | V2beta1HorizontalPodAutoscaler;
 
 /**
  * Adopts and releases the HPAs and VPAs of one Hvpa, with the guarantees of `ControllerRefManager`.
- * The verdict of `canAdopt` holds for its whole life, so make a new one for each reconcile.
+ * It caches the result of `canAdopt`, so create a new one for each reconcile.
+ *
+ * @example
+ * const manager = new HvpaControllerRefManager({ client, controller: hvpa, selector: hvpa.spec.vpa.selector });
+ * const owned = await manager.claimVpas(vpas);
  */
 export class HvpaControllerRefManager extends BaseControllerRefManager {
   readonly #client: HvpaControllerRefManagerOptions['client'];

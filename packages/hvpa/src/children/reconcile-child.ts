@@ -38,7 +38,7 @@ export async function reconcileChild<T extends KubeObject>(
   return child ? syncChild(kind, hvpa, child, pass) : createChild(kind, hvpa, pass);
 }
 
-/** The oldest first, then by name, but none that is already going away ahead of one that stays. */
+/** Sorts terminating children last, then by age (oldest first), then by name. */
 function bySeniority(a: KubeObject, b: KubeObject): number {
   const isGoing = ({ metadata }: KubeObject): number => Number(Boolean(metadata?.deletionTimestamp));
   const createdAt = ({ metadata }: KubeObject): number => toMillis(metadata?.creationTimestamp) ?? 0;

@@ -15,7 +15,7 @@ import { type VerticalPodAutoscaler, VerticalPodAutoscalers } from '../api/vpa.t
 
 /** The options of the three `update...WithRetries` functions. */
 export interface UpdateOptions extends Abortable {
-  /** Default: 4 tries, with pauses of 10, 50 and 250 ms that jitter stretches by up to 10 %. */
+  /** Default: 4 attempts, with delays of 10, 50 and 250 ms plus up to 10 % jitter. */
   backoff?: Backoff | undefined;
 }
 
@@ -26,6 +26,11 @@ const BACKOFF: Backoff = { attempts: 4, initialMs: 10, factor: 5, jitter: 0.1 };
 /**
  * Reads an `autoscaling/v2` HPA live, lets `mutate` edit a copy in place, and writes it if it changed. Only a
  * conflict is retried. Resolves to the stored object; rejects with any other error, a 404 included.
+ *
+ * @example
+ * await updateHpaV2WithRetries(client, { namespace: 'shop', name: 'web' }, (hpa) => {
+ *   if (hpa.spec) hpa.spec.maxReplicas = 10;
+ * });
  */
 export function updateHpaV2WithRetries(
   client: Client,

@@ -66,7 +66,7 @@ describe('where the Go controller goes wrong', () => {
     );
   });
 
-  test('the override lifts the stabilisation of a scale-out, but not of a scale-in', () => {
+  test('the override lifts the stabilization of a scale-out, but not of a scale-in', () => {
     const patient = { stabilizationDuration: '1h' };
     const edits = {
       ...weight(0),

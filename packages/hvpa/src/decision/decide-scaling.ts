@@ -14,7 +14,7 @@ import type { HpaStatus, Situation } from './situation.ts';
 import { decideVertically, type VerticalStep } from './vertical.ts';
 import { chooseVpaWeight } from './weight.ts';
 
-/** All that a decision depends on. */
+/** The inputs of a scaling decision. */
 export interface ScalingInput {
   hvpa: Hvpa;
   target: Target;
@@ -25,7 +25,7 @@ export interface ScalingInput {
   now: Date | string;
 }
 
-/** What the target should look like, and what was held back. */
+/** What the target should look like, and which steps were blocked. */
 export interface ScalingDecision {
   /** `undefined` for a DaemonSet. */
   replicas: number | undefined;
@@ -43,8 +43,12 @@ export interface ScalingDecision {
 }
 
 /**
- * Weighs what the HPA and the VPA advise against the Hvpa's policies. It reads no clock and changes none of its
+ * Applies the Hvpa's policies to the recommendations of the HPA and the VPA. It reads no clock and changes none of its
  * arguments. Throws a `TypeError` that names the field if a policy, bound or window is invalid.
+ *
+ * @example
+ * const decision = decideScaling({ hvpa, target: deployment, vpaStatus: vpa.status, now: new Date() });
+ * if (decision.vpaScaled) console.log(decision.containers.map(({ resources }) => resources));
  */
 export function decideScaling(input: ScalingInput): ScalingDecision {
   const situation = assess(input);
@@ -79,7 +83,7 @@ function assess({ hvpa, target, hpaStatus, now }: ScalingInput): Situation {
     throw new TypeError(`now must be a Date or an RFC 3339 time, but is ${quote(now)}.`);
   const settings = settingsOf(hvpa);
   const currentReplicas = isDaemonSet(hvpa) ? settings.minReplicas : (target.spec?.replicas ?? 1);
-  // An HPA reports 0 until it has an opinion.
+  // An HPA reports 0 until it has computed a replica count.
   const desiredReplicas = hpaStatus?.desiredReplicas || currentReplicas;
   return {
     hvpa,

@@ -8,7 +8,7 @@ export interface HpaStatus {
   conditions?: { type: string; status: string }[] | undefined;
 }
 
-/** What the decisions on both axes go by. */
+/** The inputs that the horizontal and vertical decisions share. */
 export interface Situation {
   hvpa: Hvpa;
   settings: Settings;

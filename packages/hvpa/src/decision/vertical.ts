@@ -98,7 +98,7 @@ function findBlocker(
   return undefined;
 }
 
-/** Pods grow only once more pods are no answer. */
+/** Pods grow only when the HPA cannot add more of them. */
 function isScaleOutLimited(situation: Situation): boolean {
   const { hvpa, settings, hpaStatus, override } = situation;
   if (override || !hvpa.spec.hpa.deploy) return true;

@@ -8,13 +8,13 @@ interface Entry {
 }
 
 // One pod is enough to set the override, so an Hvpa that cannot be reconciled need not keep them all.
-const MOST_PODS = 256;
+const MAX_PODS = 256;
 
-/** The selector cache: each Hvpa's pod selector, and its pods that may have run out of memory and await a look. */
+/** The selector cache: each Hvpa's pod selector, and its pods that may have run out of memory and are not yet checked. */
 export class Suspects {
   readonly #namespaces = new Map<string, Map<string, Entry>>();
 
-  /** Sets an Hvpa's pod selector. If that is new, it takes on the pods that `findEarlier` knows of. */
+  /** Sets an Hvpa's pod selector. If it changed, the pods from `findEarlier` are queued. */
   track(key: ObjectKey, podSelector: V1LabelSelector, findEarlier: () => V1Pod[]): void {
     const { namespace = '', name } = key;
     const selector = parseSelector(podSelector);
@@ -54,7 +54,7 @@ export class Suspects {
 
   #keep(key: ObjectKey, pod: V1Pod): void {
     const pods = this.#entryOf(key)?.pods.add(pod);
-    if (pods && pods.size > MOST_PODS) this.dismiss(key, [...pods].slice(0, 1));
+    if (pods && pods.size > MAX_PODS) this.dismiss(key, [...pods].slice(0, 1));
   }
 
   #firstToSelect(pod: V1Pod): ObjectKey | undefined {

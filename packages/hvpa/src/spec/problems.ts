@@ -1,6 +1,6 @@
 import { messageOf, quote } from '@keelson/core/toolkit';
 
-const MOST_SHOWN = 10;
+const MAX_SHOWN = 10;
 
 /** Collects what is wrong with a spec, so that its author learns all of it at once. */
 export class Problems {
@@ -23,15 +23,12 @@ export class Problems {
   checkInteger(path: string, value: number | undefined, min: number, max: number = Infinity): void {
     if (value !== undefined && Number.isInteger(value) && value >= min && value <= max) return;
     const range = max === Infinity ? `from ${min} up` : `from ${min} to ${max}`;
-    this.add(
-      path,
-      `must be a whole number ${range}, but is ${value === undefined ? 'not set' : quote(value)}`,
-    );
+    this.add(path, `must be an integer ${range}, but is ${value === undefined ? 'not set' : quote(value)}`);
   }
 }
 
 /** One line of bounded length, however many problems there are. */
 export function summarize(problems: readonly string[]): string {
-  const more = problems.length - MOST_SHOWN;
-  return problems.slice(0, MOST_SHOWN).join('; ') + (more > 0 ? `; and ${more} more` : '');
+  const more = problems.length - MAX_SHOWN;
+  return problems.slice(0, MAX_SHOWN).join('; ') + (more > 0 ? `; and ${more} more` : '');
 }

@@ -6,9 +6,14 @@ import { TARGET_RESOURCES, targetResourceOf } from '../api/target.ts';
 import { Problems } from './problems.ts';
 import { readSettings } from './settings.ts';
 
-const MOST_ANNOTATION_BYTES = 256 * 1024;
+const MAX_ANNOTATION_BYTES = 256 * 1024;
 
-/** What is wrong with an Hvpa's spec, each entry starting with the field's path. Empty if it is valid. */
+/**
+ * The errors in an Hvpa's spec, each starting with the field's path. Empty if the spec is valid.
+ *
+ * @example
+ * for (const problem of validateHvpa(hvpa)) console.error(problem);
+ */
 export function validateHvpa(hvpa: Hvpa): string[] {
   const spec: Partial<HvpaSpec> = hvpa.spec ?? {};
   const problems = new Problems();
@@ -56,7 +61,7 @@ function checkMetadata(path: string, metadata: V1ObjectMeta, problems: Problems)
     if (typeof value === 'string') bytes += Buffer.byteLength(key + value);
     else problems.add(`${path}.annotations`, `the value of ${quote(key)} must be a string`);
   }
-  if (bytes > MOST_ANNOTATION_BYTES) problems.add(`${path}.annotations`, 'must not exceed 256 KiB');
+  if (bytes > MAX_ANNOTATION_BYTES) problems.add(`${path}.annotations`, 'must not exceed 256 KiB');
   if (metadata.ownerReferences?.length) {
     problems.add(`${path}.ownerReferences`, 'must not be set, since the Hvpa owns its children');
   }

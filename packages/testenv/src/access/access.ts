@@ -6,7 +6,7 @@ import { importClientNode } from '@keelson/core/toolkit';
 import type { KubeConfig } from '@kubernetes/client-node';
 import type { KeyPair } from './certificates.ts';
 
-/** One identity on one server, in the three forms that code under test may want. */
+/** A client, a `KubeConfig` and a kubeconfig file, all for the same user and server. */
 export interface Access {
   readonly client: KubeClient;
   readonly kubeConfig: KubeConfig;

@@ -70,7 +70,7 @@ async function requestToken(
   } catch (error) {
     if (!isAlreadyExists(error)) throw error;
   }
-  // The create has vouched for both names.
+  // The server accepted both names in the create, so they are safe in a URL.
   const reply = await admin.request({
     method: 'POST',
     path: `/api/v1/namespaces/${namespace}/serviceaccounts/${name}/token`,
@@ -80,7 +80,7 @@ async function requestToken(
   return { token: (reply.json() as { status: { token: string } }).status.token };
 }
 
-/** Resolves to a function that takes the grant back. */
+/** Resolves to a function that revokes the grant. */
 async function grant(
   admin: KubeClient,
   subject: RbacV1Subject,
@@ -98,8 +98,8 @@ async function grant(
 }
 
 /**
- * The authorizer reads four caches, each filled in order. Once it honours a new object of each kind, it has seen
- * all earlier ones. The markers go to a user of their own, so that nobody gains a right.
+ * The authorizer reads four caches, each filled in order. Once it applies a new object of each kind, it has seen
+ * all earlier ones. These marker objects are bound to a dummy user, so no real user gains a permission.
  */
 async function waitForAuthorizer(admin: KubeClient, signal: AbortSignal | undefined): Promise<void> {
   const user = `marker-${randomUUID()}`;

@@ -8,7 +8,7 @@ const ABANDONED_AFTER_MS = 20_000;
 
 /**
  * Makes `folder` exist, complete or not at all: `install` creates a folder elsewhere, which is then renamed.
- * That alone makes it safe. The lock only spares a second download, so it may be broken when its holder seems dead.
+ * That alone makes it safe. The lock only avoids a second download, so it may be broken when its holder seems dead.
  */
 export async function fillOnce(
   folder: string,

@@ -34,7 +34,7 @@ export async function installEnvtestRelease(
   );
   const bytes = await download(selfLink, signal);
   if (createHash('sha512').update(bytes).digest('hex') !== hash) {
-    throw new Error(`the checksum of ${selfLink} is not the one in the index, so it was not unpacked.`);
+    throw new Error(`the checksum of ${selfLink} does not match the index, so it was not unpacked.`);
   }
   const archive = join(folder, 'archive.tar.gz');
   await mkdir(folder);

@@ -36,6 +36,10 @@ export interface FindBinariesOptions extends Abortable {
  * Finds each program in `KUBEBUILDER_ASSETS`, on `PATH` or in the cache, which it fills from conda-forge or
  * else from the official envtest release. Any number of processes may call it at once. `startTestEnv` calls it;
  * call it yourself to download ahead of the tests.
+ *
+ * @example
+ * // In a global setup, so that no test's timeout includes the download.
+ * await findBinaries({ controllerManager: true, kubernetesVersion: '1.30' });
  */
 export async function findBinaries(options: FindBinariesOptions = {}): Promise<Binaries> {
   const { environment = process.env, signal } = options;
@@ -92,7 +96,8 @@ export async function findBinaries(options: FindBinariesOptions = {}): Promise<B
   if (missing().length > 0) {
     const advice =
       `Could not find ${missing().join(', ')}. Install micromamba, mamba or conda, so that they can be fetched ` +
-      `from conda-forge (${condaPackages(version).join(' ')}), or ${pinned ? 'ask for no version and ' : ''}put them on PATH or in the folder that ` +
+      `from conda-forge (${condaPackages(version).join(' ')}). ` +
+      `Or ${pinned ? 'unset kubernetesVersion and KEELSON_TESTENV_VERSION, and ' : ''}put them on PATH or in the folder that ` +
       `KUBEBUILDER_ASSETS names. If the cache is damaged, delete ${cache}.`;
     throw new Error([advice, ...failures].join('\n'));
   }

@@ -37,7 +37,7 @@ export interface ControlPlane {
   restartApiServer(options: RestartOptions): Promise<void>;
 }
 
-// The server creates these a moment after it calls itself ready.
+// The server creates these shortly after it reports ready.
 const BOOTSTRAP_PATHS = [
   '/readyz',
   '/api/v1/namespaces/default',
@@ -62,7 +62,7 @@ export async function startControlPlane(
   const admin = await createAccess(sandbox.folder, endpoint, { token });
 
   async function waitForApiServer({ signal }: Abortable): Promise<void> {
-    // A client of its own: the user may have closed the other.
+    // A separate client, because the user may have closed the admin client.
     const probe = createClient(admin.kubeConfig);
     await waitForPaths('kube-apiserver', probe, BOOTSTRAP_PATHS, [etcd, apiServer], signal).finally(() =>
       probe.close(),
@@ -86,13 +86,13 @@ export async function startControlPlane(
     const flags = controllerManagerFlags(layout, args, admin.kubeconfigPath, nodeLifecycle);
     const program = await startClientComponent(name, path, flags);
     if (args.controllerManager?.['controllers'] !== undefined) return;
-    // It is healthy before its controllers run. This account is their first work.
+    // It reports healthy before its controllers run. They create this ServiceAccount first.
     const account = '/api/v1/namespaces/default/serviceaccounts/default';
     await waitForPaths(name, admin.client, [account], [program], signal);
   }
 
   await waitForApiServer({ signal });
-  // The garbage collector learns of a kind that comes after its start only up to 30 s later.
+  // A running garbage collector takes up to 30 s to discover a new CRD, so install them first.
   await installCrds(admin.client, crds, { signal });
   await Promise.all([
     binaries.controllerManager && startControllerManager(binaries.controllerManager),
@@ -154,7 +154,7 @@ async function prepare(folder: string, authority: Authority, token: string): Pro
   };
 }
 
-/** Waits until each path answers 200, and fails at once if one of the programs ends. */
+/** Waits until each path answers 200, and fails at once if one of the programs exits. */
 async function waitForPaths(
   name: string,
   client: KubeClient,

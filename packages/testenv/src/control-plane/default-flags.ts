@@ -23,7 +23,7 @@ export function etcdFlags({ folder, ports }: Layout, { etcd }: ComponentArgs): F
     'initial-advertise-peer-urls': peerUrl,
     'initial-cluster': `default=${peerUrl}`,
     'unsafe-no-fsync': true,
-    // A lone member still waits out an election before it serves.
+    // Even a single member waits for an election timeout before it serves.
     'heartbeat-interval': 20,
     'election-timeout': 100,
     ...etcd,
@@ -69,7 +69,7 @@ export function controllerManagerFlags(
   return {
     ...clientFlags(kubeconfig),
     ...servingFlags(layout, 'controllerManager'),
-    // It would call every node without a kubelet unreachable, and overrule the conditions that tests set.
+    // It would mark every node without a kubelet unreachable, and overwrite the conditions that tests set.
     controllers: '*,-node-lifecycle-controller',
     ...(nodeLifecycle && NODE_LIFECYCLE_FLAGS),
     'root-ca-file': layout.files.ca,

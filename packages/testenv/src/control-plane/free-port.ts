@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { createServer } from 'node:net';
 
-// Below the ports that systems give to outgoing connections, one of which could take ours during a restart.
+// Below the ephemeral port range, so that no outgoing connection takes our port during a restart.
 const FIRST_PORT = 12_000;
 const LAST_PORT = 32_000;
 

@@ -4,7 +4,7 @@ import type { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 
-// Each line on its input lists the processes that run now. The input ends however this process does, kill -9 too.
+// Each line on its stdin lists the running processes. Stdin closes when this process exits, even on kill -9.
 const REAPER = `
 trap '' HUP INT TERM
 while read -r line; do pids=$line; done

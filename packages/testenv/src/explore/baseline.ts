@@ -29,7 +29,7 @@ export class Baseline {
     const counts = runs.map(({ checkpoints }) => checkpoints.length - 1);
     if (new Set(counts).size > 1) {
       throw new Error(
-        `The scenario must call settled() equally often in each run, but its clean runs made ${counts.join(' and ')} calls. ` +
+        `The scenario must call settled() the same number of times in each run, but its clean runs made ${counts.join(' and ')} calls. ` +
           'To wait for a condition, use waitFor.',
       );
     }

@@ -86,7 +86,8 @@ class Explorer {
     const planned = (this.#planned = this.#plan());
     const { concurrency, maxFailures } = this.#limits;
     const tryFault = async (fault: Fault): Promise<void> => {
-      const result = this.#failures.length < maxFailures ? await this.#judge(fault, signal) : undefined;
+      const result =
+        this.#failures.length < maxFailures ? await this.#tryAndConfirm(fault, signal) : undefined;
       if (!result) return;
       const { outcome, failure } = result;
       this.#results.set(fault, result);
@@ -126,14 +127,14 @@ class Explorer {
     if (!possible.some(({ fault }) => fault === 'crash')) {
       const forbidden = [...this.#shared.forbidden].join(', ');
       const advice = forbidden
-        ? `It may not ${forbidden}.`
-        : 'Check that it watches the namespace that start is given.';
+        ? `These requests were forbidden: ${forbidden}.`
+        : 'Check that it watches the namespace passed to start.';
       throw new Error(`The operator wrote nothing in a clean run, so there is nothing to explore. ${advice}`);
     }
     if (!canFail) {
       const advice = observe
-        ? 'Make observe return the same in each.'
-        : 'Call settled() while its objects exist, or pass observe.';
+        ? 'Make observe return the same value in each run.'
+        : 'Call settled() while the objects of the operator exist, or pass observe.';
       throw new Error(`The clean runs leave nothing to compare. ${advice}`);
     }
     if (!replay) return possible.filter(({ fault }) => faults.includes(fault));
@@ -141,12 +142,12 @@ class Explorer {
     if (chosen.length > 0 || replay.fault === 'none') return chosen;
     const known = possible.filter(({ fault }) => fault === replay.fault).map(({ at }) => at);
     throw new Error(
-      `The clean runs have no place for a ${replay.fault} at ${quote(replay.at)}. They have: ${known.join('; ')}.`,
+      `Cannot replay ${replay.fault} at ${quote(replay.at)}: the clean runs made no such request. Choose one of: ${known.join('; ')}.`,
     );
   }
 
-  /** Undefined if `maxRuns` allows no answer. */
-  async #judge(fault: Fault, signal: AbortSignal) {
+  /** Undefined if `maxRuns` is reached before there is a result. */
+  async #tryAndConfirm(fault: Fault, signal: AbortSignal) {
     const first = await this.#run(fault, 1, signal);
     if (!first) return undefined;
     if (!first.problem) return { outcome: first.wasInjected ? 'passed' : 'unreached' } as const;

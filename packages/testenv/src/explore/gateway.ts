@@ -39,7 +39,7 @@ const LAG_IDLE_MS = 100;
 // An operator that retries until its cache catches up would never be idle.
 const MAX_LAG_MS = 1000;
 
-/** Carries the requests of one life of the operator, records them, and injects the run's fault. */
+/** Forwards the requests of one start of the operator, records them, and injects the run's fault. */
 export class Gateway {
   readonly #context: GatewayContext;
   readonly #onCrash: () => void;
@@ -96,7 +96,7 @@ export class Gateway {
   async #send(exchange: Exchange): Promise<{ reply: IncomingMessage; content: Buffer }> {
     const { admin, footprint, rules, signal } = this.#context;
     const { request, effect } = exchange;
-    // A made-up 409 would come without the watch event that a sound operator may rely on to try again.
+    // A simulated 409 would lack the watch event that a correct operator may rely on to retry.
     if (request && effect === 'conflict') {
       const annotations = { [CONFLICT_ANNOTATION]: randomUUID() };
       // If the object is gone or refuses the change, the operator's own write will find that out too.

@@ -5,7 +5,7 @@ import type { Address, ApiRequest, WireObject } from './api-request.ts';
 
 const VERBS = ['get', 'list', 'watch', 'create', 'update', 'patch', 'delete', 'deletecollection'];
 
-/** Collects the rights that the server checks for the operator's requests. */
+/** Collects the permissions that the server checks for the operator's requests. */
 export class LeastRules {
   /** By group, then by resource. */
   readonly #verbs = new Map<string, Map<string, Set<string>>>();
@@ -19,7 +19,7 @@ export class LeastRules {
     this.#add(request, request.verb, request.subresource);
   }
 
-  /** The rights that a successful write needs besides its own verb. `before` is undefined if it created the object. */
+  /** The permissions that a successful write needs besides its own verb. `before` is undefined if it created the object. */
   async addImplied(
     request: ApiRequest,
     before: WireObject | undefined,
@@ -35,7 +35,7 @@ export class LeastRules {
         old.some((known) => known.uid === owner.uid && known.blockOwnerDeletion)
       )
         continue;
-      // An owner of a kind that is not served needs no right.
+      // An owner of a kind that is not served needs no permission.
       const resource = await this.#client.resourceFor(owner).catch(() => undefined);
       if (resource) this.#add(resource, 'update', 'finalizers');
     }

@@ -18,13 +18,13 @@ interface SupervisorContext extends GatewayContext {
 /** Runs the operator until the run's signal aborts, and starts it again after each crash. */
 export async function superviseOperator(context: SupervisorContext): Promise<void> {
   while (!context.signal.aborted) {
-    await runOneLife(context);
+    await runUntilCrash(context);
     // The next leader would have to wait for the Lease to expire.
     for (const lease of context.footprint.leases) await removeObjects(context.admin, lease);
   }
 }
 
-async function runOneLife(context: SupervisorContext): Promise<void> {
+async function runUntilCrash(context: SupervisorContext): Promise<void> {
   const { env, namespace, activity } = context;
   let onCrash = (): void => {};
   const crashed = new Promise<void>((resolve) => (onCrash = resolve));

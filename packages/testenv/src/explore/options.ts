@@ -4,7 +4,7 @@ import type { Access } from '../access/access.ts';
 import { FAULT_KINDS } from './fault-plan.ts';
 import type { ExploreProgress, FaultFailure, FaultKind } from './report.ts';
 
-/** The way to the cluster for one life of the operator. A crash cuts it for good. */
+/** Cluster access for one start of the operator. It stops working at a crash, and the next start gets a new one. */
 export interface OperatorContext extends Access {
   /** The namespace of this run. The kubeconfig names it too. */
   readonly namespace: string;
@@ -13,7 +13,7 @@ export interface OperatorContext extends Access {
 }
 
 export interface ObserveContext {
-  /** An administrator that no fault hits. What it creates is deleted after the run. */
+  /** An admin client that faults do not affect. What it creates is deleted after the run. */
   readonly client: KubeClient;
   readonly namespace: string;
   /** Aborts when the run ends. */
@@ -36,15 +36,15 @@ export interface ExploreOptions extends Abortable {
   faults?: readonly FaultKind[] | undefined;
   /** Tries only this fault. Pass a failure, or its `fault` and `at`. */
   replay?: Pick<FaultFailure, 'fault' | 'at'> | undefined;
-  /** The operator acts as this user, from `env.createUser`. Default: an administrator. */
+  /** The operator runs as this user, from `env.createUser`. Default: cluster admin. */
   user?: Pick<Access, 'kubeConfig'> | undefined;
   /** Called as each fault gets its result. */
   onProgress?: ((progress: ExploreProgress) => unknown) | undefined;
-  /** Runs at once. Raise it only if each operator keeps to its namespace, and shares no port or state. Default 1. */
+  /** How many runs go in parallel. Raise it only if each operator stays in its namespace, and shares no port or state. Default 1. */
   concurrency?: number | undefined;
-  /** The silence after which the operator is quiet. A clean run waits four times as long. Default 250. */
+  /** The operator is quiet after this long without a request. A clean run waits four times as long. Default 250. */
   quietMs?: number | undefined;
-  /** How long a silent operator may leave the state wrong. Set it above its longest retry delay. Default 5,000. */
+  /** How long a quiet operator may leave the state wrong. Set it above its longest retry delay. Default 5,000. */
   patienceMs?: number | undefined;
   /** A run that takes longer has failed. Default 60,000. */
   runTimeoutMs?: number | undefined;
@@ -52,7 +52,7 @@ export interface ExploreOptions extends Abortable {
   maxFailures?: number | undefined;
   /** The most runs, the clean ones included. Default 500. */
   maxRuns?: number | undefined;
-  /** After this long, the report says what was left untried. Default 600,000. */
+  /** Stops the exploration after this long. The report lists the untried faults. Default 600,000. */
   timeoutMs?: number | undefined;
 }
 
@@ -70,19 +70,19 @@ export function limitsOf(options: ExploreOptions): Limits {
   }
   const { faults = FAULT_KINDS, replay } = options;
   if (!Array.isArray(faults) || !faults.every((kind: FaultKind) => FAULT_KINDS.includes(kind))) {
-    throw new TypeError(`faults must be a list out of ${FAULT_KINDS.join(', ')}, but is ${quote(faults)}.`);
+    throw new TypeError(`faults must be an array of ${FAULT_KINDS.join(', ')}, but is ${quote(faults)}.`);
   }
   if (
     replay !== undefined &&
     !([...FAULT_KINDS, 'none'].includes(replay?.fault) && typeof replay.at === 'string')
   ) {
-    throw new TypeError(`replay must be a failure, or its fault and at, but is ${quote(replay)}.`);
+    throw new TypeError(`replay must be a failure from a report, or { fault, at }, but is ${quote(replay)}.`);
   }
   const limits = { ...COUNTS, ...DURATIONS };
   for (const name of Object.keys(limits) as (keyof Limits)[]) {
     (name in COUNTS ? checkCount : checkDuration)(name, options[name]);
     limits[name] = options[name] ?? limits[name];
   }
-  if (limits.quietMs === 0) throw new RangeError('quietMs must be more than 0.');
+  if (limits.quietMs === 0) throw new RangeError('quietMs must be greater than 0.');
   return limits;
 }

@@ -19,7 +19,7 @@ export interface FaultFailure {
   /** `none` if the operator failed without any fault. */
   readonly fault: FaultKind | 'none';
   readonly at: string;
-  /** What went wrong, in a few lines. It never holds a Secret's data, unless your `observe` returns that. */
+  /** What went wrong, in a few lines. It never contains a Secret's data, unless your `observe` returns that. */
   readonly difference: string;
   /** The three fields above and the way to replay them, for printing. */
   readonly message: string;
@@ -28,11 +28,11 @@ export interface FaultFailure {
 export interface ExploreReport {
   /** `incomplete`: nothing failed, but `maxRuns` or `timeoutMs` left faults untried. */
   readonly verdict: 'passed' | 'failed' | 'incomplete';
-  /** How often the scenario ran, with or without a fault. */
+  /** How many times the scenario ran, with or without a fault. */
   readonly runs: number;
   /** Each of these faults failed twice. */
   readonly failures: FaultFailure[];
-  /** These failed once, but not when repeated with more patience: a rare race, or a busy machine. */
+  /** These failed once, but not when repeated with longer waits: a rare race, or a busy machine. */
   readonly unconfirmed: FaultFailure[];
   /** Faults that were not injected, because the operator did not make their request in that run. */
   readonly unreached: Fault[];
@@ -40,7 +40,7 @@ export interface ExploreReport {
   readonly untried: Fault[];
   /** The objects and fields that were not compared, because they differ between clean runs. */
   readonly ignored: string[];
-  /** The least RBAC rules that cover all runs. */
+  /** The minimal RBAC rules that cover all runs. */
   readonly rules: V1PolicyRule[];
   /** The requests that the server answered with 403, such as `create secrets`. */
   readonly forbidden: string[];

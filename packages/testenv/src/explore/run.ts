@@ -127,13 +127,13 @@ export class Run {
 
   async #settle(step: number): Promise<void> {
     this.#isInScenario = false;
-    this.#checkpoints.push(await (this.#plan.fault ? this.#converge(step) : this.#comeToRest(step)));
+    this.#checkpoints.push(await (this.#plan.fault ? this.#converge(step) : this.#waitUntilStable(step)));
     this.#isInScenario = true;
     this.#isFaultRecent &&= this.#plan.fault?.fault === 'stale-cache';
   }
 
   /** A clean run does not know what to expect, so it waits for a long silence in which the state stands still. */
-  async #comeToRest(step: number): Promise<Checkpoint> {
+  async #waitUntilStable(step: number): Promise<Checkpoint> {
     const { quietMs, patienceMs } = this.#plan;
     const neededMs = quietMs * CLEAN_QUIET_FACTOR;
     let [silentMs, stillMs] = [0, 0];
@@ -155,7 +155,7 @@ export class Run {
    */
   async #converge(step: number): Promise<Checkpoint> {
     const { baseline, quietMs, patienceMs } = this.#plan;
-    // Harm that comes late matters after the fault and at the end. Elsewhere the right state is enough.
+    // A late, harmful write is likely after the fault and at the end. At other steps a shorter wait is enough.
     const neededMs = (): number =>
       this.#isFaultRecent || step === LAST_STEP ? quietMs : quietMs / CLEAN_QUIET_FACTOR;
     let stillMs = 0;

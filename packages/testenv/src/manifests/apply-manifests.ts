@@ -12,7 +12,7 @@ import { loadManifests, type ManifestSource } from './load-manifests.ts';
 import type { Manifest } from './parse-manifests.ts';
 
 export interface ApplyOptions extends Abortable {
-  /** For namespaced objects that name none. Default `default`. */
+  /** For namespaced objects without a namespace. Default `default`. */
   namespace?: string | undefined;
 }
 
@@ -34,7 +34,7 @@ export async function loadCrds(sources: ManifestSource | readonly ManifestSource
     // client-node's type makes these two optional.
     const found = (await loadManifests(isPath ? source : { apiVersion, kind, ...source })).filter(isCrd);
     if (found.length === 0) {
-      throw new TypeError(`${isPath ? String(source) : 'An object that was passed in'} holds no ${kind}.`);
+      throw new TypeError(`${isPath ? String(source) : 'An object that was passed in'} contains no ${kind}.`);
     }
     crds.push(...found);
   }
@@ -97,7 +97,7 @@ async function waitUntilServed(
     crd = await client.get(CustomResourceDefinitions, { name }, { signal });
     const naming = findCondition(crd, 'NamesAccepted');
     if (naming?.status === 'False')
-      throw new Error(`The server refused the names of ${name}: ${naming.message}`);
+      throw new Error(`The server rejected the names of ${name}: ${naming.message}`);
     if (findCondition(crd, 'Established')?.status !== 'True') return false;
     const { group, names, versions } = crd.spec;
     for (const version of versions.filter(({ served }) => served)) {

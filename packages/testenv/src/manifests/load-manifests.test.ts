@@ -97,7 +97,7 @@ it.each([
 
 it('refuses a missing path, an empty folder, a huge file and a number', async () => {
   await expect(loadManifests(join(folder, 'nope'))).rejects.toThrow(/Could not read manifests from ".*nope"/);
-  await expect(loadManifests(folder)).rejects.toThrow('holds no .yaml');
+  await expect(loadManifests(folder)).rejects.toThrow('contains no .yaml');
   truncateSync(save(''), 65 * 2 ** 20);
   await expect(loadManifests(folder)).rejects.toThrow('over 64 MiB');
   await expect(loadManifests(3)).rejects.toThrow('Expected a path');

@@ -13,8 +13,12 @@ const MANIFEST_NAME = /^(?!\.|kustomization\.).*\.(ya?ml|json)$/i;
 
 /**
  * Reads Kubernetes objects from YAML and JSON files, in order, with each `List` replaced by its items.
- * Of a folder it reads the `.yaml`, `.yml` and `.json` files by name, but no subfolders, hidden files or
+ * In a folder it reads the `.yaml`, `.yml` and `.json` files in name order, but no subfolders, hidden files or
  * kustomization. It rejects, naming the file, on anything that is not an object with `apiVersion` and `kind`.
+ *
+ * @example
+ * const manifests = await loadManifests('config/rbac');
+ * const role = manifests.find(({ kind }) => kind === 'ClusterRole');
  */
 export async function loadManifests(
   sources: ManifestSource | readonly ManifestSource[],
@@ -43,7 +47,7 @@ async function filesAt(path: string): Promise<string[]> {
     .map((entry) => join(path, entry.name));
   if (files.length > 0) return files.sort();
   throw new Error(
-    `${printable(path)} holds no .yaml, .yml or .json file. Subfolders are not read: name them.`,
+    `${printable(path)} contains no .yaml, .yml or .json file. Subfolders are not read, so pass each one separately.`,
   );
 }
 

@@ -12,14 +12,14 @@ import {
   YAMLException,
 } from 'js-yaml';
 
-/** An object as it was written: times are still text. */
+/** An object as it was written: timestamps are still strings. */
 export interface Manifest extends KubeObject {
   apiVersion: string;
   kind: string;
   [field: string]: unknown;
 }
 
-// kubectl reads `defaultMode: 0644` as octal. YAML 1.2 would make it 644 without a word.
+// kubectl reads `defaultMode: 0644` as octal. YAML 1.2 would silently read it as decimal 644.
 const INTEGER = defineScalarTag(intCoreTag.tagName, {
   ...intCoreTag,
   resolve: (text, ...rest) =>

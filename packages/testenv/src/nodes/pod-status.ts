@@ -9,7 +9,7 @@ const NODE_NOT_READY = 'NodeNotReady';
 const SIGTERM_EXIT_CODE = 143;
 const ADDRESS_COUNT = 2 ** 23;
 
-/** Addresses in 10.128.0.0/9, from a random start so that two simulations seldom meet. */
+/** Addresses in 10.128.0.0/9, from a random start so that two simulations rarely collide. */
 export function* podAddresses(): Generator<string, never> {
   for (let n = randomInt(ADDRESS_COUNT); ; n = (n + 1) % ADDRESS_COUNT) {
     yield `10.${128 + (n >> 16)}.${(n >> 8) & 255}.${n & 255}`;

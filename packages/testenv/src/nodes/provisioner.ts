@@ -94,7 +94,7 @@ function buildVolume(
   };
 }
 
-/** The zone of the chosen node, or else the first place that the class allows. */
+/** The zone of the chosen node, or else the first topology that the class allows. */
 function topologyOf(
   storageClass: V1StorageClass | undefined,
   zone: string | undefined,

@@ -34,7 +34,7 @@ export interface SimulateNodesOptions {
    * `WaitForFirstConsumer`, the volume is tied to the zone of the node that the scheduler chose.
    */
   bindClaims?: boolean | undefined;
-  /** Ends the start, and later the simulation. */
+  /** Cancels the startup, or stops the running simulation. */
   signal?: AbortSignal | undefined;
 }
 
@@ -46,23 +46,24 @@ export interface RebootOptions extends Abortable {
 }
 
 export interface SimulatedNodes {
-  /** Creates a Ready node. One that an earlier simulation left is taken over as it is; any other is refused. */
+  /** Creates a Ready node. If the node exists, it is reused if an earlier simulation created it. Otherwise this rejects. */
   addNode(node: string | NodeSpec, options?: Abortable): Promise<V1Node>;
   /**
    * Sets the Ready condition, and the `NoSchedule` taint that goes with it. While a node is `'unknown'`, its pods
-   * neither start nor go.
+   * neither start nor terminate.
    */
   setReady(name: string, ready: Readiness, options?: Abortable): Promise<V1Node>;
   /** Makes the node `'unknown'`, then Ready with a new `status.nodeInfo.bootID`. Resolves once it is back. */
   reboot(name: string, options?: RebootOptions): Promise<V1Node>;
-  /** Leaves nodes and pods as they are. Rejects if a delay function threw, or the server refused a write for good. */
+  /** Leaves nodes and pods as they are. Rejects if a delay function threw, or a write failed permanently. */
   stop(): Promise<void>;
 }
 
 /**
  * Stands in for kubelets: pods bound to its nodes become Running and Ready, and terminating ones become
- * unready, reach a terminal phase and are removed. It starts only Pending pods that have no Ready condition, so a status that a test writes stays. It uses one
- * watch, which keeps the process alive until `stop()`, the signal, or the closing of the client.
+ * unready, reach a terminal phase and are removed. It starts only Pending pods that have no Ready condition, so it
+ * does not overwrite a status that a test wrote. It uses one watch, which
+ * keeps the process alive until `stop()`, the signal, or the closing of the client.
  *
  * @example
  * const nodes = await simulateNodes(env.client, { nodes: ['worker-1', 'worker-2'], readyAfterMs: 200 });
@@ -77,7 +78,7 @@ export async function simulateNodes(
   for (const [name, delay] of Object.entries(delays))
     if (typeof delay !== 'function') checkDuration(name, delay);
   if (!Array.isArray(nodes))
-    throw new TypeError(`nodes must be a list of names or specs, but is ${quote(nodes)}.`);
+    throw new TypeError(`nodes must be an array of names or specs, but is ${quote(nodes)}.`);
   const scope = createScope({ signal });
   const names = new Set<string>();
   const failures: unknown[] = [];
@@ -88,7 +89,7 @@ export async function simulateNodes(
   onAbort(scope.signal, () => void kubelet.stop());
 
   async function setReady(name: string, ready: Readiness, options: Abortable = {}): Promise<V1Node> {
-    if (!names.has(name)) throw new TypeError(`${quote(name)} is not simulated here. Call addNode first.`);
+    if (!names.has(name)) throw new TypeError(`${quote(name)} is not a simulated node. Call addNode first.`);
     if (typeof ready !== 'boolean' && ready !== 'unknown') {
       throw new TypeError(`ready must be true, false or "unknown", but is ${quote(ready)}.`);
     }

@@ -16,11 +16,11 @@ import {
 import { upstreamOf } from './upstream.ts';
 
 export interface HoldRule extends FaultRule {
-  /** Lets the held requests go on, and ends the rule. One whose client has gone is dropped. */
+  /** Forwards the held requests and removes the rule. A request whose client has disconnected is dropped. */
   release(): void;
 }
 
-/** An HTTPS proxy before the API server. Of the rules that match a request, the oldest applies. */
+/** An HTTPS proxy in front of the API server. If several rules match a request, the oldest applies. */
 export interface FaultProxy extends Access {
   readonly url: string;
   /** Oldest first. Past 50,000 requests or 64 MiB of bodies, the older half is dropped. */
@@ -33,7 +33,7 @@ export interface FaultProxy extends Access {
   delay(match: RequestMatch, delayMs: number): FaultRule;
   /** Keeps a request from the server, or with `stage: 'reply'` the server's reply from the client, until released. */
   hold(match: RequestMatch, options?: { stage?: 'request' | 'reply' | undefined }): HoldRule;
-  /** Answers in the server's place. The server sees nothing. */
+  /** Answers with an error, and does not forward the request. */
   fail(match: RequestMatch, reply: ErrorReply): FaultRule;
   /** Answers new watches with 200 and one `ERROR` event. For open ones, see `endWatches`. */
   failWatch(match: RequestMatch, reply: ErrorReply): FaultRule;
@@ -46,7 +46,7 @@ export interface FaultProxy extends Access {
   cut(): void;
   /** Connections stay open, but nothing passes. With `openOnly`, new connections work, as after a NAT timeout. */
   freeze(options?: { openOnly?: boolean | undefined }): void;
-  /** Delivers what a freeze kept back. */
+  /** Ends a freeze, and delivers the buffered data. */
   thaw(): void;
   /** Drops every connection and closes the port, so that new ones are refused. */
   startOutage(): void;
@@ -58,7 +58,16 @@ export interface FaultProxy extends Access {
   stop(): Promise<void>;
 }
 
-/** Starts a proxy whose client acts as `target`: a test environment, or one of its users. */
+/**
+ * Starts a proxy whose client acts as `target`: a test environment, or one of its users.
+ *
+ * @example
+ * const proxy = await startFaultProxy(env);
+ * const lost = proxy.loseReply({ method: 'POST', times: 1 });
+ * await reconcile(proxy.client);
+ * assert.equal(lost.hits, 1);
+ * await proxy.stop();
+ */
 export async function startFaultProxy(
   target: Pick<Access, 'kubeConfig' | 'kubeconfigPath'>,
 ): Promise<FaultProxy> {

@@ -18,7 +18,7 @@ export interface ProxiedRequest {
 /** Which requests a fault hits. All given fields must match. */
 export interface RequestMatch {
   method?: string | undefined;
-  /** Text that the path must contain, or a pattern. */
+  /** A substring of the path, or a regular expression. */
   path?: string | RegExp | undefined;
   watch?: boolean | undefined;
   when?: ((request: ProxiedRequest) => boolean) | undefined;
@@ -39,7 +39,7 @@ export interface ErrorReply {
   /** Default: the usual one for the status, such as `Conflict` for 409. */
   reason?: string | undefined;
   message?: string | undefined;
-  /** Text is sent as `text/plain`, and an object as JSON. */
+  /** A string is sent as `text/plain`, and an object as JSON. */
   body?: string | object | undefined;
   headers?: Readonly<Record<string, string | number>> | undefined;
 }

@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { Agent, request as httpsRequest, type RequestOptions } from 'node:https';
 import type { Access } from '../access/access.ts';
 
-/** The real server, the connections to it and the credentials to show it. */
+/** The real server, the connections to it and the credentials for it. */
 export type Upstream = RequestOptions & { agent: Agent };
 
 export async function upstreamOf({ kubeConfig }: Pick<Access, 'kubeConfig'>): Promise<Upstream> {
