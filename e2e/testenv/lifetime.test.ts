@@ -51,7 +51,7 @@ describe.concurrent('several control planes at once', () => {
       const folder = String((await once(parent.stdout, 'data'))[0]).trim();
       expect(processesWith(folder).join('\n')).toMatch(/kube-apiserver/);
       // A terminal sends Ctrl-C to the whole process group.
-      process.kill(-parent.pid, 'SIGINT');
+      process.kill(-Number(parent.pid), 'SIGINT');
       expect(String((await once(parent.stdout, 'data'))[0]).trim()).toBe('up');
       if (how.includes('SIGKILL')) parent.kill('SIGKILL');
       else parent.stdin.end();
