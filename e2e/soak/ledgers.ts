@@ -15,8 +15,9 @@ import type { V1ConfigMap } from '@kubernetes/client-node';
 import { Random } from './random.ts';
 import { NAMESPACE, withRetries } from './world.ts';
 
-const WRITERS = 8;
-export const LEDGERS: { namespace: string; name: string }[] = Array.from({ length: 24 }, (_, n) => ({
+/** A run that counts operations needs many writers: each waits for its replies, and backs off after a fault. */
+const PACES = { steady: { writers: 8, pauseMs: 400 }, flatOut: { writers: 48, pauseMs: 0 } };
+export const LEDGERS: { namespace: string; name: string }[] = Array.from({ length: 96 }, (_, n) => ({
   namespace: NAMESPACE,
   name: `ledger-${n}`,
 }));
@@ -41,7 +42,8 @@ export class Ledgers {
   }
 
   /** Writes until the signal aborts. */
-  async run(seed: string, pauseMs: number, signal: AbortSignal): Promise<void> {
+  async run(seed: string, pace: keyof typeof PACES, signal: AbortSignal): Promise<void> {
+    const { writers, pauseMs } = PACES[pace];
     for (const metadata of LEDGERS)
       await withRetries(() => createOrMutate(this.#client, ConfigMaps, { metadata }, () => {}));
     const write = async (writer: string): Promise<void> => {
@@ -50,14 +52,14 @@ export class Ledgers {
         await this.#writeOnce(writer, serial, random, signal).catch((error: unknown) => {
           // A starting server also answers 401 and 403.
           const mayFail = signal.aborted || isTransient(error) || isForbidden(error) || isUnauthorized(error);
-          if (!mayFail) this.#problems.add(`a write failed for good: ${String(error)}`);
+          if (!mayFail) this.#problems.add(`a write failed permanently: ${String(error)}`);
         });
         if (pauseMs > 0) await sleep(pauseMs);
       }
     };
     await Promise.all([
       this.#cache.run({ signal }),
-      ...Array.from({ length: WRITERS }, (_, n) => write(`writer-${n}`)),
+      ...Array.from({ length: writers }, (_, n) => write(`writer-${n}`)),
     ]);
   }
 

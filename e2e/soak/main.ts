@@ -6,6 +6,7 @@ const { values, positionals } = parseArgs({
   options: {
     seconds: { type: 'string', default: '300' },
     operations: { type: 'string', default: '0' },
+    'max-seconds': { type: 'string', default: 'Infinity' },
     sabotage: { type: 'boolean', default: false },
   },
   allowPositionals: true,
@@ -13,8 +14,11 @@ const { values, positionals } = parseArgs({
 const seed = positionals[0] ?? String(randomInt(1_000_000));
 const operations = Number(values.operations);
 const seconds = Number(values.seconds);
-if (!(seconds >= 0 && seconds <= 86_400 && operations >= 0)) {
-  console.error('Usage: ./dev soak [seed] [--seconds 0..86400] [--operations N] [--sabotage]');
+const maxSeconds = Number(values['max-seconds']);
+if (!(maxSeconds >= 0 && seconds >= 0 && seconds <= 86_400 && operations >= 0)) {
+  console.error(
+    'Usage: ./dev soak [seed] [--seconds 0..86400] [--operations N] [--max-seconds N] [--sabotage]',
+  );
   process.exit(2);
 }
 
@@ -23,10 +27,15 @@ const { findings, counts } = await soak({
   seed,
   seconds,
   operations,
+  maxSeconds,
   sabotage: values.sabotage,
   log: console.log,
 });
 console.log(counts);
+if (counts.operations.total < operations) {
+  console.log(`FAILED to reach ${operations} operations within --max-seconds`);
+  process.exitCode = 1;
+}
 for (const [check, problems] of Object.entries(findings)) {
   console.log(`${problems.size === 0 ? 'ok    ' : 'FAILED'} ${check}`);
   for (const problem of problems) console.log(`         ${problem}`);

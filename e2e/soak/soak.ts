@@ -19,6 +19,8 @@ export interface SoakOptions {
   seconds: number;
   /** Rounds also go on until this many operations have been made, and the ledger writers do not pause. */
   operations?: number;
+  /** No round starts after this long, even if `operations` is not reached. */
+  maxSeconds?: number;
   /** In place of faults, break every promise on purpose. */
   sabotage?: boolean;
   log?: (line: string) => void;
@@ -47,7 +49,6 @@ const OPERATORS: Operator[] = [
   { name: 'cloneset-controller', namespace: 'cloneset' },
 ];
 const CONVERGENCE_MS = 180_000;
-const WRITER_PAUSE_MS = 400;
 const SABOTAGE_SAMPLES = 15;
 
 /** Runs both example operators, two replicas each, a roll and some writers under seeded faults. The seed fixes the choices, not the timing. */
@@ -83,7 +84,7 @@ export async function soak(options: SoakOptions): Promise<SoakResult> {
     const proxies = [...replicas.map(({ proxy }) => proxy), ledgerProxy];
     const ledgers = new Ledgers(ledgerProxy.client, witness.findings.writes);
     const writing = createScope(scope);
-    const written = ledgers.run(options.seed, options.operations ? 0 : WRITER_PAUSE_MS, writing.signal);
+    const written = ledgers.run(options.seed, options.operations ? 'flatOut' : 'steady', writing.signal);
 
     let faults = 0;
     if (options.sabotage) {
@@ -143,7 +144,7 @@ async function disturb(
     operations,
     ...targets
   }: Targets & { replicas: Replica[]; world: World; witness: Witness; operations: Operations },
-  { seed, seconds, operations: wanted = 0, log }: SoakOptions,
+  { seed, seconds, operations: wanted = 0, maxSeconds = Infinity, log }: SoakOptions,
 ): Promise<number> {
   const random = new Random(`${seed}/faults`);
   const start = performance.now();
@@ -167,7 +168,7 @@ async function disturb(
         await fault({ ...targets, leader, random });
         state.faults++;
       }
-    } while (elapsed() < seconds || operations.total < wanted);
+    } while (elapsed() < maxSeconds && (elapsed() < seconds || operations.total < wanted));
   };
   const act = async (): Promise<void> => {
     while (!state.isOver) {
