@@ -179,6 +179,25 @@ describe.concurrent('conversion', () => {
     });
   });
 
+  it('lets a manager move its apply to another version', async (context) => {
+    const { start, Databases, namespace } = await createStage(env, context);
+    await start((server) => server.convert(Databases, converters));
+    const { v1, v1alpha1, v1beta1 } = Databases.versions;
+    const key = { namespace, name: 'moved' };
+    const apply = (resource, fieldManager, body) =>
+      env.client.patch(resource, key, { type: 'apply', body }, { fieldManager, maxRetries: 0, force: true });
+    await apply(v1beta1, 'user', { spec: { instances: { count: 1 } } });
+    await apply(v1beta1, 'labeller', { metadata: { labels: { a: 'b' } } });
+    await apply(v1, 'user', { spec: { replicas: 2 } });
+    await apply(v1beta1, 'user', { spec: { instances: { count: 3 } } });
+    await apply(v1alpha1, 'user', { spec: { size: 4 } });
+    await apply(v1beta1, 'user', { spec: { instances: { count: 5 } } });
+    await apply(v1beta1, 'user', { spec: { instances: { count: 6 } } });
+    context
+      .expect(await env.client.get(v1, key))
+      .toMatchObject({ metadata: { labels: { a: 'b' } }, spec: { replicas: 6 } });
+  });
+
   it('says why a converter failed', async (context) => {
     const { start, create, Databases } = await createStage(env, context);
     const v1alpha1 = { ...converters.v1alpha1, toStorage: () => Promise.reject(new Error('no such size')) };

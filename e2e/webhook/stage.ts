@@ -10,7 +10,7 @@ import { createNamespace } from '../support/namespace.ts';
 
 const HOST = '127.0.0.1';
 
-export function defineDatabases(group: string) {
+function defineDatabases(group: string) {
   const status = z.object({ phase: z.string().optional() });
   return defineCustomResource({
     group,

@@ -124,8 +124,11 @@ export class ConversionRoute implements Route {
       if (other === resource.apiVersion) return object;
       const converter = converters.get(other);
       if (!converter) throw new HandlerMisuse(`There is no converter for ${resource.kind} ${quote(other)}.`);
-      const returned: unknown = converter[direction](fromWire(resource, object), call);
-      const result = isThenable(returned) ? await call.limit(returned) : returned;
+      const result = await runConverter(
+        () => converter[direction](fromWire(resource, object), call),
+        object,
+        call,
+      );
       if (!isRecord(result))
         throw new HandlerMisuse(`${direction} of ${other} must return the converted object.`);
       const wire = toWire(resource, result);
@@ -143,5 +146,21 @@ export class ConversionRoute implements Route {
     }
 
     return step(await step(sent, 'toStorage', String(sent['apiVersion'])), 'fromStorage', desired);
+  }
+}
+
+async function runConverter(
+  convert: () => unknown,
+  object: Record<string, unknown>,
+  call: Call,
+): Promise<unknown> {
+  try {
+    const returned = convert();
+    return isThenable(returned) ? await call.limit(returned) : returned;
+  } catch (error) {
+    // Server-side apply also converts copies from which it has removed one manager's fields, often the whole spec.
+    // A converter is typed to expect a spec. With none there is nothing to lose, so the copy is carried over.
+    if (error instanceof TypeError && object['spec'] === undefined) return {};
+    throw error;
   }
 }

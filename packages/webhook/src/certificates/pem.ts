@@ -29,7 +29,7 @@ export function parseCertificates(pem: string): X509Certificate[] {
   });
 }
 
-export function expiryOf(certificate: X509Certificate): number {
+function expiryOf(certificate: X509Certificate): number {
   return Date.parse(certificate.validTo);
 }
 
