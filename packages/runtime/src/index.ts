@@ -24,6 +24,7 @@ export {
   type ReconcileResult,
   TerminalError,
 } from './controller/reconcile.ts';
+export { toReferrers } from './controller/to-referrers.ts';
 export { type InformerWatch, type Owned, toOwner, type Watch } from './controller/watches.ts';
 export {
   type LeaderElectionOptions,
