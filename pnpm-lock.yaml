@@ -283,6 +283,37 @@ importers:
         specifier: 'catalog:'
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
 
+  examples/database-operator:
+    dependencies:
+      '@keelson/apiclient':
+        specifier: workspace:*
+        version: link:../../packages/apiclient
+      '@keelson/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@keelson/crd':
+        specifier: workspace:*
+        version: link:../../packages/crd
+      '@keelson/runtime':
+        specifier: workspace:*
+        version: link:../../packages/runtime
+      '@keelson/webhook':
+        specifier: workspace:*
+        version: link:../../packages/webhook
+      '@kubernetes/client-node':
+        specifier: 'catalog:'
+        version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
+      pino:
+        specifier: 'catalog:'
+        version: 10.4.0
+      zod:
+        specifier: 'catalog:'
+        version: 4.6.7
+    devDependencies:
+      esbuild:
+        specifier: ^0.28.2
+        version: 0.28.2
+
   examples/hvpa-operator:
     dependencies:
       '@keelson/core':

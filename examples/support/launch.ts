@@ -23,6 +23,8 @@ if (process.argv.some((flag) => /^--kubeconfig(=|$)/.test(flag))) {
     await env.apply(new URL(`${name}/manifests`, examples));
     const extras = new URL(`${name}/test-cluster`, examples);
     if (existsSync(extras)) await env.apply(extras);
+    if (existsSync(new URL(`${extras.href}/operator.env`)))
+      process.loadEnvFile(new URL(`${extras.href}/operator.env`));
     const variables = `KUBECONFIG="${env.kubeconfigPath}" PATH="$PATH:${dirname(env.binaries.kubectl)}"`;
     console.error(`To use it with kubectl in another terminal:\n\n  export ${variables}\n`);
     process.argv.push('--kubeconfig', env.kubeconfigPath);

@@ -1,0 +1,30 @@
+import { parseArgs } from 'node:util';
+import { createClient, loadKubeConfig } from '@keelson/core';
+import { Manager } from '@keelson/runtime';
+import { WebhookServer } from '@keelson/webhook';
+import { pino } from 'pino';
+import { addDatabaseController } from './controller.ts';
+import { addDatabaseWebhooks } from './webhooks.ts';
+
+const [namespace, name] = ['database-operator', 'database-operator'];
+const { values: flags } = parseArgs({ options: { kubeconfig: { type: 'string' } } });
+const { BIND_ADDRESS, HTTP_PORT = 8080, WEBHOOK_PORT = 9443, WEBHOOK_URL } = process.env;
+const [host, port] = [BIND_ADDRESS || '127.0.0.1', Number(WEBHOOK_PORT)];
+const logger = pino({ name });
+const client = createClient(await loadKubeConfig({ path: flags.kubeconfig }), { userAgent: name, logger });
+
+const health = { host, port: Number(HTTP_PORT) };
+const manager = new Manager({ client, logger, leaderElection: { namespace, name }, health, metrics: health });
+addDatabaseController(manager);
+
+const reachedAt = WEBHOOK_URL ? { url: WEBHOOK_URL } : { service: { namespace, name, port } };
+const certificate = { secret: { namespace, name: 'webhook-certificate' } };
+const { registry } = manager;
+const webhooks = new WebhookServer({ client, name, host, port, reachedAt, certificate, registry, logger });
+addDatabaseWebhooks(webhooks, client);
+manager.add(webhooks, { needsLeadership: false });
+manager.addReadyCheck('webhooks', () => webhooks.isReady);
+
+const stop = new AbortController();
+for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());
+await manager.run({ signal: stop.signal });
