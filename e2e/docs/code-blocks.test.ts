@@ -8,7 +8,7 @@ import { useTestEnv } from '../support/test-env.ts';
 import { codeBlocks, ROOT } from './pages.ts';
 
 const exec = promisify(execFile);
-const fileFor = ({ place }) => `${place.replace(/\W/g, '_')}.ts`;
+const fileFor = ({ place, savedAs }) => savedAs ?? `${place.replace(/\W/g, '_')}.ts`;
 let folder;
 
 beforeAll(() => {
@@ -22,6 +22,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 it('every TypeScript block type-checks', async () => {
   expect(codeBlocks.length).toBeGreaterThan(10);
+  expect(new Set(codeBlocks.map(fileFor)).size).toBe(codeBlocks.length);
   const globals =
     "declare const client: import('@keelson/core').KubeClient;\ndeclare const signal: AbortSignal;\n";
   const compilerOptions = { isolatedDeclarations: false, declaration: false };

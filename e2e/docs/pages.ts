@@ -22,6 +22,8 @@ export const codeBlocks = pages.flatMap(({ path, text }) =>
       place: `${path}:${text.slice(0, match.index).split('\n').length}`,
       runs: /\brun\b/.test(match[2]),
       code: match[3],
+      // The file that the page tells the reader to save it as, which later blocks may import.
+      savedAs: /^`([\w-]+\.ts)`:\n\n$(?![\s\S])/m.exec(text.slice(0, match.index))?.[1],
     })),
 );
 

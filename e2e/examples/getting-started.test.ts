@@ -13,17 +13,18 @@ it(
   async ({ onTestFinished }) => {
     const guide = await readFile(join(import.meta.dirname, '../../docs/getting-started.md'), 'utf8');
     const files = [...guide.matchAll(/^`([\w.]+)`:\n\n```\w+\n(.*?)^```/gms)];
-    const [installCrd, ...steps] = [...guide.matchAll(/^```sh\n(kubectl .*?)^```/gms)].map(
+    const [installCrd, ...steps] = [...guide.matchAll(/^```sh\n((?:kubectl|node) .*?)^```/gms)].map(
       ([, script]) => script,
     );
     expect(files.map(([, name]) => name)).toEqual([
       'cluster.ts',
-      'crd.yaml',
+      'websites.ts',
+      'crd.ts',
       'operator.ts',
       'hello.yaml',
       'role.yaml',
     ]);
-    expect(steps).toHaveLength(3);
+    expect(steps).toHaveLength(4);
 
     const cwd = await mkdtemp(join(tmpdir(), 'keelson-guide-'));
     onTestFinished(() => rm(cwd, { recursive: true }));
@@ -61,7 +62,10 @@ it(
       'no\n',
     );
 
-    expect((await shell(steps[0])).match(/^hello-website-.* Running/gm)).toHaveLength(2);
+    const listed = await shell(steps[0]);
+    expect(listed.match(/^pod\/hello-website-.* Running/gm)).toHaveLength(2);
+    expect(listed).toMatch(/^website.example.com\/hello +True/m);
+    expect(listed).toMatch(/^service\/hello-website /m);
     for (const step of steps.slice(1)) await shell(step);
     expect(await shell('kubectl get deployments,websites -o name')).toBe('');
     operator.child.kill('SIGINT');
