@@ -12,6 +12,7 @@ import {
   getIfExists,
   keyOf,
   Leases,
+  MutatingWebhookConfigurations,
   Namespaces,
   PersistentVolumeClaims,
   Pods,
@@ -19,10 +20,11 @@ import {
   Services,
   StatefulSets,
   StorageClasses,
+  ValidatingWebhookConfigurations,
 } from '@keelson/core';
 import { defineCustomResource, installCrd } from '@keelson/crd';
 import { getFreePort, loadManifests, simulateNodes } from '@keelson/testenv';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { Databases } from '../../examples/database-operator/src/api.ts';
 import { PodMonitors } from '../../examples/database-operator/src/objects.ts';
@@ -39,7 +41,7 @@ const env = useTestEnv({
   scheduler: true,
   args: { apiServer: { 'enable-admission-plugins': 'OwnerReferencesPermissionEnforcement' } },
 });
-let account, image, ports, operator;
+let account, image, nodes, ports, operator;
 let log = '';
 
 const kubectl = (...args) =>
@@ -74,18 +76,18 @@ beforeAll(async () => {
   const [, copied] = /^COPY (\S+) \/operator.mjs$/m.exec(await readFile(join(EXAMPLE, 'Dockerfile'), 'utf8'));
   await copyFile(join(EXAMPLE, copied), join(image, 'operator.mjs'));
 
-  const nodes = await simulateNodes(env.client, { nodes: ['worker-1', 'worker-2'], bindClaims: true });
+  nodes = await simulateNodes(env.client, { nodes: ['worker-1', 'worker-2'], bindClaims: true });
   await kubectl('apply', '--warnings-as-errors', '-f', 'manifests', '-f', 'test-cluster');
   // Simulated pods run nothing, so the Service is pointed at the process that stands in for them.
   await patch(Services, OPERATOR, { spec: { type: 'ExternalName', externalName: '127.0.0.1' } });
   account = await env.createUser({ serviceAccount: OPERATOR });
   ports = { HTTP_PORT: String(await getFreePort()), WEBHOOK_PORT: String(await getFreePort()) };
   await startOperator();
-  return async () => {
-    operator.kill('SIGKILL');
-    await nodes.stop();
-    await rm(image, { recursive: true });
-  };
+});
+afterAll(async () => {
+  operator?.kill('SIGKILL');
+  await nodes?.stop();
+  await rm(image, { recursive: true });
 });
 
 /** A namespace that enforces the restricted level, for one Database called shop. */
@@ -306,7 +308,7 @@ describe.concurrent('the bundle, under the shipped Roles', () => {
 });
 
 it('stops cleanly, and starts again although its own webhooks are down', async () => {
-  const { create, change, ready, password } = await setUp();
+  const { key, create, change, ready, password } = await setUp();
   await create();
   await ready();
   const first = await password();
@@ -319,10 +321,18 @@ it('stops cleanly, and starts again although its own webhooks are down', async (
   expect((await env.client.get(Leases, OPERATOR)).spec.holderIdentity).toBeFalsy();
   await expect(change({ monitoring: true })).rejects.toThrow('failed calling webhook');
 
+  // An upgrade applies the manifests again. That must not erase what the operator has registered.
+  await kubectl('apply', '-f', 'manifests');
+  const crd = await env.client.get(CustomResourceDefinitions, { name: 'databases.examples.keelson.dev' });
+  expect(crd.spec.conversion.webhook.clientConfig.caBundle).toBeTruthy();
+  for (const resource of [MutatingWebhookConfigurations, ValidatingWebhookConfigurations])
+    expect((await env.client.get(resource, { name: OPERATOR.name })).webhooks).toHaveLength(1);
+
   await startOperator();
   await change({ monitoring: true });
   await ready();
+  expect((await env.client.get(v1alpha1, key)).spec.size).toBe('1Gi');
   expect(await password()).toBe(first);
-  expect(log).not.toMatch(/cannot \w+ resource|Cannot watch/);
+  expect(log).not.toMatch(/is forbidden: User|cannot set blockOwnerDeletion/);
   for (const secret of [first, atob(first)]) expect(log).not.toContain(secret);
 });

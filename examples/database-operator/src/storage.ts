@@ -19,7 +19,8 @@ type Cluster = Pick<Manager, 'client' | 'reader'>;
 export async function ensurePassword({ client, reader }: Cluster, database: Database, signal: AbortSignal) {
   const secret = passwordFor(database);
   if (await reader.find(metadataOf(Secrets), keyOf(secret), { signal })) return true;
-  if (await reader.find(PersistentVolumeClaims, keyOf(claimFor(database, 'data')), { signal })) return false;
+  const data = await reader.find(PersistentVolumeClaims, keyOf(claimFor(database, 'data')), { signal });
+  if (data && !data.metadata.deletionTimestamp) return false;
   await createOrRetain(client, Secrets, secret, { signal });
   return true;
 }
