@@ -1,9 +1,18 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runCli } from '@keelson/cli';
+import { parse } from 'yaml';
 
 const BIN = join(import.meta.dirname, '../../packages/cli/src/bin.ts');
+const README = readFileSync(join(import.meta.dirname, '../../packages/cli/README.md'), 'utf8');
+const RULES = parse(/```yaml\n([^]*?)```/.exec(README)[1]);
+
+/** `keelson` as a user who has only the rights that the README lists for these commands. */
+export async function commandWithRulesOf(env, ...commands) {
+  return commandFor(await env.createUser({ rules: commands.flatMap((command) => RULES[command]) }));
+}
 
 /**
  * Runs `keelson` against one kubeconfig: in this process, or with `.spawn` in its own. Either gives a promise of
@@ -30,7 +39,10 @@ export function commandFor(target) {
       );
       return Object.assign(running, output, { kill });
     };
-  return Object.assign(start(inThisProcess), { spawn: start(inOwnProcess) });
+  return Object.assign(start(inThisProcess), {
+    spawn: start(inOwnProcess),
+    kubeconfigPath: target.kubeconfigPath,
+  });
 }
 
 function inThisProcess(args, stdout, stderr) {

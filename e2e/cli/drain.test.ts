@@ -2,7 +2,7 @@ import { DaemonSets, Nodes, StatefulSets } from '@keelson/core';
 import { describe, it } from 'vitest';
 import { useStages } from '../drain/stage.ts';
 import { until } from '../support/until.ts';
-import { commandFor } from './command.ts';
+import { commandFor, commandWithRulesOf } from './command.ts';
 
 const { env, createStage } = useStages();
 const keelson = commandFor(env);
@@ -17,7 +17,8 @@ describe.concurrent('keelson drain', () => {
     expect(refused.stderr).toMatch(/allow with --ignore-daemonsets[^]*allow with --force/);
     expect((await stage.getNode()).spec.unschedulable).toBeUndefined();
 
-    const { code, stdout } = await cli(stage.node, '--force', '--ignore-daemonsets');
+    const drainer = await commandWithRulesOf(env, 'drain');
+    const { code, stdout } = await drainer('drain', stage.node, '--force', '--ignore-daemonsets');
     expect(code).toBe(0);
     expect(stdout).toContain(`${stage.node}: ${stage.namespace}/bare evicted`);
     expect(stdout).not.toContain('\u001b');
@@ -109,17 +110,23 @@ describe.concurrent('keelson drain', () => {
     });
   });
 
-  it('keeps the JSON of a plan', async ({ expect }) => {
+  it('keeps the JSON of a plan, and needs no right to list nodes for it', async ({ expect }) => {
     const stage = await createStage();
     await stage.addPod('bare');
-    expect(await cli(stage.node, '--dry-run=true', '--force', '-o', 'json')).toMatchObject({
-      code: 0,
-      json: {
-        plans: [
-          { node: stage.node, verdict: 'ready', pods: [{ name: 'bare', action: 'evict' }], blockers: [] },
-        ],
-      },
-    });
+    const rules = [
+      { apiGroups: [''], resources: ['nodes'], verbs: ['get'] },
+      { apiGroups: ['', 'policy'], resources: ['pods', 'poddisruptionbudgets'], verbs: ['list'] },
+    ];
+    const reader = commandFor(await env.createUser({ rules }));
+    for (const mode of ['true', 'server'])
+      expect(await reader('drain', stage.node, `--dry-run=${mode}`, '--force', '-o', 'json')).toMatchObject({
+        code: 0,
+        json: {
+          plans: [
+            { node: stage.node, verdict: 'ready', pods: [{ name: 'bare', action: 'evict' }], blockers: [] },
+          ],
+        },
+      });
     expect((await stage.getNode()).spec.unschedulable).toBeUndefined();
   });
 
@@ -171,11 +178,14 @@ describe.concurrent('keelson status and uncordon', () => {
     await running;
     await stage.patchNode({ spec: { unschedulable: null } });
 
-    const status = (...args) => keelson('status', '-l', `stage=${stage.namespace}`, ...args);
+    const [reader, mender] = await Promise.all(
+      ['status', 'uncordon'].map((name) => commandWithRulesOf(env, name)),
+    );
+    const status = (...args) => reader('status', '-l', `stage=${stage.namespace}`, ...args);
     expect((await status()).stdout).toMatch(
       new RegExp(`${pod.metadata.name} +on ${stage.node}[^]*keelson uncordon ${stage.node}`),
     );
-    expect(await keelson('uncordon', stage.node)).toMatchObject({
+    expect(await mender('uncordon', stage.node)).toMatchObject({
       code: 0,
       stdout: expect.stringContaining('restored'),
     });

@@ -1,14 +1,17 @@
 import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { DaemonSets, Leases } from '@keelson/core';
-import { describe, it } from 'vitest';
+import { DaemonSets, Leases, StatefulSets } from '@keelson/core';
+import { beforeAll, describe, it } from 'vitest';
 import { useStages } from '../drain/stage.ts';
 import { until } from '../support/until.ts';
-import { commandFor } from './command.ts';
+import { commandWithRulesOf } from './command.ts';
 
 const { env, createStage } = useStages();
-const keelson = commandFor(env);
+let keelson;
+beforeAll(async () => {
+  keelson = await commandWithRulesOf(env, 'roll', 'drain', 'plan');
+});
 
 /** A stage with a Lease of its own, and a hook that logs its node and then waits for `release()`. */
 async function createPool({ onTestFinished }) {
@@ -54,7 +57,7 @@ describe.concurrent('keelson roll', () => {
     });
     expect(json.nodes[0].report.pods).toMatchObject([{ state: 'skipped' }, { surged: true }]);
     expect(stderr).toMatch(/^Context .*, server https:.*\nPlan: roll 2 nodes/);
-    expect(stderr).toContain(`${second} | one ${env.kubeconfigPath}\n`);
+    expect(stderr).toContain(`${second} | one ${keelson.kubeconfigPath}\n`);
     expect([await pool.isCordoned(), await pool.isCordoned(second), await pool.holder()]).toEqual([
       false,
       false,
@@ -144,7 +147,35 @@ describe.concurrent('keelson roll', () => {
     await pool.setPodStatus('job', { phase: 'Succeeded' });
     const { code, stderr } = await running;
     expect(code).toBe(0);
-    expect(stderr).toMatch(/1 slow[^]*job waiting \(its annotation karpenter/);
+    expect(stderr).toMatch(/1 safe, slow[^]*job waiting \(its annotation karpenter/);
+  });
+
+  it('is planned in full under the rules of plan alone', async (context) => {
+    const pool = await createPool(context);
+    await Promise.all([pool.addWorkload('web', 1), pool.addWorkload('db', 1, { resource: StatefulSets })]);
+    await pool.addNode('b');
+    const planner = await commandWithRulesOf(env, 'plan');
+    const { code, json, stderr } = await planner(
+      'plan',
+      pool.node,
+      '--run',
+      'one',
+      '--fail-on',
+      'unknown',
+      '-o',
+      'json',
+    );
+    context.expect({ code, json }).toMatchObject({
+      code: 0,
+      json: {
+        warnings: [],
+        workloads: [
+          { name: 'db', outage: true },
+          { name: 'web', outage: false },
+        ],
+      },
+    });
+    context.expect(stderr).toContain('2 pods to move, 1 by surge. 1 outage');
   });
 
   it('keeps a node cordoned until it has rebooted', async (context) => {

@@ -134,6 +134,17 @@ describe.each([
     ).toEqual([...exported, 'client-node was loaded']);
   });
 
+  it('keelson drains a node, and kubectl-keelson prints types', async () => {
+    const node = await createNamespace(env.client);
+    await sim.addNode(node);
+    const bin = (name, ...args) => consumer.run(join(consumer.folder, 'node_modules/.bin', name), args);
+    const drained = await bin('keelson', 'drain', node, '--kubeconfig', env.kubeconfigPath, '-o', 'json');
+    expect(JSON.parse(drained)).toMatchObject({ reason: 'done', nodes: [{ node, outcome: 'drained' }] });
+    expect(await bin('kubectl-keelson', 'types', join(ROOT, 'packages/hvpa/crds'))).toContain(
+      'export interface Hvpa ',
+    );
+  });
+
   it('the Hvpa CRD comes along', async () => {
     const folder = source.startsWith('git') ? 'keelson/packages/hvpa' : '@keelson/hvpa';
     expect(await loadManifests(join(consumer.folder, 'node_modules', folder, 'crds'))).toMatchObject([

@@ -18,7 +18,7 @@ export async function showPlan(
   const options = drainOptionsFor(job, flags);
   const plan = await planDrains(client, nodes, {
     ...options,
-    serverDryRun: flags.dryRun === 'server',
+    serverDryRun: flags.checkEvictions,
     signal,
   });
   const pace =

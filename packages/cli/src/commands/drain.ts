@@ -17,7 +17,7 @@ export async function drain(session: Session, operands: string[], flags: DrainFl
     Object.assign(result, { plans, ...rest });
     return judgePlan(plan, flags);
   }
-  if (flags.decommission || flags.failOn) {
+  if (flags.decommission || flags.failOn || flags.checkEvictions) {
     const plan = (result['plan'] = await showPlan(session, job, nodes, flags));
     const outcome = judgePlan(plan, flags);
     if (outcome.reason !== 'done') return outcome;

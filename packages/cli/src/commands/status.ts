@@ -48,7 +48,7 @@ function describeRun({ runId, finished, active, pending }: RunStatus): string[] 
     `  ${runId}: ${finished.length} finished, ${active.length} started${pending.length > 0 ? `, ${pending.length} to come (${shortList(pending)})` : ''}`,
     ...active.map(
       (step) =>
-        `    ${step.node}: ${step.failed ? 'failed while ' : ''}${describePhase(step.phase)}, since ${since(step.since)} ago`,
+        `    ${step.node}: ${step.failed ? 'failed while ' : ''}${describePhase(step.phase)} (began ${since(step.since)} ago)`,
     ),
   ];
 }

@@ -8,7 +8,8 @@ export async function types(paths: string[], { importFrom }: TypesFlags): Promis
     import('@keelson/crd'),
     import('@keelson/testenv'),
   ]);
-  const crds = (await loadManifests(paths)).filter(({ kind }) => kind === 'CustomResourceDefinition');
+  const files = paths.map((path) => (path === '-' ? '/dev/stdin' : path));
+  const crds = (await loadManifests(files)).filter(({ kind }) => kind === 'CustomResourceDefinition');
   if (crds.length === 0) throw new Error(`There is no CustomResourceDefinition in ${shortList(paths)}.`);
   return typesFor(crds, { importFrom });
 }

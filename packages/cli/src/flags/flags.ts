@@ -31,6 +31,7 @@ export interface DrainFlags extends NodeFlags {
   plan?: boolean;
   failOn?: values.Finding[];
   allowBlocked?: boolean;
+  checkEvictions?: boolean;
   surge?: boolean;
   maxUnavailable?: number | string;
   by?: string;
@@ -90,13 +91,14 @@ export const KUBECTL_DRAIN: Flag[] = [
     values.seconds,
   ),
   flag('--disable-eviction', 'Delete pods, bypassing their budgets'),
-  flag('--dry-run <MODE>', 'client: as --plan. server: also try each eviction as a dry run', values.dryRun),
+  flag('--dry-run <MODE>', 'client or server: the same as --plan', values.dryRun),
   flag('--chunk-size <N>', 'Accepted and ignored'),
 ];
 
 export const PLANNING: Flag[] = [
   flag('--plan', 'Say what would happen, and change nothing'),
   flag('--fail-on <LIST>', `Exit 3 if the plan finds one of ${values.FINDINGS.join(', ')}`, values.findings),
+  flag('--check-evictions', 'In the plan, send each eviction as a dry run, to hear from webhooks'),
   flag('--allow-blocked', 'Go ahead even if the plan is blocked'),
 ];
 

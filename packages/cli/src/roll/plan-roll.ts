@@ -32,22 +32,14 @@ export async function planRoll(session: Session, operands: string[], flags: Roll
   const held = among(
     status?.cordons.filter((cordon) => cordon.runId !== runId).map(({ node }) => node) ?? [],
   );
-  screen.print([
-    ...(isResumed
-      ? [
-          `Resuming run ${runId}: ${done.length} of ${nodes.length} finished${out.length > 0 ? `, ${shortList(out)} under way` : ''}.`,
-        ]
-      : []),
-    ...(held.length > 0
-      ? [`Cordoned by someone else, so counted as unavailable and not rolled: ${shortList(held)}.`]
-      : []),
-  ]);
+  if (isResumed) {
+    const underWay = out.length > 0 ? `, ${shortList(out)} under way` : '';
+    screen.print([`Resuming run ${runId}: ${done.length} of ${nodes.length} finished${underWay}.`]);
+  }
+  if (held.length > 0)
+    screen.print([`Not planned, because someone else has cordoned them: ${shortList(held)}.`]);
   const leftOut = new Set([...done, ...out, ...held]);
-  const plan = await showPlan(
-    session,
-    'roll',
-    nodes.filter((name) => !leftOut.has(name)),
-    flags,
-  );
+  const toDrain = nodes.filter((name) => !leftOut.has(name));
+  const plan = await showPlan(session, 'roll', toDrain, flags);
   return { nodes, plan, hasNodeOut: among(active.map(({ node }) => node)).length > 0 };
 }
