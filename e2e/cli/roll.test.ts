@@ -178,6 +178,19 @@ describe.concurrent('keelson roll', () => {
     context.expect(stderr).toContain('2 pods to move, 1 by surge. 1 outage');
   });
 
+  it('passes by a node that a named decommission has retired', async (context) => {
+    const { expect } = context;
+    const pool = await createPool(context);
+    const second = await pool.addNode('b');
+    expect((await keelson('drain', pool.node, '--decommission', '--run', 'old')).code).toBe(0);
+    expect((await keelson('status', ...pool.scope)).stdout).toContain('retired by run old');
+    expect(await pool.roll('one', pool.log)).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining(`Skipped: ${pool.node}`),
+    });
+    expect([await pool.isCordoned(), await pool.logged()]).toEqual([true, [second]]);
+  });
+
   it('keeps a node cordoned until it has rebooted', async (context) => {
     const { expect } = context;
     const pool = await createPool(context);

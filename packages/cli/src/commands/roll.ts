@@ -57,7 +57,6 @@ async function planAndRoll(session: Session, operands: string[], flags: RollFlag
   try {
     const outcome = await runNodes(session, `Roll ${run}`, nodes, {
       ...drainOptionsFor('roll', flags),
-      runId: run,
       awaitReboot: flags.awaitReboot,
       hookTimeoutMs: execTimeout || undefined,
       onDrained,

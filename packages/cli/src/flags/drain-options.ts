@@ -47,6 +47,7 @@ export function drainOptionsFor(job: Job, flags: DrainFlags): DrainNodesOptions 
     rollback: flags.rollback,
     filters: (defaults) => [...first, ...defaults, ...last],
     maxUnavailable: flags.maxUnavailable ?? 1,
+    runId: flags.run,
     groupBy: flags.by,
     settle: flags.settle ?? isUnattended,
     skipUnreachable: flags.skipUnreachable,

@@ -44,6 +44,7 @@ export interface DrainFlags extends NodeFlags {
   skipUnreachable?: boolean;
   rollback?: boolean;
   decommission?: boolean;
+  run?: string;
 }
 
 export interface LeaseFlags extends ClusterFlags {
@@ -51,7 +52,6 @@ export interface LeaseFlags extends ClusterFlags {
 }
 
 export interface RollFlags extends DrainFlags, LeaseFlags {
-  run?: string;
   exec?: string;
   execTimeout?: number;
   awaitReboot?: boolean;
@@ -135,8 +135,14 @@ export const LEASE: Flag = flag(
   values.leaseKey,
 );
 
+export const RUN: Flag = flag(
+  '--run <ID>',
+  'Names the run. Give the same ID again to resume it',
+  values.runId,
+);
+
 export const ROLLING: Flag[] = [
-  flag('--run <ID>', 'Names the roll. Give the same ID again to resume it', values.runId),
+  RUN,
   flag(
     '--exec <COMMAND>',
     'A shell command to run for each drained node. It reads $KEELSON_NODE',

@@ -40,7 +40,7 @@ const COMMANDS: Record<string, Definition> = {
   drain: {
     summary: 'Drain nodes, and leave them cordoned',
     operands: NODES,
-    groups: { ...COMMON, 'Retiring:': [flags.DECOMMISSION], ...DRAIN },
+    groups: { ...COMMON, 'Retiring:': [flags.DECOMMISSION, flags.RUN], ...DRAIN },
     notes: ROLL_DEFAULTS,
   },
   roll: {

@@ -61,7 +61,7 @@ export class LiveDisplay {
       ({ state, warning, bypassedBudgets }) =>
         state === 'unconfirmed' || bypassedBudgets.length > 0 || (warning && GONE.has(state)),
     );
-    const lines = [...notable.map(describePod), ...describeDrainStep(event).slice(1)];
+    const lines = [...notable.map((pod) => describePod(pod)), ...describeDrainStep(event).slice(1)];
     this.#screen.print(
       lines.map((line) => this.#screen.paint('yellow', printable(`${event.node}: ${line}`))),
     );
@@ -110,6 +110,7 @@ export class LiveDisplay {
         : ['red', '✗', `stopped after ${took}${pods}`];
     this.#nodes.delete(node);
     this.#finished++;
+    if (skipped === 'finished') return;
     this.#screen.print([`${this.#screen.paint(style, mark)} ${node}  ${text}`]);
   }
 
@@ -136,9 +137,7 @@ export class LiveDisplay {
       ...HOLDING.flatMap(([state, style]) =>
         leaving
           .filter(({ pod }) => pod.state === state)
-          .map(
-            ({ pod, since }) => `  ${screen.paint(style, printable(describePod(pod)))}  ${elapsed(since)}`,
-          ),
+          .map(({ pod, since }) => `  ${screen.paint(style, printable(describePod(pod, elapsed(since))))}`),
       ),
     ];
     const lines = [`${screen.paint('bold', node)}  ${phase}${tally}  ${elapsed(phaseStartedAt)}`];

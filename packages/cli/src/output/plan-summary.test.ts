@@ -42,15 +42,14 @@ it('fits a plan of 11 nodes on a screen, and leads with what matters', () => {
       }),
     ),
   ];
-  expect(
-    summarize(nodes, [workload('db', ['shop/db-0'], { outage: true, stranded: 1 })]).join('\n'),
-  ).toMatchInlineSnapshot(`
+  expect(summarize(nodes, [workload('db', ['shop/db-0'], { outage: true, stranded: 1 })]).join('\n'))
+    .toMatchInlineSnapshot(`
     "Plan: roll
       7 safe     n0, n1, n2, n3, n4, n5, n6
       1 unknown  n8
       1 at risk  n7
       2 blocked  n9, n10
-      32 pods to move. 1 outage, 1 pod stranded, but 1 pod not checked.
+      32 pods to move. 1 outage, 1 pod stranded, 1 pod not checked.
 
     Blocked
       shop/api-n9, shop/api-n10

@@ -60,7 +60,7 @@ function formatTotals({ workloads }: FleetPlan, pods: LocatedPod[]): string {
   const risks = [
     outages > 0 ? count(outages, 'outage') : 'No outage',
     stranded > 0 ? `${count(stranded, 'pod')} stranded` : 'no pod stranded',
-    ...(unchecked > 0 ? [`but ${count(unchecked, 'pod')} not checked`] : []),
+    ...(unchecked > 0 ? [`${count(unchecked, 'pod')} not checked`] : []),
   ];
   return `${count(pods.length, 'pod')} to move${surged > 0 ? `, ${surged} by surge` : ''}. ${risks.join(', ')}.`;
 }

@@ -64,7 +64,7 @@ it('shows what each wait is for, and a clock that runs without events', () => {
   expect(frameAfter(5000).slice(1)).toEqual([
     expect.stringMatching(/^Roll .* 0\/3 nodes {2}1m05s$/),
     'a  draining, 1/2 pods moved  1m05s',
-    '  shop/db blocked (by budget shop/db)  1m05s',
+    '  shop/db blocked for 1m05s (by budget shop/db)',
     'b  waiting for its workloads  5s',
     '  Deployment shop/api has 1 of 2 available',
   ]);

@@ -14,9 +14,9 @@ export function describePhase(phase: NodePhase): string {
   return PHASES[phase];
 }
 
-export function describePod(pod: PodReport): string {
+export function describePod(pod: PodReport, elapsed?: string): string {
   const note = noteOn(pod);
-  return `${formatKey(pod)} ${pod.state}${note && ` (${note})`}`;
+  return `${formatKey(pod)} ${pod.state}${elapsed ? ` for ${elapsed}` : ''}${note && ` (${note})`}`;
 }
 
 export function describeUnsettled(workload: UnsettledWorkload): string {
@@ -27,7 +27,7 @@ export function describeUnsettled(workload: UnsettledWorkload): string {
 export function describeDrainStep(event: DrainEvent): string[] {
   switch (event.type) {
     case 'started':
-      return event.pods.filter(({ state }) => state !== 'pending').map(describePod);
+      return event.pods.filter(({ state }) => state !== 'pending').map((pod) => describePod(pod));
     case 'pod':
       return [describePod(event.pod)];
     case 'waiting':
@@ -81,6 +81,8 @@ function noteOn({
   const pending = pendingPod ? `; ${pendingPod.name} is Pending: ${pendingPod.message}` : '';
   if (budgets.length > 0) return `by budget ${budgets.join(', ')}${pending}`;
   if (bypassedBudgets.length > 0) return `bypassed budget ${bypassedBudgets.join(', ')}`;
-  if (state === 'replacing') return `waiting for its replacement${pending}`;
-  return withFlagNames(message ?? warning ?? (surged ? 'its replacement was Ready first' : ''));
+  if (state === 'replacing') return `new pod not Ready yet${pending}`;
+  return withFlagNames(
+    message ?? warning ?? (surged && state !== 'terminating' ? 'its replacement was Ready first' : ''),
+  );
 }
