@@ -338,6 +338,51 @@ describe.concurrent('good manners', () => {
     expect((await running).stdout).toContain('db evicted');
   });
 
+  it('runs and undoes every feature with the rights that the README lists', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 1);
+    await stage.addBlockedPod('db');
+    await stage.addNode('b');
+    const allow = (group, resources, verbs) => ({ apiGroups: [group], resources, verbs });
+    const { client } = await env.createUser({
+      rules: [
+        allow('', ['nodes'], ['get', 'patch']),
+        allow('', ['nodes/status'], ['patch']),
+        allow('', ['pods'], ['get', 'list', 'watch', 'patch', 'delete']),
+        allow('', ['pods/eviction'], ['create']),
+        allow('', ['services'], ['list']),
+        allow('policy', ['poddisruptionbudgets'], ['list']),
+        allow('apps', ['replicasets'], ['get', 'list', 'watch']),
+        allow('apps', ['deployments'], ['get']),
+        allow('storage.k8s.io', ['volumeattachments'], ['list', 'watch']),
+      ],
+    });
+    const options = {
+      via: client,
+      surge: { otherwise: 'evict' },
+      waitForVolumeDetach: true,
+      waitForReplacements: true,
+      reportReplacements: true,
+      leaveLoadBalancers: { delayMs: 0 },
+      conditions: true,
+      rollback: true,
+    };
+    const first = stage.drain(options);
+    await expect
+      .poll(() => first.events.some(({ pod }) => pod?.state === 'evicted' && pod.surged))
+      .toBe(true);
+    expect(await first.cancel()).toMatchObject({
+      rolledBack: true,
+      replacements: [{ pods: [{ state: 'ready' }] }],
+      warnings: [],
+    });
+    expect(await stage.drain({ ...options, deleteAfterMs: 0 }).done).toMatchObject({
+      pods: [{ state: 'deleted', bypassedBudgets: [`${stage.namespace}/db`] }],
+      warnings: [],
+    });
+    expect((await uncordonNode(client, stage.node)).node.spec.unschedulable).toBeUndefined();
+  });
+
   it('keeps the conditions, and uncordonNode removes every mark', async ({ expect }) => {
     const stage = await createStage();
     const before = await stage.getNode();

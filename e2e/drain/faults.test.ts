@@ -101,6 +101,24 @@ describe.concurrent('a drain under faults', () => {
     context.expect(evictionsThrough(proxy)).toHaveLength(1);
   });
 
+  it('does not mark a new node of the same name as Drained', async (context) => {
+    const stage = await createStage();
+    await stage.addPod('app', { annotations: LINGERS });
+    const proxy = await proxyFor(env, context);
+    const drain = stage.drain({ via: proxy.client, conditions: true });
+    await drain.reaches('app', 'terminating');
+    const write = proxy.hold({ method: 'PATCH', path: '/status' });
+    await stage.removePod('app');
+    await write.arrived;
+    await env.client.delete(Nodes, { name: stage.node });
+    await stage.addNode('a');
+    write.release();
+    const { nodeDeleted } = await drain.done;
+    const { conditions } = (await stage.getNode()).status;
+    context.expect(conditions.filter(({ type }) => type.startsWith('Drain'))).toEqual([]);
+    context.expect(nodeDeleted).toBe(true);
+  });
+
   it('does not claim a pod that someone else removed after a failed read', async (context) => {
     const stage = await createStage();
     await stage.addPod('app');
@@ -201,6 +219,7 @@ describe.concurrent('a drain under faults', () => {
       what === 'cordon' ? undefined : true,
     ]);
     expect(status.conditions.filter(({ type }) => type.startsWith('Drain'))).toEqual([]);
+    context.expect(nodeDeleted).toBe(true);
   });
 
   it('bounds the evictions in flight', async (context) => {

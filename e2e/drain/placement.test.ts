@@ -195,6 +195,24 @@ describe.concurrent('planDrains', () => {
     },
   );
 
+  it("counts the quota that another node's surge is about to free", async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 1);
+    const other = await addNode(stage, 'b');
+    const newest = { createdAt: new Date(0).toISOString(), names: [] };
+    const record = { podTemplateHash: 'v1', replicaSet: 'api-v1', readyPods: 1, newest };
+    await stage.addPod('api', {
+      nodeName: other,
+      annotations: { 'drain.keelson.dev/surge': JSON.stringify(record) },
+    });
+    await env.client.create(ResourceQuotas, { metadata: stage.key('team'), spec: { hard: { pods: '2' } } });
+    await until(
+      async () => (await env.client.get(ResourceQuotas, stage.key('team'))).status?.used?.pods === '2',
+    );
+    const plan = await planDrains(env.client, [stage.node], { surge: { otherwise: 'evict' } });
+    expect(plan.nodes[0].pods).toMatchObject([{ action: 'surge' }]);
+  });
+
   it('surges where there is room, also without the rights to foresee that', async (context) => {
     const stage = await createStage();
     await stage.addWorkload('web', 1);

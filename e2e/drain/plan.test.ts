@@ -161,7 +161,7 @@ describe.concurrent('a plan is no surer than its evidence', () => {
 
     await stage.removePod('held');
     const anHourLater = {
-      get: env.client.get,
+      ...env.client,
       async list(resource, options) {
         const list = await env.client.list(resource, options);
         for (const { metadata } of list.items)
@@ -244,13 +244,12 @@ describe.concurrent('a plan is no surer than its evidence', () => {
 
     const reader = await env.createUser({ name: stage.namespace, rules: readOnly });
     expect((await planDrain(reader.client, stage.node, options)).pods[0].message).toContain('pods/eviction');
-    const { get, list } = env.client;
-    await expect(planDrain({ get, list }, stage.node, options)).rejects.toThrow(
+    await expect(planDrain({ ...env.client, evict: undefined }, stage.node, options)).rejects.toThrow(
       'needs a client with an evict method',
     );
   });
 
-  it('warns of a Job that an eviction fails for good', async ({ expect }) => {
+  it('warns of a Job that an eviction fails permanently', async ({ expect }) => {
     const stage = await createStage();
     const template = {
       spec: buildPodSpec({ restartPolicy: 'Never', nodeSelector: { stage: stage.namespace } }),
@@ -268,7 +267,7 @@ describe.concurrent('a plan is no surer than its evidence', () => {
     await until(async () => (await stage.listPods()).filter(isReady).length === 3);
     await stage.addNode('b');
     expect((await planDrain(env.client, stage.node)).pods.map(({ warnings }) => warnings)).toEqual([
-      [expect.stringContaining('fails Job fragile for good')],
+      [expect.stringContaining('fails Job fragile permanently')],
       [],
       [],
     ]);

@@ -212,7 +212,7 @@ describe.concurrent('surge', () => {
     proxy.fail({ method: 'PATCH', path: '/pods/' }, { status: 400 });
     context.expect(await drain.cancel()).toMatchObject({
       rolledBack: false,
-      warnings: [context.expect.stringContaining('could not put surged pods back')],
+      warnings: [context.expect.stringContaining('could not roll back the surges')],
     });
     context.expect((await stage.getNode()).spec.unschedulable).toBeUndefined();
   });
@@ -248,7 +248,7 @@ describe.concurrent('surge', () => {
     const [{ metadata }] = await stage.addWorkload('web', 1);
     const elsewhere = await stage.addNode('b', { sluggish: true });
     const killed = await killMidSurge(stage, metadata.name, context);
-    expect(killed.warnings).toEqual([expect.stringContaining('could not put surged pods back')]);
+    expect(killed.warnings).toEqual([expect.stringContaining('could not roll back the surges')]);
 
     const released = await until(async () =>
       [await stage.getPod(metadata.name)].find((pod) => !getControllerOf(pod)),
@@ -322,6 +322,11 @@ describe.concurrent('surge', () => {
   it('is left out where two copies are unsafe or it cannot work, and the plan says so', async (context) => {
     const stage = await createStage();
     const hashOf = async (name) => (await stage.addWorkload(name, 1))[0].metadata.labels;
+    const podAffinity = {
+      requiredDuringSchedulingIgnoredDuringExecution: [
+        { topologyKey: 'kubernetes.io/hostname', labelSelector: { matchLabels: { app: 'c-with-itself' } } },
+      ],
+    };
     const claim = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
     await env.apply([
       {
@@ -341,6 +346,7 @@ describe.concurrent('surge', () => {
       stage.addWorkload('c-volume', 1, {
         podSpec: { volumes: [{ name: 'data', persistentVolumeClaim: { claimName: 'data' } }] },
       }),
+      stage.addWorkload('c-with-itself', 1, { podSpec: { affinity: { podAffinity } } }),
       hashOf('d-service').then((selector) =>
         env.client.create(Services, {
           metadata: stage.key('canary'),
@@ -363,12 +369,13 @@ describe.concurrent('surge', () => {
         ['evict', 'no surge: its Deployment uses the Recreate strategy'],
         ['evict', 'no surge: its Deployment has maxSurge 0'],
         ['evict', 'no surge: its volume data is ReadWriteOnce'],
+        ['evict', 'no surge: its pod affinity allows a second copy only on this node'],
         ['evict', 'no surge: Service canary selects on pod-template-hash'],
         ['evict', `no surge: budget ${stage.namespace}/canary selects on pod-template-hash`],
       ]);
     const proxy = await proxyFor(env, context);
     const report = await stage.drain({ via: proxy.client, force: false, surge: true }).done;
-    context.expect(report.pods.map(({ state }) => state)).toEqual(Array(6).fill('evicted'));
+    context.expect(report.pods.map(({ state }) => state)).toEqual(Array(7).fill('evicted'));
     context
       .expect(proxy.requests.filter(({ method, path }) => method === 'PATCH' && path.includes('/pods/')))
       .toEqual([]);

@@ -78,7 +78,7 @@ describe('the model finds the fault', { timeout: 120_000 }, () => {
     ],
     [
       'a late pod is evicted without a look at the node',
-      [['engine/pod-tracker.ts', 'if (this.hasStarted) this.#drain.nodeView.doubt();', '']],
+      [['engine/pod-tracker.ts', 'if (this.hasStarted) this.#drain.nodeView.invalidate();', '']],
       'it evicted from a node that it had not cordoned',
     ],
     [

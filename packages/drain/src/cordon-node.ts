@@ -13,8 +13,8 @@ export interface CordonResult {
 }
 
 /**
- * Makes a node unschedulable, and marks the cordon so that `uncordonNode` lifts it. Someone else's cordon stays
- * theirs. It is safe to repeat, and a deleted node is no error.
+ * Makes a node unschedulable, and annotates it so that `uncordonNode` can undo that. A node that is already cordoned
+ * is left as it is. It is idempotent, and a missing node is not an error.
  *
  * @example
  * const { node, changed } = await cordonNode(client, 'worker-1');

@@ -8,7 +8,7 @@ import { runDrain } from './run-drain.ts';
  * or, on abort, with `signal.reason`; the last progress event always holds the report.
  *
  * Before any write it refuses pods that nothing will recreate (see `force`) and pods with `emptyDir` data
- * (see `deleteEmptyDirData`). It is safe to call again after a crash, and carries on where the last call stopped.
+ * (see `deleteEmptyDirData`). It is safe to call again after a crash, and resumes where the last call stopped.
  *
  * @example
  * const report = await drainNode(client, 'worker-1', { surge: { when: 'needed' }, timeoutMs: 600_000 });

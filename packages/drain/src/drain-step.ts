@@ -14,11 +14,11 @@ export interface DrainStepResult {
   done: boolean;
   /** The pods that this step saw. */
   report: DrainReport;
-  /** Where the drain stands, in words for a status condition. */
+  /** A summary of the drain's progress, for a status condition. */
   message: string;
   /** When to take the next step. Absent once it is done. */
   requeueAfterMs?: number;
-  /** What `drainNode` would have rejected with. Surged pods were put back, and the next step tries again. */
+  /** What `drainNode` would have rejected with. Surges were rolled back, and the next step retries. */
   error?: DrainError;
 }
 
@@ -28,8 +28,8 @@ const REQUEUE_AFTER_ERROR_MS = 10_000;
 
 /**
  * Works on a drain for a bounded time, for a reconciler that requeues. It has the defaults, options and guarantees
- * of `drainNode`, but running out of time is a result: nothing is undone, and the next step carries on, also in
- * another process. It rejects only for bad arguments, and with `signal.reason`.
+ * of `drainNode`, but running out of time is not an error: nothing is undone, and the next step resumes, even in
+ * another process. It rejects only for invalid arguments or, on abort, with `signal.reason`.
  *
  * @example
  * const { done, message, requeueAfterMs } = await drainStep(client, 'worker-1', { surge: true, signal });
@@ -42,7 +42,7 @@ export async function drainStep(
 ): Promise<DrainStepResult> {
   const { forMs: stepMs = DEFAULT_STEP_MS } = options;
   checkDuration('forMs', stepMs);
-  if (stepMs === 0) throw new RangeError('forMs must be above 0, or no step could make progress.');
+  if (stepMs === 0) throw new RangeError('forMs must be greater than 0.');
   const { report, error } = await attemptDrain(client, nodeName, options, { stepMs });
   if (error)
     return { done: false, report, message: error.message, requeueAfterMs: REQUEUE_AFTER_ERROR_MS, error };

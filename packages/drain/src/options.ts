@@ -14,8 +14,8 @@ export interface SurgeOptions {
    */
   when?: 'always' | 'needed' | ((pod: V1Pod) => boolean) | undefined;
   /**
-   * What happens if a replacement cannot start beside the original. `'fail'` (the default) puts the pod back and
-   * ends the drain. `'evict'` evicts the pod within its budget, and says so in the report.
+   * What happens if a replacement cannot start beside the original. `'fail'` (the default) rolls the surge back
+   * and ends the drain. `'evict'` evicts the pod within its budget, and says so in the report.
    */
   otherwise?: 'fail' | 'evict' | undefined;
   /** Pods of one workload that are replaced at a time, per node. Default 1. */
@@ -31,28 +31,32 @@ export interface DrainOptions extends Abortable {
   force?: boolean | undefined;
   /** Evicts pods with `emptyDir` volumes, whose data is lost. `'memory'` allows only memory-backed volumes. */
   deleteEmptyDirData?: boolean | 'memory' | undefined;
-  /** Absent or negative: each pod's own. 0 removes pods without waiting for their kubelet. */
+  /** If absent or negative, each pod's own grace period applies. 0 removes pods without waiting for their kubelet. */
   gracePeriodSeconds?: number | undefined;
   /**
    * While the node's Ready condition is `Unknown`, its pods may still run. `wait` (the default) waits for them.
    * `abandon` evicts with a grace period of 1 s, waits for no terminating pod or volume, and reports the pods as `unconfirmed`.
    */
   unreachable?: 'wait' | 'abandon' | undefined;
-  /** If above 0, a pod that outlasts its `deletionTimestamp` by this long is given up as `unconfirmed`. */
+  /** If above 0, stops waiting for a pod this long after its `deletionTimestamp`, and reports it as `unconfirmed`. */
   skipWaitForDeleteTimeoutSeconds?: number | undefined;
+  /** Decide which pods are evicted, and in what order. */
   filters?: Filters | undefined;
   /** Orders, skips and waits, written as MachineDrainRules. They need no Cluster API. */
   rules?: readonly MachineDrainRule[] | undefined;
   /** The pod that this code runs in. It is skipped. */
   self?: { namespace: string; name: string } | undefined;
-  /** Evictions in flight. Default 20. */
+  /** The maximum number of concurrent evictions. Default 20. */
   concurrency?: number | undefined;
-  /** Gets each step. What it throws does not stop the drain, and is listed in the report's `warnings`. */
+  /** Called with each progress event. An error that it throws goes to the report's `warnings`, and the drain continues. */
   onProgress?: ((event: DrainEvent) => void) | undefined;
 
   /** Starts each Deployment pod's replacement first, and evicts the pod once that is Ready. */
   surge?: boolean | SurgeOptions | undefined;
-  /** Deletes pods, **bypassing their budgets**, this long after the start time stored on the node. Default: never. */
+  /**
+   * Switches from eviction to deletion this long after the start time that is stored on the node. Deletion
+   * **bypasses disruption budgets and eviction webhooks**. Default: never.
+   */
   deleteAfterMs?: number | undefined;
   /** Waits until the volumes of the pods that left are detached. */
   waitForVolumeDetach?: boolean | undefined;
@@ -62,7 +66,7 @@ export interface DrainOptions extends Abortable {
   reportReplacements?: boolean | undefined;
   /** Takes the node out of external load balancers, and waits `delayMs` before the first eviction. */
   leaveLoadBalancers?: { delayMs: number } | undefined;
-  /** Keeps the Node conditions `DrainInProgress` and `Drained`. */
+  /** Maintains the Node conditions `DrainInProgress` and `Drained`. */
   conditions?: boolean | undefined;
   /** On failure or abort, does what `uncordonNode` does. Evicted pods do not come back. */
   rollback?: boolean | undefined;
@@ -98,7 +102,7 @@ export function checkDrainOptions(options: DrainOptions): void {
   if (leaveLoadBalancers) checkDuration('leaveLoadBalancers.delayMs', leaveLoadBalancers.delayMs ?? NaN);
   if (typeof surge === 'boolean') return;
   if (typeof surge !== 'object' || surge === null)
-    throw new TypeError(`surge must be true, false or its options, but is ${quote(surge)}.`);
+    throw new TypeError(`surge must be true, false or an options object, but is ${quote(surge)}.`);
   checkCount('surge.maxPerWorkload', surge.maxPerWorkload);
   checkDuration('surge.readyTimeoutMs', surge.readyTimeoutMs);
   checkChoice('surge.otherwise', surge.otherwise, ['fail', 'evict']);
@@ -121,7 +125,7 @@ export function checkSwitch(name: string, value: boolean | undefined): void {
 
 export function checkGracePeriod(seconds: number | undefined): void {
   if (seconds !== undefined && !Number.isSafeInteger(seconds)) {
-    throw new RangeError(`gracePeriodSeconds must be a whole number, but is ${quote(seconds)}.`);
+    throw new RangeError(`gracePeriodSeconds must be an integer, but is ${quote(seconds)}.`);
   }
 }
 
@@ -129,7 +133,7 @@ export function checkGracePeriod(seconds: number | undefined): void {
 export function checkNodeName(name: string): void {
   if (typeof name !== 'string' || !/^[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?$/.test(name)) {
     throw new TypeError(
-      `${quote(name)} is not a valid node name. Give the node's metadata.name, such as "worker-1".`,
+      `${quote(name)} is not a valid node name. Use the node's metadata.name, such as "worker-1".`,
     );
   }
 }

@@ -5,7 +5,9 @@ import { checkNodeName } from './options.ts';
 
 /**
  * Undoes what drains did to a node, and nothing else: their cordon, load balancer label, conditions and annotations,
- * and surges that were left unfinished. It is safe to repeat, and a deleted node is no error.
+ * and unfinished surges. It is idempotent, and a missing node is not an error.
+ *
+ * **It leaves a cordon that another tool made, such as `kubectl cordon`.** Check the returned node for that.
  *
  * @example
  * const { node } = await uncordonNode(client, 'worker-1');
@@ -18,7 +20,7 @@ export async function uncordonNode(
 ): Promise<UncordonResult> {
   checkNodeName(nodeName);
   let podsChanged = false;
-  // Pods first, or a replacement that found no room elsewhere would start here.
+  // Pods first, or a replacement that fits no other node would start here.
   for (const { undo } of FEATURES) if (await undo?.pods?.(client, nodeName, { signal })) podsChanged = true;
   const { node, changed } = await restoreNode(client, nodeName, { signal });
   return { node, changed: changed || podsChanged };

@@ -22,14 +22,14 @@ const node = {
 
 describe('before any request', () => {
   it.each([
-    [{ ...taint, key: 'a b' }, '"a b" is no valid taint key'],
-    [{ effect: 'NoSchedule' }, 'undefined is no valid taint key'],
+    [{ ...taint, key: 'a b' }, '"a b" is not a valid taint key'],
+    [{ effect: 'NoSchedule' }, 'undefined is not a valid taint key'],
     [{ key: 'a' }, 'The effect of taint "a" must be one of'],
     [{ ...taint, effect: 'noschedule' }, 'but is "noschedule"'],
     [{ ...taint, value: 'x/y' }, 'no valid value for taint "a"'],
     [{ ...taint, timeAdded: 'soon' }, 'timeAdded of taint "a"'],
     [{ ...taint, timeAdded: 5 }, 'timeAdded of taint "a"'],
-    ['a:NoSchedule', 'must hold objects'],
+    ['a:NoSchedule', 'must contain only objects'],
   ])('the taint %j is refused', async (bad, message) => {
     const newNode = { spec: { taints: [taint, bad] } };
     await expect(addOrUpdateTaintOnNode(client, 'n', [taint, bad])).rejects.toThrow(message);
@@ -39,7 +39,7 @@ describe('before any request', () => {
   });
 
   it.each([
-    [{ status: 'True' }, "A condition's type must be text"],
+    [{ status: 'True' }, "A condition's type must be a non-empty string"],
     [{ type: 'B', status: true }, 'The status of condition "B" must be'],
     [{ type: 'B', status: 'True', lastHeartbeatTime: new Date(NaN) }, 'lastHeartbeatTime of condition "B"'],
   ])('the condition %j is refused', async (bad, message) => {

@@ -2,16 +2,17 @@ import { toMillis } from '@keelson/core';
 import { isRecord, quote } from '@keelson/core/toolkit';
 import type { V1Node } from '@kubernetes/client-node';
 
-const MOST_ENTRIES = 1000;
+const MAX_ENTRIES = 1000;
 
 /** Takes one taint or condition, or a list of them, and checks that each is an object. */
 export function toEntries<T extends object>(name: string, given: T | readonly T[]): readonly T[] {
   const entries = (Array.isArray(given) ? given : [given]) as readonly T[];
-  if (entries.length > MOST_ENTRIES) {
-    throw new RangeError(`${name} has ${entries.length} entries. Pass at most ${MOST_ENTRIES} in one call.`);
+  if (entries.length > MAX_ENTRIES) {
+    throw new RangeError(`${name} has ${entries.length} entries. Pass at most ${MAX_ENTRIES} in one call.`);
   }
   for (const entry of entries) {
-    if (!isRecord(entry)) throw new TypeError(`${name} must hold objects, but holds ${quote(entry)}.`);
+    if (!isRecord(entry))
+      throw new TypeError(`${name} must contain only objects, but contains ${quote(entry)}.`);
   }
   return entries;
 }

@@ -4,7 +4,7 @@ import type { V1Node } from '@kubernetes/client-node';
 
 /** What every call that writes to a node accepts. */
 export interface NodeWriteOptions extends Abortable {
-  /** How to try again after a conflict or a transient error. Default: core's, which holds under contention. */
+  /** How to retry after a conflict or a transient error. Default: exponential, with 20 attempts. */
   backoff?: Backoff | undefined;
 }
 
@@ -16,7 +16,7 @@ export interface NodeWriteResult {
   changed: boolean;
 }
 
-/** Go's `Backoff`: 5 tries, 100 to 200 ms apart. It gives up under contention, so it is not the default. */
+/** Go's `Backoff`: 5 attempts, 100 to 200 ms apart. That is too few under contention, so it is not the default. */
 export const nodeBackoff: Readonly<Backoff> = Object.freeze({
   attempts: 5,
   initialMs: 100,

@@ -22,14 +22,14 @@ export interface DrainHelperOptions {
   client: Pick<KubeClient, 'get' | 'list' | 'patch' | 'evict'>;
   /** The cluster that holds MachineDrainRules, read only when a `machine` is given. Default: `client`. */
   managementClient?: Pick<KubeClient, 'list'> | undefined;
-  /** Absent or negative: each pod's own. 0 removes pods without waiting for their kubelet. */
+  /** If absent or negative, each pod's own grace period applies. 0 removes pods without waiting for their kubelet. */
   gracePeriodSeconds?: number | undefined;
   /** If above 0, a pod whose `deletionTimestamp` is older than this is skipped. */
   skipWaitForDeleteTimeoutSeconds?: number | undefined;
   filters?: Filters | undefined;
-  /** Rules given as values, beside those that are listed for a `machine`. */
+  /** Rules given as values, in addition to those that are listed for a `machine`. */
   rules?: readonly MachineDrainRule[] | undefined;
-  /** Evictions in flight. Default 20. */
+  /** The maximum number of concurrent evictions. Default 20. */
   concurrency?: number | undefined;
   /** Gets the filters' warnings. */
   logger?: Logger | undefined;
@@ -43,6 +43,12 @@ const NAMESPACE_TERMINATING =
 /**
  * One bounded drain pass at a time, for a reconciler that requeues. As in Cluster API, and unlike `drainNode`,
  * it evicts pods that have `emptyDir` data or no controller, with a warning.
+ *
+ * @example
+ * const helper = new DrainHelper({ client });
+ * await helper.cordonNode(node);
+ * const result = await helper.evictPods(await helper.getPodsForEviction('worker-1'));
+ * if (!result.drainCompleted()) return { requeueAfterMs: 5000 };
  */
 export class DrainHelper {
   readonly #options: DrainHelperOptions;
@@ -55,7 +61,7 @@ export class DrainHelper {
     this.#options = options;
   }
 
-  /** Marks the node unschedulable. It sends nothing if the given node already is, and a deleted node is no error. */
+  /** Marks the node unschedulable. It sends nothing if the given node already is, and a missing node is not an error. */
   async cordonNode(node: V1Node, { signal }: Abortable = {}): Promise<void> {
     checkNodeName(keyOf(node).name);
     signal?.throwIfAborted();
@@ -104,7 +110,7 @@ export class DrainHelper {
 
   /**
    * Evicts the pods of the lowest order that is still there, sending for at most 10 s, and does not wait for them.
-   * A pod's failure is data in the result. Get a new list for each pass: a stale one can use up a disruption.
+   * Failed evictions are listed in the result. Get a new list for each pass: a stale one can use up a disruption.
    */
   async evictPods(list: PodDeleteList, { signal }: Abortable = {}): Promise<EvictionResult> {
     const result = new EvictionResult();

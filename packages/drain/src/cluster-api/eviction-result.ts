@@ -7,7 +7,7 @@ const BUDGET_SENTENCE = "Cannot evict pod as it would violate the pod's disrupti
 const FAILURES_SHOWN = 5;
 const PODS_SHOWN = 3;
 
-/** Where each pod stands after one pass of `DrainHelper.evictPods`. */
+/** The state of each pod after one pass of `DrainHelper.evictPods`. */
 export class EvictionResult {
   /** Evicted, in this pass or before, and not yet gone. */
   readonly podsDeletionTimestampSet: V1Pod[];
@@ -47,9 +47,7 @@ export class EvictionResult {
     if (this.drainCompleted()) return '';
     const startedAt = toMillis(startTime);
     if (startedAt === undefined)
-      throw new TypeError(
-        `startTime must be a Date or a string that holds a time, but is ${quote(startTime)}.`,
-      );
+      throw new TypeError(`startTime must be a Date or an RFC 3339 time, but is ${quote(startTime)}.`);
     const unlessEmpty = (
       pods: V1Pod[],
       line: (pods: V1Pod[], text: string) => string,

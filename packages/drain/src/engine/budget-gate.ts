@@ -24,7 +24,7 @@ const BACKOFF_WATCHING = { initialMs: 3000, maxMs: 30_000, jitter: 0.2 };
 const BACKOFF_UNWATCHED = { initialMs: 250, maxMs: 5000, jitter: 0.2 };
 
 /**
- * Watches the budgets of one namespace, and lets as many pods try an eviction as their budget has room for.
+ * Watches the budgets of one namespace, and lets as many pods try an eviction as their budget allows.
  * While a budget is closed, one of its pods tries now and then: some operators act only on a real eviction.
  */
 export class BudgetGate {
@@ -34,9 +34,9 @@ export class BudgetGate {
   readonly #changes = new Notifier();
   /** Per version of a budget: how many pods it has let through. */
   readonly #admitted = new WeakMap<V1PodDisruptionBudget, number>();
-  /** The versions that each pod last tried with when it needed no room, so that a stale cache cannot make it spin. */
+  /** For pods that need no disruption: the versions at their last attempt. A stale cache must not cause a busy loop. */
   readonly #triedWith = new WeakMap<Waiter, [V1Pod, V1PodDisruptionBudget | undefined]>();
-  /** Per budget: when a pod last passed, and how many passed although the budget showed no room. */
+  /** Per budget: when a pod last passed, and how many passed although the budget was closed. */
   readonly #attempts = new Map<string, { lastAt: number; probes: number }>();
   #namesByPod = new WeakMap<V1Pod, string[]>();
   #hasAnswered: boolean;
@@ -65,7 +65,7 @@ export class BudgetGate {
     this.#changes.notify();
   }
 
-  /** Whether a pod that has not tried yet may do so at once. If so, it takes up room in its budget. */
+  /** Whether a pod that has not tried yet may do so at once. If so, it uses one of its budget's disruptions. */
   admitsAtOnce(waiter: Waiter): boolean {
     return !this.#budgets.isCurrent || this.#admit(waiter) || this.#probe(waiter, () => {});
   }
@@ -96,7 +96,7 @@ export class BudgetGate {
     );
   }
 
-  /** The budgets whose room the pod needs. */
+  /** The budgets that must allow the pod's eviction. */
   #needs(pod: V1Pod): string[] {
     return ignoresBudgets(pod) ? [] : this.#names(pod);
   }
@@ -118,13 +118,13 @@ export class BudgetGate {
     return true;
   }
 
-  /** Lets one pod of a budget try although the watch shows no room for it. */
+  /** Lets one pod of a budget try although the watch shows no disruption left for it. */
   #probe({ pod }: Waiter, recheckIn: (delayMs: number) => void): boolean {
     const key = this.#needs(pod).join();
     if (!key) return true;
     const attempts = this.#attemptsOn(key);
     const budget = this.#budgets.objects.get(key);
-    // Room that stays unused was given to a pod that did not take it, so the next need not wait long.
+    // An unused disruption means that an admitted pod was not evicted, so the next pod need not wait long.
     const doublings = budget && disruptionsAllowed(budget) > 0 ? 0 : attempts.probes;
     const pauseMs = Math.min(BACKOFF_WATCHING.initialMs * 2 ** doublings, BACKOFF_WATCHING.maxMs);
     const remainingMs = attempts.lastAt + pauseMs - performance.now();

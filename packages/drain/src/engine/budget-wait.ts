@@ -31,7 +31,7 @@ export class BudgetWait {
     if (ignoresBudgets(tracked.pod)) return;
     const budgets = await this.#gate.budgetsOf(tracked.pod, this.#signal);
     if (budgets.length !== 1 || this.#gate.admitsAtOnce(tracked)) return;
-    await this.#wait('its budget has no room for it now', budgets, 0, 0);
+    await this.#wait('its budget allows no disruption at the moment', budgets, 0, 0);
   }
 
   async afterRejection(message: string, rejections: number, retryAfterMs: number): Promise<void> {
@@ -97,7 +97,7 @@ export class BudgetWait {
   }
 }
 
-/** Without the right to read budgets, only the server's message names them. */
+/** Without permission to read budgets, only the server's message names them. */
 function budgetsNamedIn(message: string, pod: V1Pod): string[] {
   const name = /The disruption budget ([a-z0-9.-]+) /.exec(message)?.[1];
   return name ? [`${pod.metadata?.namespace}/${name}`] : [];

@@ -28,12 +28,12 @@ export interface DrainContext {
 
   /** The pods that are on the node, as far as the drain knows. */
   pods(): V1Pod[];
-  /** Whether the pod has landed on this node since the drain began. */
+  /** Whether the pod has arrived on this node since the drain began. */
   isNewcomer(pod: V1Pod): boolean;
   /** Whether this drain, or one that shares its watches, is emptying that node. */
   isDraining(nodeName: string | undefined): boolean;
 
-  /** Keeps a selection up to date until the signal aborts. An optional one may fail without being a fault. */
+  /** Keeps a selection up to date until the signal aborts. Errors of an optional one are not reported. */
   follow<T extends KubeObject>(
     resource: Resource<T>,
     selection: WatchSelection,
@@ -48,8 +48,10 @@ export interface DrainContext {
   request<T>(step: () => Promise<T>, signal: AbortSignal): Promise<T>;
   /** Retries a write to the node. One that is under way at an abort may finish, so that a rollback sees it. */
   writeNode<T>(write: (options: Abortable) => Promise<T>, signal?: AbortSignal): Promise<T>;
-  /** Edits the node that the drain began with, and no later one of its name. */
+  /** Edits the node that the drain began with, and never a new node with the same name. */
   editNode(decide: (node: V1Node) => Edit | undefined, signal?: AbortSignal): Promise<void>;
+  /** Reads `node` again. It becomes absent if a new node has taken its name. */
+  refreshNode(signal: AbortSignal): Promise<void>;
   /** Runs a step after a failure or abort, with its own deadline. If it fails, the report gets a warning. */
   cleanUp(what: string, step: (signal: AbortSignal) => Promise<unknown>): Promise<void>;
   readonly hasCleanUpFailed: boolean;
@@ -90,6 +92,6 @@ export interface Hooks {
   afterEarlyFailure?: () => Promise<void>;
   /** Wraps each pod's eviction. An error fails that pod, and a `GiveUp` ends the drain at once. */
   remove?: (turn: PodTurn, signal: AbortSignal, next: Removal) => Promise<void>;
-  /** Waits for something more once the node is empty. If a pod lands, the signal aborts and it is called again. */
+  /** Waits for something more once the node is empty. If a pod arrives, the signal aborts and it is called again. */
   afterwards?: (signal: AbortSignal) => Promise<void>;
 }

@@ -20,7 +20,7 @@ export type DrainFailure =
 
 const GROUPS_SHOWN = 8;
 // Causes come first, then the pods that only wait behind them.
-const IN_THE_WAY: [PodState, string][] = [
+const BLOCKING_STATES: [PodState, string][] = [
   ['refused', 'refused'],
   ['failed', 'failed'],
   ['blocked', 'blocked'],
@@ -30,7 +30,7 @@ const IN_THE_WAY: [PodState, string][] = [
   ['pending', 'not evicted yet'],
 ];
 
-/** The node is not drained. The message names the pods and budgets in the way. */
+/** The node is not drained. The message names the pods and budgets that block it. */
 export class DrainError extends Error {
   static {
     brandError(this, 'DrainError');
@@ -56,13 +56,13 @@ export class GiveUp extends Error {
   }
 }
 
-/** The headline, then one line for each group of pods in the way. */
+/** The headline, then one line for each group of pods that are still on the node. */
 export function describeDrain(headline: string, report: DrainReport): string {
   return [headline, ...obstacles(report)].map(printable).join('\n');
 }
 
 function obstacles({ pods, waiting, warnings }: DrainReport): string[] {
-  const lines = IN_THE_WAY.flatMap(([state, words]) => {
+  const lines = BLOCKING_STATES.flatMap(([state, words]) => {
     const groups = groupBy(
       pods.filter((pod) => pod.state === state),
       (pod) => describe(words, pod),

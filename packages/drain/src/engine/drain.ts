@@ -164,6 +164,10 @@ export class Drain implements DrainContext {
     return this.nodeView.edit(decide, signal);
   }
 
+  refreshNode(signal: AbortSignal): Promise<void> {
+    return this.nodeView.edit(() => undefined, signal);
+  }
+
   async cleanUp(what: string, step: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
     try {
       await withDeadline({ timeoutMs: this.options.rollbackTimeoutMs ?? 30_000 }, step);

@@ -4,7 +4,7 @@ import type { EvictionLoop } from './eviction-loop.ts';
 
 type Wait = (signal: AbortSignal) => Promise<void>;
 
-/** Runs the loop and then the waits, until a live list shows that no pod has landed since the waits began. */
+/** Runs the loop and then the waits, until a live list shows that no pod has arrived since the waits began. */
 export async function emptyNode(drain: Drain, loop: EvictionLoop, waits: Wait[]): Promise<void> {
   const { tracker, nodeView } = drain;
   await loop.run();
@@ -19,7 +19,7 @@ export async function emptyNode(drain: Drain, loop: EvictionLoop, waits: Wait[])
   }
 }
 
-/** Whether the waits ended first. They must give way: a late pod's volume stays attached until it is evicted. */
+/** Resolves to false if a late pod interrupts the waits. Its volume would stay attached until it is evicted. */
 function waitUnless(drain: Drain, waits: Wait[], loopIsNeeded: () => boolean): Promise<boolean> {
   return withDeadline({ signal: drain.signal }, (signal) => {
     const waitForAll = async (): Promise<boolean> => {

@@ -11,7 +11,7 @@ import {
 import { messageOf } from '@keelson/core/toolkit';
 import { settlingSignal } from './settling.ts';
 
-/** What one eviction request came to. */
+/** The outcome of one eviction request. */
 export type EvictionAnswer =
   /** `gone` is also a pod that was replaced under the same name. */
   | { kind: 'gone' }

@@ -65,11 +65,11 @@ export class EvictionLoop {
   async #untilEmpty(): Promise<void> {
     const { nodeView, tracker, changes, signal } = this.#drain;
     for (let checks = 0; ;) {
-      if (nodeView.isInDoubt) await nodeView.read();
+      if (nodeView.isStale) await nodeView.read();
       await this.#reviewChanges();
-      if (nodeView.isInDoubt) continue;
+      if (nodeView.isStale) continue;
       if (nodeView.isDeleted) return;
-      if (!nodeView.isCordoned) throw new GiveUp('uncordoned', 'someone made it schedulable again.');
+      if (!nodeView.isCordoned) throw new GiveUp('uncordoned', 'someone uncordoned it during the drain.');
       const group = this.#queue.lowest();
       if (!group) {
         const pauseMs = Math.max(
@@ -82,7 +82,7 @@ export class EvictionLoop {
         continue;
       }
       if (group.ready.size + group.busy.size === 0) throw giveUpOn(group.stuck);
-      // A pod of a lower order has landed, and the others must wait for it.
+      // A pod of a lower order has arrived, and the others must wait for it.
       if (group.order < this.#order) this.#endTurns();
       this.#order = group.order;
       for (const tracked of Array.from(group.ready)) this.#startRemoval(tracked);
@@ -153,18 +153,18 @@ export class EvictionLoop {
       if (tracked.isLeaving) removal.scope.close(TURN_IS_OVER);
       return;
     }
-    const { standing, ...progress } = assess(tracked, this.#limits, nodeView.isDeleted);
+    const { queueState, ...progress } = assess(tracked, this.#limits, nodeView.isDeleted);
     tracker.show(tracked, progress);
-    if (standing) this.#queue.put(tracked, orderOf(tracked.status), standing);
+    if (queueState) this.#queue.put(tracked, orderOf(tracked.status), queueState);
     else this.#queue.remove(tracked);
-    this.#armTimer(tracked, standing !== undefined);
+    this.#armTimer(tracked, queueState !== undefined);
   }
 
   /** Time alone changes the state of a pod that becomes overdue, or whose verdict expires. */
-  #armTimer(tracked: TrackedPod, isInTheWay: boolean): void {
+  #armTimer(tracked: TrackedPod, isBlocking: boolean): void {
     this.#timers.get(tracked)?.();
     this.#timers.delete(tracked);
-    if (!isInTheWay) return;
+    if (!isBlocking) return;
     const { isLeaving, pod, status } = tracked;
     const dueAt = isLeaving ? overdueAt(pod, this.#limits) : (toMillis(status.expiresAt) ?? Infinity);
     if (dueAt === Infinity) return;

@@ -21,8 +21,8 @@ export class NodeView {
   /** Reads and writes go one at a time, so that a late reply cannot undo a newer one. */
   readonly #requests = new Semaphore(1);
   readonly #knownVersions = new Set<string | undefined>();
-  #doubts = 0;
-  #doubtsCleared = 0;
+  #invalidations = 0;
+  #invalidationsSeen = 0;
 
   constructor(drain: Drain, onChange: () => void) {
     this.#drain = drain;
@@ -33,13 +33,13 @@ export class NodeView {
     return Boolean(this.current?.spec?.unschedulable);
   }
 
-  /** Something has happened since the last read began. No pod may be removed before the next. */
-  get isInDoubt(): boolean {
-    return !this.isDeleted && this.#doubtsCleared < this.#doubts;
+  /** The node may have changed since the last read began. No pod may be removed until it is read again. */
+  get isStale(): boolean {
+    return !this.isDeleted && this.#invalidationsSeen < this.#invalidations;
   }
 
-  doubt(): void {
-    this.#doubts++;
+  invalidate(): void {
+    this.#invalidations++;
   }
 
   /** Resolves after a read that began after this call. */
@@ -58,7 +58,7 @@ export class NodeView {
     }, signal);
   }
 
-  /** Reads the node whenever a watch shows a change or, without the right to watch it, at intervals. */
+  /** Reads the node whenever a watch shows a change or, without permission to watch it, at intervals. */
   follow(watches: Watches, onFailure: (error: unknown) => void): void {
     const { nodeName: name, signal } = this.#drain;
     const poll = async (): Promise<never> => {
@@ -75,7 +75,7 @@ export class NodeView {
     };
     const nodes = watches.follow(Nodes, { name }, signal, (event) => {
       if (!event) poll().catch(onFailure);
-      else if (event.type === 'error') this.doubt();
+      else if (event.type === 'error') this.invalidate();
       else readIfChanged();
     });
     if (nodes.isCurrent) readIfChanged();
@@ -84,9 +84,9 @@ export class NodeView {
   async #read(signal: AbortSignal = this.#drain.signal): Promise<void> {
     if (this.isDeleted) return;
     const { client, nodeName: name } = this.#drain;
-    const doubts = this.#doubts;
+    const invalidations = this.#invalidations;
     const node = await this.#drain.retry(() => getIfExists(client, Nodes, { name }, { signal }), signal);
-    this.#doubtsCleared = doubts;
+    this.#invalidationsSeen = invalidations;
     this.#see(node);
   }
 

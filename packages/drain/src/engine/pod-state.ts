@@ -3,7 +3,7 @@ import { toMillis } from '@keelson/core';
 import { isFinished, isTerminating } from '../facts/pods.ts';
 import type { PodDelete } from '../filters/classifier.ts';
 import type { PodDeleteStatus } from '../filters/status.ts';
-import type { Standing } from './order-queue.ts';
+import type { QueueState } from './order-queue.ts';
 import type { PodProgress, TrackedPod } from './tracked-pod.ts';
 
 /** When a drain stops waiting for a terminating pod. */
@@ -18,17 +18,17 @@ export function mayStay({ pod, status }: PodDelete, limits: WaitLimits): boolean
   return isTerminating(pod) && (limits.isAbandoned || overdueAt(pod, limits) <= Date.now());
 }
 
-/** Where a pod stands while no removal is under way for it. One without a `standing` holds nothing up. */
+/** The state of a pod that is not being removed at the moment. Without a `queueState`, it does not block the drain. */
 export function assess(
   { pod, status, failure, isGone, isLeaving, removedAs }: TrackedPod,
   limits: WaitLimits,
   isNodeDeleted: boolean,
-): PodProgress & { standing?: Standing } {
+): PodProgress & { queueState?: QueueState } {
   if (isSkipped(status)) return { state: 'skipped', message: status.message };
   if (isCompleted(pod, status)) return { state: 'completed' };
   if (isGone) return { state: removedAs ?? 'gone' };
   if (isNodeDeleted) return { state: 'unconfirmed', message: 'its node was deleted' };
-  if (status.reason === 'Error') return { state: 'refused', standing: 'stuck', message: status.message };
+  if (status.reason === 'Error') return { state: 'refused', queueState: 'stuck', message: status.message };
   if (isLeaving) {
     if (limits.isAbandoned) return { state: 'unconfirmed', message: 'its node is unreachable' };
     if (overdueAt(pod, limits) <= Date.now())
@@ -36,14 +36,14 @@ export function assess(
     const finalizers = pod.metadata?.finalizers?.join(', ');
     return {
       state: 'terminating',
-      standing: 'busy',
+      queueState: 'busy',
       message: finalizers ? `it has the finalizers ${finalizers}` : undefined,
     };
   }
   if (status.drainBehavior === 'WaitCompleted')
-    return { state: 'waiting', standing: 'busy', message: status.message };
-  if (failure) return { state: 'failed', standing: 'stuck', message: failure.message };
-  return { state: 'pending', standing: 'ready' };
+    return { state: 'waiting', queueState: 'busy', message: status.message };
+  if (failure) return { state: 'failed', queueState: 'stuck', message: failure.message };
+  return { state: 'pending', queueState: 'ready' };
 }
 
 /** The time from which a terminating pod is no longer waited for. */

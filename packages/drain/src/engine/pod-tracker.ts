@@ -33,11 +33,11 @@ export class PodTracker {
     const view = watches.follow(Pods, { nodeName }, signal, (event) => {
       if (!event) drain.end(view.failure);
       else if (event.type === 'error') {
-        drain.nodeView.doubt();
+        drain.nodeView.invalidate();
         if (!isExpired(event.error)) journal.noteRetry(this, event.error);
       } else if (event.type === 'synced') {
         journal.clearFault(this);
-        // The watch cannot report the end of a pod that only a list of ours has shown.
+        // The watch will not report the deletion of a pod that only our own list has seen.
         if (!isOwnFirstList) this.relist().catch(drain.end);
         isOwnFirstList = false;
         drain.changes.notify();
@@ -74,8 +74,8 @@ export class PodTracker {
 
   see(pod: V1Pod): TrackedPod {
     const tracked = getOrCreate(this.all, uidOf(pod), () => {
-      // It may be on another node that has taken the name of ours.
-      if (this.hasStarted) this.#drain.nodeView.doubt();
+      // The pod may be on a new node with the same name.
+      if (this.hasStarted) this.#drain.nodeView.invalidate();
       return new TrackedPod(pod, this.hasStarted);
     });
     if (tracked.pod !== pod) tracked.update(pod);

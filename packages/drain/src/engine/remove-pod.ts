@@ -25,13 +25,13 @@ type Send = (pod: V1Pod, gracePeriodSeconds: number | undefined) => Promise<Evic
 const ERROR_BACKOFF = { initialMs: 100, maxMs: 5000, jitter: 0.5 };
 // Policies reject evictions with any status, often only until something else has happened.
 const POLICY_DENIAL = /admission webhook|ValidatingAdmissionPolicy/;
-const STILL_THERE = 'the server answered as if the pod were gone, but a list still shows it';
+const STILL_THERE = 'the server reported the pod as gone, but it is still listed';
 
-/** Evicts one pod, however many tries it takes. */
+/** Evicts one pod, retrying until it succeeds. */
 export async function evictPod(drain: Drain, tracked: TrackedPod, signal: AbortSignal): Promise<void> {
   const send: Send = async (pod, gracePeriodSeconds) => {
     const answer = await evictOnce(drain.client, pod, { gracePeriodSeconds, signal: drain.signal });
-    // If the reply was lost, the pod's end may be our doing.
+    // If the reply was lost, our request may have evicted the pod.
     const wasLost =
       answer.kind === 'error' && answer.error instanceof ConnectionError && answer.error.requestSent;
     if (answer.kind === 'accepted' || wasLost) tracked.removedAs = 'evicted';
@@ -40,7 +40,7 @@ export async function evictPod(drain: Drain, tracked: TrackedPod, signal: AbortS
   const budgetWait = new BudgetWait(drain, tracked, signal);
   try {
     if (drain.watches.isFleet) await budgetWait.beforeFirstTry();
-    await keepTrying(drain, tracked, signal, send, budgetWait);
+    await removeWithRetries(drain, tracked, signal, send, budgetWait);
   } finally {
     budgetWait.close();
   }
@@ -53,7 +53,7 @@ export async function deletePod(drain: Drain, tracked: TrackedPod, signal: Abort
     tracked.removedAs = 'deleted';
     tracked.bypassedBudgets = budgets;
   };
-  await keepTrying(drain, tracked, signal, async (pod, gracePeriodSeconds) => {
+  await removeWithRetries(drain, tracked, signal, async (pod, gracePeriodSeconds) => {
     try {
       const preconditions = { uid: pod.metadata?.uid };
       await drain.client.delete(Pods, keyOf(pod), {
@@ -74,7 +74,7 @@ export async function deletePod(drain: Drain, tracked: TrackedPod, signal: Abort
   });
 }
 
-async function keepTrying(
+async function removeWithRetries(
   drain: Drain,
   tracked: TrackedPod,
   signal: AbortSignal,
@@ -119,7 +119,7 @@ async function keepTrying(
 /** Resolves to nothing if the pod is leaving anyway, or if the node is no longer the one that was cordoned. */
 async function tryOnce(drain: Drain, tracked: TrackedPod, send: Send): Promise<EvictionAnswer | undefined> {
   const { client, nodeView, signal } = drain;
-  // An eviction that meets a replacement of the same name is rejected, but still uses up a disruption.
+  // An eviction that reaches a replacement with the same name is rejected, but still uses up a disruption.
   if (tracked.attempts > 0) {
     let live: V1Pod | undefined;
     try {
@@ -132,7 +132,7 @@ async function tryOnce(drain: Drain, tracked: TrackedPod, send: Send): Promise<E
     if (isTerminating(live)) drain.tracker.see(live);
     else Object.assign(tracked, { removedAs: undefined, bypassedBudgets: [] });
   }
-  if (nodeView.isInDoubt) await nodeView.read();
+  if (nodeView.isStale) await nodeView.read();
   if (tracked.isLeaving || !nodeView.isCordoned) return undefined;
   tracked.attempts++;
   return send(tracked.pod, drain.isAbandoned ? 1 : drain.options.gracePeriodSeconds);

@@ -1,7 +1,7 @@
 import type { PendingPod } from '../facts/pending-pod.ts';
 import type { RefusalCode } from '../filters/status.ts';
 
-/** Where a pod stands. More states may be added. */
+/** The state of a pod in a drain. More states may be added. */
 export type PodState =
   /** Waits for its turn. */
   | 'pending'
@@ -16,11 +16,11 @@ export type PodState =
   | 'refused'
   /** The drain gave up on it. */
   | 'failed'
-  /** Gone, by our eviction. */
+  /** Evicted by this drain, and gone. */
   | 'evicted'
-  /** Gone, by our delete (`deleteAfterMs`). */
+  /** Deleted by this drain (`deleteAfterMs`), and gone. */
   | 'deleted'
-  /** Gone, by someone else's doing. */
+  /** Removed by someone else. */
   | 'gone'
   /** Finished by itself. */
   | 'completed'
@@ -42,7 +42,7 @@ export interface PodReport {
   refusals?: RefusalCode[];
   /** The pod that keeps its budget closed, or its replacement, if that cannot start. */
   pendingPod?: PendingPod;
-  /** The budgets in its way, as `namespace/name`. */
+  /** The budgets that block its eviction, as `namespace/name`. */
   budgets: string[];
   /** The budgets that covered it when it was deleted. */
   bypassedBudgets: string[];
@@ -72,7 +72,7 @@ export interface NoSurge {
   message: string;
 }
 
-/** What has become of the pods that replace those of one workload. */
+/** The state of one workload's replacement pods. */
 export interface WorkloadReplacements {
   /** ReplicaSet, StatefulSet or ReplicationController. */
   kind: string;
@@ -99,7 +99,7 @@ export interface Replacement {
 export interface DrainWait {
   for: 'load-balancers' | 'volumes' | 'replacements';
   names: string[];
-  /** What holds the replacements back, in the words of the scheduler or the quota. */
+  /** Why the replacements cannot start, as the scheduler or the quota reported it. */
   message?: string;
   pendingPod?: PendingPod;
 }
@@ -116,11 +116,11 @@ export interface DrainReport {
   pods: PodReport[];
   /** What the drain was waiting for when it ended. */
   waiting?: DrainWait;
-  /** With `reportReplacements`: each workload that the drain took a pod from, as it was when the drain ended. */
+  /** With `reportReplacements`: each workload that lost a pod, as it was when the drain ended. */
   replacements?: WorkloadReplacements[];
-  /** `rollback` ran to its end. */
+  /** The `rollback` completed. */
   rolledBack: boolean;
-  /** Trouble that did not decide the outcome, such as a clean-up step that failed. */
+  /** Problems that did not change the outcome, such as a clean-up step that failed. */
   warnings: string[];
 }
 
@@ -135,7 +135,7 @@ export type DrainStep =
   /** A pod arrived, or its state or message changed. */
   | { type: 'pod'; pod: PodReport }
   | ({ type: 'waiting' } & DrainWait)
-  /** The API server failed, and the drain will try again. */
+  /** A request failed, and will be retried. */
   | { type: 'retrying'; message: string }
   | { type: 'rolled-back' }
   /** Always the last event, after a failure or abort too. */

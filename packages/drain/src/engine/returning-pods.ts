@@ -11,10 +11,10 @@ const MAX_RETURNS = 3;
 // Time for a controller and the scheduler to bring a pod back, before the node is called empty.
 const RETURN_WINDOW_MS = 1000;
 
-/** Notices pods that come back each time they are evicted, so that the drain does not chase them for ever. */
+/** Notices pods that come back each time they are evicted, so that the drain does not evict them forever. */
 export class ReturningPods {
   readonly #view: PodView;
-  /** Per owner, by pod: the `returns` of each evicted pod whose successor has not landed here. */
+  /** Per owner, by pod: the `returns` of each evicted pod whose successor has not arrived on this node. */
   readonly #evicted = new Map<string, Map<string, number>>();
   /** The `returns` of the pods that the last step left on the node. Absent in a drain's first step. */
   #inherited: Map<string, number> | undefined;
@@ -44,10 +44,10 @@ export class ReturningPods {
       if (tracked.returns > 0) this.#expectedUntil = Infinity;
     }
     if (tracked.returns < MAX_RETURNS) return;
-    const cure = toleratesCordon(pod)
+    const remedy = toleratesCordon(pod)
       ? 'remove its toleration of the cordon'
       : 'stop binding it to this node';
-    const message = `it came back after each of ${MAX_RETURNS} evictions; ${cure}, or skip it with a filter`;
+    const message = `it came back after each of ${MAX_RETURNS} evictions; ${remedy}, or skip it with a filter`;
     tracked.failure = new GiveUp('returning', message);
   }
 

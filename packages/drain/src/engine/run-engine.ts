@@ -100,7 +100,7 @@ async function run(drain: Drain, loop: EvictionLoop, hooks: Hooks[], unreached: 
   )();
 }
 
-/** A first step that refuses has promised to write nothing, and an aborted caller wants no further work. */
+/** A first step that refuses a pod must write nothing. After an abort, the caller wants no further work. */
 function mayHaveLeftovers({ checkpoint, options }: Drain, error: unknown): boolean {
   const isRefusal = error instanceof GiveUp && error.reason === 'refused';
   return checkpoint.isStepped && error !== PAUSED && !isRefusal && !options.signal?.aborted;
@@ -128,7 +128,7 @@ function outOfTime({ options, checkpoint, journal }: Drain, elapsedMs: number): 
   const { timeoutMs = Infinity } = options;
   const { fault, accessDenied } = journal;
   if (Math.max(elapsedMs, Date.now() - checkpoint.startedAt) >= timeoutMs) {
-    const detail = fault ? ` The last fault was: ${messageOf(fault)}` : '';
+    const detail = fault ? ` The last error was: ${messageOf(fault)}` : '';
     return new GiveUp('timeout', `timed out after ${timeoutMs} ms.${detail}`, { cause: fault });
   }
   // A step may be shorter than the time for which a 403 is retried, and would then never report it.

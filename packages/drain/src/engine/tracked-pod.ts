@@ -20,7 +20,7 @@ export interface PodProgress {
 export class TrackedPod {
   /** The latest state that was seen. */
   pod: V1Pod;
-  /** It landed after the first list. */
+  /** It arrived after the first list. */
   readonly isLate: boolean;
   status: PodDeleteStatus = makePodDeleteStatusOkay();
   needsClassifying = true;

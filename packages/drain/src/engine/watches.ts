@@ -26,7 +26,7 @@ export interface WatchSelection extends Pick<Selection, 'namespace' | 'labelSele
 /** The objects of a selection, by `namespace/name`. */
 export type View<T extends KubeObject> = Pick<LiveSet<T>, 'objects' | 'isCurrent' | 'failure'>;
 
-/** Called after each event, and with none when the watch has failed for good. */
+/** Called after each event, and with none when the watch has failed permanently. */
 type Listener<T> = (event?: ListWatchEvent<T>) => void;
 
 export interface WatchesOptions {

@@ -9,7 +9,7 @@ export interface PendingPod {
   name: string;
   /** Such as `Unschedulable` or `ImagePullBackOff`. */
   reason: string;
-  /** The scheduler's or the kubelet's own words. Control characters are escaped. */
+  /** The message from the scheduler or the kubelet. Control characters are escaped. */
   message: string;
 }
 

@@ -7,7 +7,7 @@ import type { Feature } from './feature.ts';
 export const NOT_REPLACED: string =
   'a StatefulSet does not replace a pod of an unreachable node until the node or the pod object is deleted';
 
-/** Its controller waits until the pod object has gone, which only a kubelet that answers would bring about. */
+/** Its controller waits until the pod object is deleted, which does not happen while the kubelet is unreachable. */
 export function isReplacedByName(pod: V1Pod): boolean {
   return getControllerOf(pod)?.kind === 'StatefulSet' && !isFinished(pod);
 }

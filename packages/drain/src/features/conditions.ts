@@ -1,6 +1,5 @@
 import { findCondition } from '@keelson/core';
-import { unlessNotFound } from '@keelson/core/toolkit';
-import { addOrUpdateConditionsOnNode } from '@keelson/nodeops';
+import { addOrUpdateCondition, updateNodeConditions } from '@keelson/nodeops';
 import type { DrainContext } from '../engine/context.ts';
 import { DRAIN_IN_PROGRESS, DRAINED, REASON_PREFIX } from '../facts/marks.ts';
 import type { Feature } from './feature.ts';
@@ -44,16 +43,23 @@ export const conditions: Feature = {
 };
 
 async function write(drain: DrainContext, phase: keyof typeof MESSAGES, signal: AbortSignal): Promise<void> {
-  if (!drain.node) return;
+  await drain.refreshNode(signal);
+  const { client, nodeName, node } = drain;
+  if (!node) return;
   const shared = { reason: REASON_PREFIX + phase, message: MESSAGES[phase] };
   const wanted = [
     { type: DRAIN_IN_PROGRESS, status: phase === 'Started' ? 'True' : 'False', ...shared },
     { type: DRAINED, status: phase === 'Completed' ? 'True' : 'False', ...shared },
   ];
-  await unlessNotFound(
-    drain.writeNode(
-      (options) => addOrUpdateConditionsOnNode(drain.client, drain.nodeName, wanted, options),
+  const updated = wanted.reduce(addOrUpdateCondition, node);
+  try {
+    // This write carries the node's UID, so a new node with the same name is never marked as drained.
+    await drain.writeNode(
+      (options) => updateNodeConditions(client, nodeName, node, updated, options),
       signal,
-    ),
-  );
+    );
+  } catch (error) {
+    await drain.refreshNode(signal);
+    if (drain.node) throw error;
+  }
 }

@@ -18,12 +18,12 @@ export const deadline: Feature = {
         ? ({
             action: 'delete',
             verdict: 'slow',
-            message: 'it is deleted at the deadline, whatever its budget says',
+            message: 'it is deleted at the deadline, bypassing its budget',
           } as const)
         : ({
             action: 'delete',
             verdict: 'ready',
-            message: 'it is deleted, whatever its budget says',
+            message: 'it is deleted, bypassing its budget',
           } as const);
     return {
       afterBudgets: (_pod, isBlocked) => (isBlocked || deleteAfterMs === 0 ? { instead } : undefined),
@@ -58,8 +58,9 @@ export const deadline: Feature = {
 };
 
 /**
- * A start time from before someone else's cordon belongs to an earlier drain. The time of that cordon is not stored:
- * its managedFields entry moves with each write of its manager. So we share the field, which an uncordon ends.
+ * A start time from before someone else's cordon belongs to an earlier drain. The server does not store the time of
+ * a cordon: the time in managedFields changes with each write by that manager. So we become a second owner of
+ * `spec.unschedulable`. An uncordon removes that ownership, so while we have it, the cordon is the same one.
  */
 function stampStart(node: V1Node): Edit | undefined {
   const stored = timeIn(node, STARTED_AT);

@@ -32,7 +32,7 @@ export class LiveWorkload {
     this.#pods = drain.follow(Pods, podSelection(controller), { signal });
   }
 
-  /** Throws if a watch has failed for good, so that a wait on this workload ends. */
+  /** Throws if a watch has failed permanently, so that a wait on this workload ends. */
   isCurrent(): boolean {
     const failure = this.#controllers.failure ?? this.#pods.failure;
     if (failure) throw failure;

@@ -24,7 +24,7 @@ export const loadBalancers: Feature = {
         const leftAt = timeIn(drain.node, LEFT_LOAD_BALANCERS_AT) ?? (isStepped ? startedAt : now);
         // A time in the future, from another machine's clock, counts as now.
         const remainingMs = leaveLoadBalancers.delayMs - Math.max(0, Date.now() - leftAt);
-        // With no stamp of ours and no pod to evict, a reconciler would wait anew each time that it checks the node.
+        // Without our annotation, a reconciler would repeat the delay each time it checks an empty node.
         const isRecheck = isStepped && drain.wasEmpty && !drain.checkpoint.isResumed && leftAt === startedAt;
         if (remainingMs > 0 && drain.node && !isRecheck) {
           drain.showWait({ for: 'load-balancers', names: [drain.nodeName] });
@@ -38,7 +38,7 @@ export const loadBalancers: Feature = {
   undo: { node: restoreLabel },
 };
 
-/** A node that is excluded already gets no stamp, so that nothing of ours removes its label. */
+/** A node that is already excluded gets no annotation, so that `uncordonNode` leaves its label. */
 function exclude({ metadata }: V1Node): Edit | undefined {
   const value = metadata?.labels?.[EXCLUDE_FROM_LOAD_BALANCERS];
   if (value !== undefined && !GO_FALSE.test(value)) return undefined;

@@ -97,7 +97,7 @@ class DisturbedWorkloads {
         readyPods: Math.max(live.pods.filter(isReady).length, readSurgeRecord(pod)?.readyPods ?? 0),
       });
       this.#awaited.add(describe(workload));
-      // Now, since after a crash the pod is gone and nothing else would name its workload.
+      // Saved before the eviction. After a crash the pod would be gone, and nothing else would name its workload.
       await drain.checkpoint.flush();
     });
   }
@@ -108,7 +108,7 @@ class DisturbedWorkloads {
       const baseline = this.#baselines.get(key);
       if (baseline) await withDeadline({ signal }, (waiting) => this.#untilAvailable(baseline, waiting));
       this.#awaited.delete(key);
-      // A pod of this workload that lands late needs a baseline of its own.
+      // A pod of this workload that arrives late needs a baseline of its own.
       this.#lookups.delete(key);
     }
   }

@@ -88,7 +88,7 @@ export function isManaged(pod: V1Pod): boolean {
 /** Follows the label `cluster.x-k8s.io/drain`: `skip` or `wait-completed`. */
 export function drainLabelFilter(pod: V1Pod): PodDeleteStatus {
   const value = pod.metadata?.labels?.['cluster.x-k8s.io/drain'] ?? '';
-  const why = 'its label cluster.x-k8s.io/drain says so';
+  const why = 'it has the label cluster.x-k8s.io/drain';
   if (/^skip$/i.test(value)) return skip(why);
   return /^wait-?completed$/i.test(value) ? makePodDeleteStatusWaitCompleted(why) : okay();
 }

@@ -150,6 +150,6 @@ describe('rules', () => {
         pods: [{ selector: { matchLabels: { '!': '' } } }],
       },
     );
-    expect(() => classify({}, { rules: [bad] })).toThrow('MachineDrainRule "bad" needs fixing');
+    expect(() => classify({}, { rules: [bad] })).toThrow('MachineDrainRule "bad" is invalid');
   });
 });

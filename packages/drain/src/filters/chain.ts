@@ -35,7 +35,7 @@ export function buildChain(client: Pick<KubeClient, 'get'>, options: ChainOption
   const chain: unknown = typeof filters === 'function' ? filters(defaults) : [defaults, filters].flat();
   if (!Array.isArray(chain) || !chain.every((filter) => typeof filter === 'function')) {
     throw new TypeError(
-      'filters must be a list of pod filters, or a function that returns one. Put a single filter in a list.',
+      'filters must be an array of pod filters, or a function that returns such an array. Wrap a single filter in an array.',
     );
   }
   return chain;

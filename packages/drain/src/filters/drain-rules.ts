@@ -86,7 +86,7 @@ function compile(
     try {
       return parseSelector(selector ?? {});
     } catch (cause) {
-      throw new TypeError(`${name} needs fixing. ${messageOf(cause)}`, { cause });
+      throw new TypeError(`${name} is invalid. ${messageOf(cause)}`, { cause });
     }
   };
   const machines = (spec?.machines?.length ? spec.machines : [{}]).map((entry) => ({
@@ -109,9 +109,9 @@ function verdictOf(name: string, drain: MachineDrainRule['spec']['drain'] | unde
     case 'Drain':
       return makePodDeleteStatusOkayWithOrder(drain.order);
     case 'Skip':
-      return makePodDeleteStatusSkip(`${name} says so`);
+      return makePodDeleteStatusSkip(`${name} selects it`);
     case 'WaitCompleted':
-      return makePodDeleteStatusWaitCompleted(`${name} says so`);
+      return makePodDeleteStatusWaitCompleted(`${name} selects it`);
     default:
       return makePodDeleteStatusWithError(
         `${name} has the unknown behavior ${quote(drain?.behavior)}; use Drain, Skip or WaitCompleted`,

@@ -55,7 +55,7 @@ export function makePodDeleteStatusOkay(): PodDeleteStatus {
 /** Evict the pod once all pods of a lower order are gone. */
 export function makePodDeleteStatusOkayWithOrder(order: number | null | undefined): PodDeleteStatus {
   if (!Number.isSafeInteger(order ?? 0))
-    throw new RangeError(`order must be a whole number, but is ${quote(order)}.`);
+    throw new RangeError(`order must be an integer, but is ${quote(order)}.`);
   return { drainBehavior: 'Drain', drainOrder: order ?? 0, reason: 'Okay' };
 }
 

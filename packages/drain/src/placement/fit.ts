@@ -66,7 +66,7 @@ export class Fit {
     };
   }
 
-  /** Why nodes turn the pod away, most common first: `2 nodes: insufficient cpu`. */
+  /** Why nodes reject the pod, most common first: `2 nodes: insufficient cpu`. */
   explain(): string[] {
     const filter = this.filter();
     const counts = new Map<string, number>();

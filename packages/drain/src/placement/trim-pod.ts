@@ -1,12 +1,24 @@
 import type { V1Container, V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
+import { SURGE_ANNOTATION } from '../facts/surge-record.ts';
 import { usesStorage } from './cluster/storage.ts';
 
 /** A pod with only what placement and budgets read, which is a fraction of its size. */
 export function trimPod({ metadata = {}, spec, status = {} }: V1Pod): V1Pod {
   const { name, namespace, uid, labels, ownerReferences, creationTimestamp, deletionTimestamp } = metadata;
   const { phase, nominatedNodeName, conditions, containerStatuses, initContainerStatuses } = status;
+  const surge = metadata.annotations?.[SURGE_ANNOTATION];
+  const annotations = surge && { [SURGE_ANNOTATION]: surge };
   return {
-    metadata: { name, namespace, uid, labels, ownerReferences, creationTimestamp, deletionTimestamp },
+    metadata: {
+      name,
+      namespace,
+      uid,
+      labels,
+      annotations,
+      ownerReferences,
+      creationTimestamp,
+      deletionTimestamp,
+    },
     spec: spec && {
       ...spec,
       containers: spec.containers.map(trimContainer),

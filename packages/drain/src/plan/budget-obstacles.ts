@@ -12,7 +12,7 @@ const REMEDIES = {
   'add-replica': 'add a replica',
   'relax-budget': 'relax the budget',
   'use-surge': 'use surge',
-  'add-capacity': 'give the replacement a node that can take it',
+  'add-capacity': 'add a node that the replacement fits on',
 } satisfies Partial<Record<RemedyCode, string>>;
 
 type Remedy = keyof typeof REMEDIES;
@@ -29,8 +29,8 @@ export function severalBudgets(budgets: string[]): Obstacle {
   return {
     kind: 'several-budgets',
     budgets,
-    message: 'the server evicts no pod that more than one budget covers',
-    remedy: 'Narrow or delete all of these budgets but one.',
+    message: 'the server cannot evict a pod that more than one budget covers',
+    remedy: 'Change or delete budgets so that only one selects the pod.',
     remedies: ['keep-one-budget'],
   };
 }
@@ -54,7 +54,7 @@ export function closedBudget(
       budgets,
       message: `the budget cannot be computed: ${syncError}${mayOpen}`,
       remedy:
-        "Give the budget a whole number as minAvailable, or give the pods' controller a scale subresource.",
+        "Set the budget's minAvailable to an integer, or give the pods' controller a scale subresource.",
       remedies: ['use-min-available', 'add-scale-subresource'],
     };
   }
@@ -63,7 +63,7 @@ export function closedBudget(
       kind: 'budget-never-opens',
       budgets,
       message: `the budget expects no pods, as no controller owns them${mayOpen}`,
-      remedy: 'Give the budget a whole number as minAvailable, or delete it.',
+      remedy: "Set the budget's minAvailable to an integer, or delete the budget.",
       remedies: ['use-min-available', 'delete-budget'],
     };
   }
@@ -77,12 +77,13 @@ export function closedBudget(
       ];
   const { remedy, ...codes } = propose(remedies.filter((code) => code !== false));
   const because = stalls.length > 0 ? `: ${shortList(stalls)}` : '';
-  const isHalfCure = hasUnready && isReady(pod) && budget.spec?.unhealthyPodEvictionPolicy !== 'AlwaysAllow';
+  const policyWouldHelp =
+    hasUnready && isReady(pod) && budget.spec?.unhealthyPodEvictionPolicy !== 'AlwaysAllow';
   return {
     kind: 'budget-never-opens',
     budgets,
     message: `the budget needs ${desiredHealthy} healthy pods, has ${currentHealthy}, and will have none to spare${because}${mayOpen}`,
-    remedy: isHalfCure
+    remedy: policyWouldHelp
       ? `${remedy} With unhealthyPodEvictionPolicy: AlwaysAllow, the unready pods could be evicted and replaced.`
       : remedy,
     ...codes,

@@ -22,7 +22,7 @@ import { trimPod } from '../placement/trim-pod.ts';
 
 /**
  * Lists each kind once for the whole cluster, and answers later reads from those lists, so that the requests of a
- * plan do not multiply by its nodes. What it may not list, it reads as it is asked to.
+ * plan do not multiply by its nodes. A kind that it may not list cluster-wide is read request by request.
  */
 export class ClusterReader {
   /** The resources that could not be listed although something depends on them, as RBAC names them. */
@@ -39,7 +39,7 @@ export class ClusterReader {
     this.#signal = signal;
   }
 
-  /** Every object of a kind, or `undefined` without the right to list them. */
+  /** Every object of a kind, or `undefined` without permission to list them. */
   async all<T extends KubeObject>(resource: Resource<T>): Promise<T[] | undefined> {
     const listing = await this.#listing(resource);
     if (!listing) this.missingRights.add(rbacName(resource));

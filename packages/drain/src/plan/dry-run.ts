@@ -4,13 +4,13 @@ import { DEFAULT_CONCURRENCY } from '../engine/drain.ts';
 import { evictOnce } from '../engine/evict-once.ts';
 import type { DrainOptions } from '../options.ts';
 
-/** The server's no to a dry run. A drain retries all but a `permanent` one. */
+/** Why the server rejected a dry-run eviction. */
 export interface DryRunRefusal {
   cause: 'budget' | 'retryable' | 'permanent';
   message: string;
 }
 
-/** Asks the server about each eviction, so that admission webhooks and RBAC have their say. Nothing is stored. */
+/** Asks the server about each eviction, so that admission webhooks and RBAC check it. Nothing is stored. */
 export async function dryRunEvictions(
   client: Pick<KubeClient, 'evict'>,
   pods: readonly V1Pod[],
@@ -26,7 +26,7 @@ export async function dryRunEvictions(
     if (answer.kind === 'budget') refusals.set(pod, { cause: 'budget', message: answer.message });
     if (answer.kind !== 'error') return;
     const { error, message } = answer;
-    // No answer is no evidence about the pod.
+    // A network error says nothing about the pod.
     if (!asKubeError(error)) throw error;
     refusals.set(pod, {
       cause: isTransient(error) || isConflict(error) ? 'retryable' : 'permanent',

@@ -76,7 +76,7 @@ export function slowDown({ planned }: Entry, message: string): void {
   Object.assign(planned, { verdict: 'slow', message });
 }
 
-/** Its replacement is certain to stay Pending while the nodes are out. */
+/** Its replacement is certain to stay Pending while the nodes are unavailable. */
 export function isStranded({ planned: { placement } }: Entry): boolean {
   return placement?.result === 'nowhere' || placement?.result === 'pinned';
 }

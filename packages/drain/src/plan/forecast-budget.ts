@@ -21,7 +21,7 @@ export type Forecast = 'now' | 'later' | 'never';
 
 /** What the budget's status does not show. */
 export interface Shortfall {
-  /** Healthy pods that earlier drains have taken for good. */
+  /** Healthy pods that earlier drains have removed permanently. */
   lost: number;
   /** Pods that are not Ready, and will not become so. */
   stalled: number;
@@ -32,7 +32,7 @@ export function syncErrorOf(budget: V1PodDisruptionBudget): string | undefined {
   return sync?.reason === 'SyncFailed' ? sync.message : undefined;
 }
 
-/** Plays the evictions through one budget, counting them up. `covered` is every pod that the budget selects. */
+/** Simulates the evictions under one budget, cumulatively. `covered` is every pod that the budget selects. */
 export function forecastBudget(
   budget: V1PodDisruptionBudget,
   covered: readonly V1Pod[],
@@ -70,7 +70,7 @@ export function forecastBudget(
       gainFrom(a) - gainFrom(b),
   );
   for (let waiting of groupBy(inTurn, ({ order }) => order).values()) {
-    // An unready pod that goes may make room for one that was turned down before it.
+    // An unready pod that goes may make room for one that was rejected before it.
     for (let before = Infinity; waiting.length < before;) {
       before = waiting.length;
       waiting = waiting.filter((candidate) => {

@@ -8,7 +8,7 @@ import { simulate } from '../placement/simulation/simulate.ts';
 import { ClusterReader } from './cluster-reader.ts';
 import { readCluster } from './read-cluster.ts';
 
-// Giving up a surge can cost an outage, so it needs recent evidence. Trying one in vain costs only time.
+// Giving up a surge can cost an outage, so it needs recent evidence. Trying one that fails costs only time.
 const FRESH_FOR_MS = 5000;
 
 interface Reading {

@@ -16,7 +16,7 @@ const UNREACHABLE: Obstacle = {
   remedies: ['recover-node', 'abandon-node'],
 };
 /** Kubernetes removes these by itself. */
-const PASSING_FINALIZERS = ['batch.kubernetes.io/job-tracking', 'foregroundDeletion', 'orphan'];
+const BUILT_IN_FINALIZERS = ['batch.kubernetes.io/job-tracking', 'foregroundDeletion', 'orphan'];
 const STUCK_AFTER_MS = 300_000;
 const LONG_GRACE_MS = 600_000;
 
@@ -52,18 +52,16 @@ function planTermination(
   options: DrainOptions,
 ): void {
   const { pod, planned } = entry;
-  const finalizers = (pod.metadata?.finalizers ?? []).filter((name) => !PASSING_FINALIZERS.includes(name));
+  const finalizers = (pod.metadata?.finalizers ?? []).filter((name) => !BUILT_IN_FINALIZERS.includes(name));
   const heldBy =
-    finalizers.length > 0
-      ? `its finalizers hold it until they are removed: ${finalizers.join(', ')}`
-      : undefined;
+    finalizers.length > 0 ? `its deletion waits for these finalizers: ${finalizers.join(', ')}` : undefined;
   const dueAt = toMillis(pod.metadata?.deletionTimestamp);
   const graceMs = dueAt === undefined ? gracePeriodMs(pod, options) : dueAt - readAt;
   if (dueAt !== undefined && readAt - dueAt > STUCK_AFTER_MS && !givesUp) {
     entry.obstacle ??= {
       kind: 'stuck-terminating',
       budgets: [],
-      message: `it should have gone more than ${STUCK_AFTER_MS / 60_000} minutes ago, and ${heldBy ?? 'its kubelet has not removed it'}`,
+      message: `its grace period ended more than ${STUCK_AFTER_MS / 60_000} minutes ago, and ${heldBy ?? 'its kubelet has not removed it'}`,
       remedy: `${heldBy ? 'Repair the controller of each finalizer' : 'Check the kubelet'}, or pass skipWaitForDeleteTimeoutSeconds.`,
       remedies: ['release-pod', 'skip-wait'],
     };
@@ -86,12 +84,12 @@ function gracePeriodMs({ spec }: V1Pod, { gracePeriodSeconds = -1 }: DrainOption
 function planRefusal(entry: Entry, { cause, message }: DryRunRefusal): void {
   // The dry run came before any surge, and the forecast knows more about budgets than one answer does.
   if (cause === 'budget' && entry.planned.verdict !== 'ready') return;
-  if (cause !== 'permanent') return slowDown(entry, `the server turns its eviction down for now: ${message}`);
+  if (cause !== 'permanent') return slowDown(entry, `the server rejects its eviction for now: ${message}`);
   entry.failure = {
     kind: 'eviction-refused',
     budgets: [],
-    message: `the server refuses its eviction: ${message}`,
-    remedy: 'Do what the message asks for, or skip the pod with a filter.',
+    message: `the server rejects its eviction: ${message}`,
+    remedy: "Resolve the server's error, or skip the pod with a filter.",
     remedies: ['allow-eviction'],
   };
 }

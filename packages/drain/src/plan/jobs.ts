@@ -18,7 +18,7 @@ export function warnOfFailingJobs(drafts: readonly Draft[]): void {
     for (const { entry, job } of group) {
       const warning =
         job === 'forbidden'
-          ? 'its eviction may fail its Job, which could not be checked without the right to get jobs.batch'
+          ? 'its eviction may fail its Job, which could not be checked without permission to get jobs.batch'
           : job && whyJobFails(job, entry.pod, group.length);
       if (warning) entry.planned.warnings.push(warning);
     }
@@ -30,17 +30,17 @@ function whyJobFails({ metadata, spec, status }: V1Job, pod: V1Pod, evicted: num
     onPodConditions?.some(({ type, status: value }) => type === 'DisruptionTarget' && value !== 'False'),
   )?.action;
   const job = `Job ${metadata?.name}`;
-  const cure = 'a podFailurePolicy that ignores DisruptionTarget would prevent that';
+  const remedy = 'a podFailurePolicy that ignores DisruptionTarget would prevent that';
   if (action === 'Ignore') return undefined;
   if (action === 'FailJob' || action === 'FailIndex')
-    return `its eviction fails ${action === 'FailJob' ? job : `its index of ${job}`} for good, by its podFailurePolicy`;
+    return `its eviction fails ${action === 'FailJob' ? job : `its index of ${job}`} permanently, because of its podFailurePolicy`;
   const limit = spec?.backoffLimit ?? DEFAULT_BACKOFF_LIMIT;
   if ((status?.failed ?? 0) + evicted > limit)
-    return `its eviction fails ${job} for good, as its backoffLimit is ${limit}; ${cure}`;
+    return `its eviction fails ${job} permanently, because its backoffLimit is ${limit}; ${remedy}`;
   const indexFailures = Number(
     pod.metadata?.annotations?.['batch.kubernetes.io/job-index-failure-count'] ?? 0,
   );
   if (indexFailures >= (spec?.backoffLimitPerIndex ?? Infinity))
-    return `its eviction fails its index of ${job} for good, as its backoffLimitPerIndex is ${spec?.backoffLimitPerIndex}; ${cure}`;
+    return `its eviction fails its index of ${job} permanently, because its backoffLimitPerIndex is ${spec?.backoffLimitPerIndex}; ${remedy}`;
   return undefined;
 }

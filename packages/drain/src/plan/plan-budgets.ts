@@ -25,7 +25,7 @@ export function assignBudgets({ snapshot, evictions }: Draft): void {
   }
 }
 
-/** Each wave finds its budgets as they are now, less the pods that earlier waves took for good. */
+/** Each wave finds its budgets as they are now, less the pods that earlier waves removed permanently. */
 export function planBudgets(waves: readonly (readonly Draft[])[]): void {
   const lost = new Map<string, number>();
   for (const wave of waves) {

@@ -7,7 +7,7 @@ import { readSnapshot } from './read-snapshot.ts';
 /**
  * Says what `drainNode` would do with these options, and whether it could finish. It writes nothing.
  * Budgets are counted cumulatively. It assumes that replacements find a node: `planDrains` checks that.
- * Past `timeoutMs` it rejects with a `DrainError`.
+ * After `timeoutMs` it rejects with a `DrainError`.
  *
  * @example
  * const { verdict, blockers } = await planDrain(client, 'worker-1', { surge: true });

@@ -20,7 +20,7 @@ const CONCURRENT_NODES = 10;
 /**
  * Says what `drainNodes` would do with these options, and whether the pods would run again. The nodes share
  * capacity and budgets. They are rolled `maxUnavailable` at a time, each coming back, or with `keepCordoned` are
- * retired together. It writes nothing. Without the right to list something, what depends on that is `unknown`.
+ * retired together. It writes nothing. If it may not list a resource, the results that need it are `unknown`.
  *
  * @example
  * const plan = await planDrains(client, ['worker-1', 'worker-2'], { keepCordoned: true });
@@ -91,7 +91,7 @@ export async function planDrains(
     if (cluster.missingRights.has(rbacName(PodDisruptionBudgets))) {
       for (const entry of drafts.flatMap(({ evictions }) => evictions))
         if (entry.planned.verdict === 'ready')
-          slowDown(entry, 'a budget that could not be listed may hold it');
+          slowDown(entry, 'budgets could not be listed, and one may block it');
     }
     decideWaits(waves, options);
     const { workloads, downUnlessSettled } = planWorkloads(placed, facts, { slots, groupOf });
@@ -104,7 +104,7 @@ export async function planDrains(
       warnings: [
         ...[...cluster.missingRights]
           .sort()
-          .map((right) => `without the right to list ${right}, what depends on them is unknown`),
+          .map((right) => `no permission to list ${right}, so the results that depend on them are unknown`),
         ...nodes.filter(({ node }) => !node).map(({ name }) => `node ${name} does not exist`),
         ...nodes
           .filter(({ node }) => isSkipped(node))

@@ -8,13 +8,13 @@ import { checkSwitch, type DrainOptions } from '../options.ts';
 export type PlanClient = Reader & Partial<Pick<KubeClient, 'evict'>>;
 
 export interface PlanDrainOptions extends DrainOptions {
-  /** Sends each eviction as a dry run, which shows what webhooks and RBAC would say. It needs the right to evict. */
+  /** Sends each eviction as a dry run, which shows what webhooks and RBAC would say. It needs permission to evict. */
   serverDryRun?: boolean | undefined;
 }
 
 /** The options of `drainNodes`, so that one object serves the plan and the run. */
 export interface PlanDrainsOptions extends PlanDrainOptions, Omit<DrainNodesOptions, 'maxUnavailable'> {
-  /** How many nodes of a roll are out at once: a number, or a percentage such as `'10%'`. Default 1. */
+  /** How many nodes of a roll are unavailable at once: a number, or a percentage such as `'10%'`. Default 1. */
   maxUnavailable?: number | string | undefined;
 }
 

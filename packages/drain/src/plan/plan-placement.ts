@@ -18,8 +18,8 @@ import type { ClusterFacts } from './read-cluster.ts';
 const RETURNS: Obstacle = {
   kind: 'pod-returns',
   budgets: [],
-  message: 'its template names this node, so its replacement comes straight back',
-  remedy: 'Take nodeName out of the template, or skip the pod with a filter.',
+  message: 'its template sets nodeName to this node, so its replacement starts here again',
+  remedy: 'Remove nodeName from the template, or skip the pod with a filter.',
   remedies: ['unbind-or-skip'],
 };
 
@@ -80,7 +80,7 @@ function findLeavers(drafts: readonly Draft[], facts: ClusterFacts, options: Pla
       const { isBound, ...successor } = isAbandoned ? {} : successors.of(pod);
       if (isAbandoned) planned.placement = { result: 'nowhere', reasons: [NOT_REPLACED] };
       if (isBound) {
-        planned.placement = { result: 'pinned', reasons: ['its template names this node'] };
+        planned.placement = { result: 'pinned', reasons: ['its template sets nodeName to this node'] };
         entry.failure = RETURNS;
       }
       const maySurge = when === 'needed' && planned.noSurge?.code === 'not-needed';
@@ -122,13 +122,13 @@ function cancelSurge(entry: Entry, reasons: string[], move: Move, options: PlanD
     Object.assign(entry.planned, { action: 'evict', verdict: 'ready' });
     return applyChange(entry, { noSurge: { code: 'no-room', message }, warning: `no surge: ${message}` });
   }
-  const cure = move.refusals?.surge ? 'Raise the quota' : 'Give the replacement a node that can take it';
+  const remedy = move.refusals?.surge ? 'Raise the quota' : 'Add a node that the replacement fits on';
   const isDeletedFirst = (options.deleteAfterMs ?? Infinity) < surgeSettings(options).readyTimeoutMs;
   entry[isDeletedFirst ? 'obstacle' : 'failure'] = {
     kind: 'surge-cannot-start',
     budgets: [],
     message,
-    remedy: `${cure}, or set surge.otherwise to 'evict'.`,
+    remedy: `${remedy}, or set surge.otherwise to 'evict'.`,
     remedies: [move.refusals?.surge ? 'raise-quota' : 'add-capacity', 'evict-instead'],
   };
 }

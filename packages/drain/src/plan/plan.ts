@@ -10,7 +10,7 @@ export interface FleetPlan {
   nodes: DrainPlan[];
   /** Each workload that loses a pod, by namespace and name. */
   workloads: PlannedWorkload[];
-  /** What the plan could not check or had to assume, such as a missing right or node. */
+  /** What the plan could not check or had to assume, such as a missing permission or node. */
   warnings: string[];
 }
 
@@ -21,9 +21,9 @@ export interface PlannedWorkload {
   name: string;
   /** Its pods that leave the nodes, as `namespace/name`. Empty if it only loses pods to preemption. */
   pods: string[];
-  /** It has a Ready pod now, and will have none for a time if the timing is unlucky. */
+  /** It has a Ready pod now, and may have none for some time during the drains. */
   outage: boolean;
-  /** How many replacements stay Pending while the nodes are out. In a roll, the most at one time. */
+  /** How many replacements stay Pending while the nodes are unavailable. In a roll, the maximum at any one time. */
   stranded: number;
 }
 
@@ -32,7 +32,7 @@ export interface DrainPlan {
   node: string;
   /** The node does not exist, which counts as drained. */
   nodeDeleted: boolean;
-  /** `ready`: nothing is in the way. `slow`: it waits for replacements, jobs or a deadline. `blocked`: it cannot finish. */
+  /** `ready`: nothing blocks it. `slow`: it waits for replacements, jobs or a deadline. `blocked`: it cannot finish. */
   verdict: 'ready' | 'slow' | 'blocked';
   /** False if the plan assumes that every replacement finds a node, as `planDrain` does. */
   placementChecked: boolean;
@@ -49,7 +49,7 @@ export interface PlannedPod {
   action: 'evict' | 'surge' | 'delete' | 'wait' | 'skip' | 'refuse';
   /** The verdict for this pod alone. */
   verdict: DrainPlan['verdict'];
-  /** Why, in words. Control characters are escaped. */
+  /** The reason for the action or verdict. Control characters are escaped. */
   message?: string;
   /** With the action `refuse`: why. */
   refusals?: RefusalCode[];
@@ -72,9 +72,9 @@ export interface DrainBlocker {
     | 'budget-cannot-sync'
     | 'node-unreachable'
     | 'stuck-terminating'
-    /** With `serverDryRun`: a webhook or RBAC says no. */
+    /** With `serverDryRun`: a webhook or RBAC rejects the eviction. */
     | 'eviction-refused'
-    /** From `planDrains`: a budget would wait for a replacement that no node takes. */
+    /** From `planDrains`: a budget would wait for a replacement that fits no node. */
     | 'replacement-pending'
     | 'surge-cannot-start'
     | 'pod-returns';
@@ -83,7 +83,7 @@ export interface DrainBlocker {
   budgets: string[];
   message: string;
   remedy: string;
-  /** What `remedy` proposes, for programs that word it themselves. Any one of these is enough, except for `refused`. */
+  /** What `remedy` proposes, as codes for programs that write their own text. Any one of these is enough, except for `refused`. */
   remedies: RemedyCode[];
   /** With the kind `refused`: why. */
   refusals?: RefusalCode[];
@@ -106,18 +106,18 @@ export type RemedyCode =
   | 'recover-node'
   /** Make sure that the node is off, and pass `unreachable: 'abandon'`. */
   | 'abandon-node'
-  /** Add a node, free room, or loosen what the placement's reasons name. */
+  /** Add a node, free some capacity, or relax the constraints that the placement's reasons name. */
   | 'add-capacity'
   | 'raise-quota'
   /** Pass `surge: { otherwise: 'evict' }`. */
   | 'evict-instead'
-  /** Satisfy the webhook, or grant the right, that the message names. */
+  /** Satisfy the webhook, or grant the permission, that the message names. */
   | 'allow-eviction'
   /** Repair the kubelet, or the controller of a finalizer. */
   | 'release-pod'
   /** Pass `skipWaitForDeleteTimeoutSeconds`. */
   | 'skip-wait'
-  /** Take `nodeName` out of the template, or skip the pod. */
+  /** Remove `nodeName` from the template, or skip the pod. */
   | 'unbind-or-skip';
 
 /** What holds one pod up. */

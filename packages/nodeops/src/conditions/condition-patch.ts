@@ -7,7 +7,7 @@ import { isTransition } from './condition-list.ts';
 
 const STATUSES = ['True', 'False', 'Unknown'];
 
-/** The entries of a strategic merge patch that bring the node's conditions to `wanted`. Empty if they are there. */
+/** The entries of a strategic merge patch that bring the node's conditions to `wanted`. Empty if nothing differs. */
 export function entriesToSet(node: V1Node, wanted: readonly V1NodeCondition[], now: Date): object[] {
   return changedConditions(node, wanted).map((condition) => {
     const { type, status, reason, message } = condition;
@@ -29,7 +29,7 @@ export function entryToRemove(type: string): object {
   return { type, $patch: 'delete' };
 }
 
-/** The conditions that say something new, or that bring a new heartbeat. */
+/** The conditions that differ from the stored ones, or that have a new heartbeat. */
 export function changedConditions(node: V1Node, wanted: readonly V1NodeCondition[]): V1NodeCondition[] {
   return wanted.filter((condition) => {
     const old = findCondition(node, condition.type);
@@ -52,7 +52,7 @@ function newTime(
   return toMillis(given) === toMillis(old?.[field]) ? undefined : given;
 }
 
-/** Checks a caller's conditions, which the server would store however wrong. Of two alike, the last counts. */
+/** Validates conditions, because the server does not. The last of any duplicates wins. */
 export function readConditions(
   name: string,
   given: V1NodeCondition | readonly V1NodeCondition[],
@@ -73,6 +73,8 @@ export function readConditions(
 
 export function checkType(type: string): void {
   if (typeof type !== 'string' || type === '') {
-    throw new TypeError(`A condition's type must be text such as "Ready", but is ${quote(type)}.`);
+    throw new TypeError(
+      `A condition's type must be a non-empty string such as "Ready", but is ${quote(type)}.`,
+    );
   }
 }

@@ -33,6 +33,9 @@ export async function getNodeCondition(
  * Sets conditions on a node, without conflicts and without touching those of other types. A reason or message
  * that you leave out is cleared. Missing times are filled in, and `lastTransitionTime` moves only when status
  * or reason does. An unchanged condition is not written, unless you give a new `lastHeartbeatTime`.
+ *
+ * @example
+ * await addOrUpdateConditionsOnNode(client, 'worker-1', { type: 'SlowDisk', status: 'True', reason: 'HighLatency' });
  */
 export async function addOrUpdateConditionsOnNode(
   client: Pick<KubeClient, 'get' | 'patch'>,
@@ -45,7 +48,12 @@ export async function addOrUpdateConditionsOnNode(
   return editConditions(client, nodeName, (node) => entriesToSet(node, wanted, new Date()), options);
 }
 
-/** Removes a node's condition of this type. One that is not there is no error and needs no write. */
+/**
+ * Removes a node's condition of this type. If the node has none, nothing is written.
+ *
+ * @example
+ * const { changed } = await removeConditionFromNode(client, 'worker-1', 'SlowDisk');
+ */
 export async function removeConditionFromNode(
   client: Pick<KubeClient, 'get' | 'patch'>,
   nodeName: string,
@@ -58,8 +66,9 @@ export async function removeConditionFromNode(
 }
 
 /**
- * Writes the conditions that `newNode` adds to, changes in or drops from `oldNode`, as `addOrUpdateConditionsOnNode`
- * would. What other writers did to other types since you read `oldNode` stays. A recreated node is refused (422).
+ * Writes the difference between the conditions of `oldNode` and `newNode`: additions, changes and removals.
+ * Conditions of other types are left alone, even if they have changed since you read `oldNode`.
+ * Rejects with a 422 if the node was deleted and created again.
  */
 export async function updateNodeConditions(
   client: Pick<KubeClient, 'patch'>,

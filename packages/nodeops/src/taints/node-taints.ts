@@ -11,9 +11,12 @@ export interface RemoveTaintOptions extends NodeWriteOptions {
 }
 
 /**
- * Puts taints on a node, each in place of the one with its key and effect, and keeps all others, also under
- * contention. A stored `timeAdded` stays unless you give one. Writes nothing if the taints are already there.
- * Rejects with a `TypeError`, before any request, for a bad key, value or effect.
+ * Adds taints to a node. Each replaces any taint with the same key and effect. Other taints are kept, even when
+ * another writer changes them at the same time. A stored `timeAdded` is kept unless you give one. Writes nothing if
+ * the node already has the taints. Rejects with a `TypeError`, before any request, for an invalid key, value or effect.
+ *
+ * @example
+ * await addOrUpdateTaintOnNode(client, 'worker-1', { key: 'example.com/maintenance', effect: 'NoSchedule' });
  */
 export async function addOrUpdateTaintOnNode(
   client: Pick<KubeClient, 'get' | 'patch'>,
@@ -37,8 +40,11 @@ export async function addOrUpdateTaintOnNode(
 }
 
 /**
- * Takes the taints with these keys and effects off a node, and keeps all others, also under contention.
- * A taint that is not there is no error and needs no write.
+ * Removes the taints with these keys and effects from a node. Other taints are kept, even when another writer
+ * changes them at the same time. Writes nothing if the node has none of the taints.
+ *
+ * @example
+ * await removeTaintOffNode(client, 'worker-1', { key: 'example.com/maintenance', effect: 'NoSchedule' });
  */
 export async function removeTaintOffNode(
   client: Pick<KubeClient, 'get' | 'patch'>,

@@ -6,7 +6,7 @@ import { storedTime } from '../stored-time.ts';
 
 const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
 
-/** Checks a caller's taints, and returns them as the server would store them. Of two alike, the last counts. */
+/** Validates taints, and returns them as the server would store them. The last of any duplicates wins. */
 export function readTaints(name: string, given: V1Taint | readonly V1Taint[]): V1Taint[] {
   const taints = toEntries(name, given).map(readTaint);
   return [...new Map(taints.map((taint) => [`${taint.key}:${taint.effect}`, taint])).values()];
@@ -15,7 +15,9 @@ export function readTaints(name: string, given: V1Taint | readonly V1Taint[]): V
 function readTaint(taint: V1Taint): V1Taint {
   const { key, effect, value } = taint;
   if (!isLabelKey(key)) {
-    throw new TypeError(`${quote(key)} is no valid taint key. Give a label key, such as "example.com/gpu".`);
+    throw new TypeError(
+      `${quote(key)} is not a valid taint key. Use a label key, such as "example.com/gpu".`,
+    );
   }
   if (!EFFECTS.includes(effect)) {
     throw new TypeError(
@@ -24,7 +26,7 @@ function readTaint(taint: V1Taint): V1Taint {
   }
   if (!isLabelValue(value ?? '')) {
     throw new TypeError(
-      `${quote(value)} is no valid value for taint "${key}". Give up to 63 letters, digits, "-", "_" and ".".`,
+      `${quote(value)} is not a valid value for taint "${key}". Use at most 63 letters, digits, "-", "_" and ".".`,
     );
   }
   checkTime(`timeAdded of taint "${key}"`, taint.timeAdded);

@@ -58,7 +58,7 @@ async function replaceTaints(
     metadata?.uid === uid &&
     added.every((taint) => containsTaint(spec?.taints ?? [], taint)) &&
     !removed.some((taint) => taintExists(spec?.taints, taint));
-  // After a lost reply, the node shows whether the write landed. Otherwise it is sent as it is, and may conflict.
+  // After a lost reply, the node shows whether the write was stored. Otherwise it is sent as it is, and may conflict.
   const decide: Decide<V1Node> = (current) =>
     showsChange(current) ? undefined : (call) => write({ taints, resourceVersion }, call);
   const known = { ...oldNode, metadata: { name, resourceVersion } };

@@ -16,7 +16,7 @@ export function taintExists(taints: Taints, taint: Pick<V1Taint, 'key' | 'effect
   return (taints ?? []).some((other) => hasSameId(other, taint));
 }
 
-/** Replaces the taint with the same key and effect where it stands, or appends the taint. */
+/** Returns a copy of the list with the taint appended, or in the position of the one with the same key and effect. */
 export function addOrUpdateTaint(taints: Taints, taint: V1Taint): TaintChange {
   const old = taints ?? [];
   if (containsTaint(old, taint)) return { taints: cloneObject([...old]), changed: false };
@@ -26,7 +26,7 @@ export function addOrUpdateTaint(taints: Taints, taint: V1Taint): TaintChange {
   return { taints: cloneObject(updated), changed: true };
 }
 
-/** Drops the taint with this key and effect. An empty effect is no wildcard. */
+/** Returns a copy of the list without the taint of this key and effect. An empty effect is not a wildcard. */
 export function removeTaint(taints: Taints, taint: Pick<V1Taint, 'key' | 'effect'>): TaintChange {
   const old = taints ?? [];
   const kept = old.filter((other) => !hasSameId(other, taint));
@@ -37,7 +37,7 @@ export function hasSameId(a: TaintId, b: TaintId): boolean {
   return a.key === b.key && (a.effect ?? '') === (b.effect ?? '');
 }
 
-/** True if the list has this very taint, with its value and time. */
+/** True if the list has this exact taint, including its value and time. */
 export function containsTaint(taints: readonly V1Taint[], taint: V1Taint): boolean {
   return taints.some(
     (other) =>

@@ -31,12 +31,12 @@ export async function awaitReplacement(
     Date.now(),
     (drain.checkpoint.isStepped && toMillis(record.startedAt)) || Infinity,
   );
-  // A replacement that lands here in spite of the cordon is none.
+  // A replacement that tolerates the cordon and is scheduled on this node does not count.
   const counts = (pod: V1Pod): boolean =>
     uidOf(pod) !== uidOf(turn.pod) && !(toleratesCordon(pod) && drain.isNewcomer(pod));
   const onWait = (holdup: Holdup | undefined, recheckIn: (delayMs: number) => void): void => {
     turn.show('replacing', holdup?.message, holdup?.pendingPod);
-    const isHopeless = otherwise === 'evict' && holdup !== undefined && waitsInVain(holdup);
+    const isHopeless = otherwise === 'evict' && holdup !== undefined && isPermanent(holdup);
     const remainingMs =
       startedAt + Math.min(readyTimeoutMs, isHopeless ? NO_ROOM_GRACE_MS : Infinity) - Date.now();
     if (remainingMs <= 0) throw new NotReplaced(holdup);
@@ -64,7 +64,7 @@ export async function awaitReplacement(
       const advice = holdup ? '' : '. Check its readiness probe and events.';
       throw new GiveUp('replacement-not-ready', `the replacement of ${podName(turn.pod)} ${late}${advice}`);
     }
-    return holdup && waitsInVain(holdup)
+    return holdup && isPermanent(holdup)
       ? { code: 'no-room', message: `its replacement could not start beside it: ${holdup.message}` }
       : { code: 'replacement-not-ready', message: `its replacement ${late}` };
   }
@@ -79,8 +79,8 @@ class NotReplaced extends Error {
   }
 }
 
-/** A quota, a port or an affinity rule will not yield. A lack of capacity may: an autoscaler can add a node. */
-function waitsInVain({ pendingPod }: Holdup): boolean {
+/** Waiting does not help against a quota, a port or an affinity rule. It may for capacity: an autoscaler can add a node. */
+function isPermanent({ pendingPod }: Holdup): boolean {
   if (!pendingPod) return true;
   return pendingPod.reason === 'Unschedulable' && !/Insufficient|Too many pods/.test(pendingPod.message);
 }

@@ -25,7 +25,7 @@ import { getOrCreate } from '../../facts/get-or-create.ts';
 import { isFinished, isReady, isTerminating } from '../../facts/pods.ts';
 import { HASH_LABEL } from '../../facts/surge-record.ts';
 import { podSelection } from '../../facts/workloads.ts';
-import { constraintsThatCount, declaredObstacle } from './template-rules.ts';
+import { constraintsThatCount, declaredObstacle, selfAffinityByHost } from './template-rules.ts';
 
 export interface Owners {
   replicaSet: V1ReplicaSet;
@@ -34,7 +34,7 @@ export interface Owners {
 
 export type Eligibility = Owners | { obstacle: NoSurge };
 
-const NOT_READY: NoSurge = { code: 'not-ready', message: 'it is not Ready, so it serves nothing' };
+const NOT_READY: NoSurge = { code: 'not-ready', message: 'it is not Ready, so it serves no traffic' };
 
 const SINGLE_NODE_DISKS = [
   'awsElasticBlockStore',
@@ -73,6 +73,7 @@ export class SurgeAssessor {
       declaredObstacle(deployment, replicaSet.spec.template?.spec) ??
       (isReady(pod) ? undefined : NOT_READY) ??
       (await this.#exclusiveVolume(pod)) ??
+      (await this.#pinnedByAffinity(pod)) ??
       (await this.#selectedByHash(pod)) ??
       (await this.#brokenSpread(pod));
     return obstacle ? { obstacle } : { replicaSet, deployment };
@@ -97,6 +98,15 @@ export class SurgeAssessor {
       return { code: 'topology-spread', message };
     }
     return undefined;
+  }
+
+  async #pinnedByAffinity(pod: V1Pod): Promise<NoSurge | undefined> {
+    const selector = selfAffinityByHost(pod);
+    if (!selector) return undefined;
+    const runsElsewhere = (other: V1Pod): boolean =>
+      Boolean(other.spec?.nodeName) && other.spec?.nodeName !== pod.spec?.nodeName && !isFinished(other);
+    if ((await this.#list(Pods, pod, selector)).some(runsElsewhere)) return undefined;
+    return { code: 'pinned', message: 'its pod affinity allows a second copy only on this node' };
   }
 
   async #exclusiveVolume(pod: V1Pod): Promise<NoSurge | undefined> {

@@ -31,7 +31,7 @@ export async function releasePod(
   const progress = {
     replicaSetUid: replicaSet.metadata?.uid ?? '',
     startedAt: new Date().toISOString(),
-    // Pods that are out share one goal. A lower one would be met when one of them is put back, with no replacement.
+    // Surged siblings share one target. A lower target would be met by rolling one of them back, with no replacement.
     readyPods: Math.max(others.filter(isReady).length + 1, ...released.map(({ record }) => record.readyPods)),
     newest: newestOf([...others, pod]),
   };
@@ -58,11 +58,11 @@ export async function releasePod(
       },
     };
   };
-  // It has the code of a network fault, so that it is retried.
+  // It has the code of a network error, so that it is retried.
   const onTimeout = (): never => {
     throw Object.assign(new Error(`Releasing ${podName(pod)} timed out.`), { code: 'ETIMEDOUT' });
   };
-  // Not cancelled with the drain: a write that landed after the rollback had looked would stay.
+  // Not cancelled with the drain: a write that was stored after the rollback's list would never be undone.
   const stored = await withDeadline({ timeoutMs: WRITE_TIMEOUT_MS, onTimeout }, (signal) =>
     edit(client, Pods, pod, release, { signal }),
   );

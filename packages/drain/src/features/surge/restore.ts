@@ -39,12 +39,12 @@ export async function restoreSurgedPods(
   });
   const restore = async (group: typeof surged): Promise<V1Pod[]> => {
     const replicaSet = group[0] && (await getIfExists(client, ReplicaSets, group[0].key, options));
-    // With no ReplicaSet to take it back, only its reference to the Deployment keeps a pod from living for ever.
+    // With no ReplicaSet to take it back, only its reference to the Deployment keeps a pod from being orphaned.
     if (!replicaSet) return [];
     const pods = group.map(({ pod }) => pod);
     await markReplacements(client, replicaSet, options);
     for (const pod of pods) await edit(client, Pods, pod, rejoin, options);
-    await Promise.all(pods.map((pod) => untieOnceAdopted(client, pod, replicaSet, options)));
+    await Promise.all(pods.map((pod) => removeOwnerOnceAdopted(client, pod, replicaSet, options)));
     return pods;
   };
   const groups = [...groupBy(surged, ({ key }) => formatKey(key)).values()];
@@ -53,7 +53,7 @@ export async function restoreSurgedPods(
 
 /**
  * The ReplicaSet is about to have too many pods. Without a cost it may pick an original, or a sibling.
- * Nothing ties a replacement to one pod, and other nodes may roll back too, so one is marked for each pod that is out.
+ * Nothing ties a replacement to one pod, and other nodes may roll back too, so one is marked for each surged pod.
  */
 async function markReplacements(client: Client, replicaSet: V1ReplicaSet, options: Abortable): Promise<void> {
   const { items } = await client.list(Pods, { ...podSelection(replicaSet), signal: options.signal });
@@ -84,14 +84,14 @@ function rejoin(pod: V1Pod): Edit | undefined {
 }
 
 /** Until it is adopted the pod looks unmanaged, and only its reference to the Deployment ties it to anything. */
-async function untieOnceAdopted(
+async function removeOwnerOnceAdopted(
   client: Client,
   pod: V1Pod,
   replicaSet: V1ReplicaSet,
   options: Abortable,
 ): Promise<void> {
   const deploymentUid = getControllerOf(replicaSet)?.uid;
-  const untie = ({ metadata }: V1Pod): Edit => ({
+  const removeDeploymentOwner = ({ metadata }: V1Pod): Edit => ({
     metadata: {
       ownerReferences: (metadata?.ownerReferences ?? []).filter(({ uid }) => uid !== deploymentUid),
     },
@@ -100,7 +100,7 @@ async function untieOnceAdopted(
     const live = await getIfExists(client, Pods, identityOf(pod), options);
     if (!live) return;
     if (getControllerOf(live)) {
-      await edit(client, Pods, live, untie, options);
+      await edit(client, Pods, live, removeDeploymentOwner, options);
       return;
     }
     await sleep(ADOPTION_CHECK_MS, options);

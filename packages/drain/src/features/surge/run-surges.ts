@@ -47,7 +47,7 @@ export class Surges {
     if (!('obstacle' in found)) return this.#surgeIfNeeded(turn, found, signal, evict);
     noteNoSurge(turn, found.obstacle);
     if (found.obstacle.code !== 'not-ready') return evict(signal);
-    // A budget may hold a pod that is still starting. Once that serves, only a surge may get it out.
+    // A budget may block a pod that is still starting. Once the pod is Ready, it may need a surge to leave.
     if (!(await this.#evictUnless(() => isReady(turn.pod), signal, evict)))
       await this.remove(turn, signal, evict);
   }
@@ -62,14 +62,14 @@ export class Surges {
 
   async restore(): Promise<void> {
     const drain = this.#drain;
-    await drain.cleanUp('put surged pods back', async (signal) => {
+    await drain.cleanUp('roll back the surges', async (signal) => {
       for (const pod of await drain.retry(
         () => restoreSurgedPods(drain.client, drain.nodeName, { signal }),
         signal,
       )) {
         const turn = this.#released.get(uidOf(pod));
         turn?.note({ surged: false });
-        if (turn?.state === 'replacing') turn.show('pending', 'it was given back to its ReplicaSet');
+        if (turn?.state === 'replacing') turn.show('pending', 'its surge was rolled back');
       }
     });
   }

@@ -16,10 +16,10 @@ export function surgeSettings({ surge }: DrainOptions): SurgeSettings {
   return { when, otherwise, maxPerWorkload, readyTimeoutMs };
 }
 
-/** Why a `when` function leaves the pod out, if it does. */
+/** Why a `when` function excludes the pod, if it does. */
 export function excludedByCaller(pod: V1Pod, { when }: SurgeSettings): NoSurge | undefined {
   const isWanted: unknown = typeof when === 'function' ? when(pod) : true;
   if (typeof isWanted !== 'boolean')
     throw new TypeError(`surge.when must return true or false, but returned ${quote(isWanted)}.`);
-  return isWanted ? undefined : { code: 'not-needed', message: 'surge.when leaves it out' };
+  return isWanted ? undefined : { code: 'not-needed', message: 'surge.when returned false for it' };
 }

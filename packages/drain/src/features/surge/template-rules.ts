@@ -1,7 +1,14 @@
-import type { V1Deployment, V1Pod, V1PodSpec, V1TopologySpreadConstraint } from '@kubernetes/client-node';
+import type {
+  V1Deployment,
+  V1LabelSelector,
+  V1Pod,
+  V1PodSpec,
+  V1TopologySpreadConstraint,
+} from '@kubernetes/client-node';
 import { parseSelector } from '@keelson/core';
 import type { NoSurge } from '../../engine/report.ts';
 import { HASH_LABEL } from '../../facts/surge-record.ts';
+import { requiredTerms } from '../../placement/cluster/affinity-terms.ts';
 
 const HOSTNAME = 'kubernetes.io/hostname';
 const DEFAULT_MAX_SURGE = '25%';
@@ -43,6 +50,17 @@ export function constraintsThatCount(pod: V1Pod): V1TopologySpreadConstraint[] {
       return String(selector) !== '' && selector.matches(labels);
     },
   );
+}
+
+/** The selector of a required pod affinity by hostname that the pod itself would satisfy during a surge. */
+export function selfAffinityByHost(pod: V1Pod): V1LabelSelector | undefined {
+  const { [HASH_LABEL]: _hash, ...labels } = pod.metadata?.labels ?? {};
+  const terms = requiredTerms(pod, 'podAffinity');
+  const selectsItself = terms.every(
+    ({ labelSelector, namespaces, namespaceSelector }) =>
+      !namespaces?.length && !namespaceSelector && parseSelector(labelSelector).matches(labels),
+  );
+  return selectsItself ? terms.find(({ topologyKey }) => topologyKey === HOSTNAME)?.labelSelector : undefined;
 }
 
 function isPinned({ nodeName, nodeSelector, affinity }: V1PodSpec): boolean {

@@ -1,6 +1,6 @@
 import type { Cluster, Node, PodShape, Resident } from '../cluster/cluster.ts';
 
-/** Why a node turns a pod away, in the scheduler's words, or `undefined` if it does not. */
+/** Why a node rejects a pod, in the scheduler's words, or `undefined` if it does not. */
 export type Filter = (node: Node) => string | readonly string[] | undefined;
 
 /**

@@ -29,7 +29,7 @@ export class Batch {
   }
 
   /** Whether something failed in every trial, and may be certain to. */
-  get isInDoubt(): boolean {
+  get failsEveryTrial(): boolean {
     return this.#fewestPending > 0 || (this.#wantedSurge && !this.#hasSurged);
   }
 
@@ -65,7 +65,7 @@ export class Batch {
     this.#certainlyPending = Math.min(this.#fewestPending, this.moves.length - (nodes?.length ?? Infinity));
   }
 
-  /** The pods that leave last get the worst answers. `noSurge` is why the drain waits for a surge in vain. */
+  /** The pods that leave last get the worst answers. `noSurge` is why its surge can never start. */
   placementOf(index: number, home: Node | undefined, noSurge: string[] | undefined): Placement {
     const fromEnd = this.moves.length - index;
     const reasons = [...(this.#reasons ?? [])];
@@ -84,7 +84,7 @@ export class Batch {
     return {
       result: 'preempts',
       reasons: [
-        `room is made by deleting pods such as ${victims.slice(0, MAX_NAMED_VICTIMS).join(', ')}${more}`,
+        `the scheduler may preempt pods such as ${victims.slice(0, MAX_NAMED_VICTIMS).join(', ')}${more}`,
       ],
     };
   }

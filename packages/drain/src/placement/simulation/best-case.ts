@@ -9,8 +9,9 @@ import { type Departure, released } from './trial.ts';
 const HOSTNAME = 'kubernetes.io/hostname';
 
 /**
- * The cluster at its most welcoming during one wave: every original has gone, and no other replacement has taken
- * any room. A pod that fails here fails under every order and every choice of nodes. Construct it tentatively.
+ * The best case for scheduling during one wave: every original has gone, and no other replacement has taken
+ * any room. A pod that fails here fails under every order and every choice of nodes. Construct it inside
+ * `cluster.tentatively`.
  */
 export class BestCase {
   readonly #setting: Setting;

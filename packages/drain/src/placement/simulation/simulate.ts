@@ -59,11 +59,11 @@ export async function simulate(
       const originals = departures.filter(({ move, original }) => move.pod === original.pod);
       const byBatch = groupBy(originals, ({ move }) => batches.get(move));
       for (const [batch, members] of byBatch) batch?.record(members, trial);
-      const inDoubt = index === trials - 1 ? [...byBatch].filter(([batch]) => batch?.isInDoubt) : [];
-      if (inDoubt.length === 0) return;
+      const failing = index === trials - 1 ? [...byBatch].filter(([batch]) => batch?.failsEveryTrial) : [];
+      if (failing.length === 0) return;
       setting.cluster.tentatively(() => {
         const best = new BestCase(setting, [...new Set([...departures, ...trial.pending])]);
-        for (const [batch, members] of inDoubt) batch?.bound(members, best, out);
+        for (const [batch, members] of failing) batch?.bound(members, best, out);
       });
     };
     setting.cluster.tentatively(() => trial.run(onSettled));
