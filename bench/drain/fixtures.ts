@@ -19,12 +19,21 @@ const SETTLE_MS = 300;
 /** A new node with Running pods that have no grace period, so that they are gone the moment they are evicted. */
 export async function createFullNode(client: KubeClient, pods: number): Promise<string> {
   const nodeName = keyOf(await client.create(Nodes, { metadata: { generateName: 'node-' } })).name;
+  await fillNode(client, nodeName, { pods, terminationGracePeriodSeconds: 0 });
+  return nodeName;
+}
+
+export async function fillNode(
+  client: KubeClient,
+  nodeName: string,
+  { pods, terminationGracePeriodSeconds }: { pods: number; terminationGracePeriodSeconds: number },
+): Promise<void> {
   const ownerReferences = [
     { apiVersion: 'apps/v1', kind: 'ReplicaSet', name: 'app', uid: 'app', controller: true },
   ];
   const pod = (index: number): V1Pod => ({
     metadata: { namespace: 'default', name: `${nodeName}-${index}`, ownerReferences },
-    spec: { nodeName, containers, terminationGracePeriodSeconds: 0 },
+    spec: { nodeName, containers, terminationGracePeriodSeconds },
   });
   const running = { type: 'merge', body: { status: { phase: 'Running' } } } as const;
   await mapConcurrently(
@@ -34,7 +43,6 @@ export async function createFullNode(client: KubeClient, pods: number): Promise<
     { concurrency: 10 },
   );
   await sleep(SETTLE_MS);
-  return nodeName;
 }
 
 /** Ten replicas under `maxUnavailable: 1` on one node, and an empty node for their replacements. */

@@ -1,48 +1,83 @@
+// To run some rows only: node --expose-gc bench/suites/drain.ts small budget
 import { drainNode } from '@keelson/drain';
-import { simulateNodes, startTestEnv } from '@keelson/testenv';
-import { checkEmpty, createFullNode, createGuardedNode } from '../drain/fixtures.ts';
+import { simulateNodes, startTestEnv, type TestEnv } from '@keelson/testenv';
+import { checkEmpty, createFullNode, createGuardedNode, fillNode } from '../drain/fixtures.ts';
 import { timeFloor, timeKeelson, timeKubectl, timeStock } from '../drain/peers.ts';
 import { compare, type Contender, heapMb } from '../harness/measure.ts';
 import { report } from '../harness/report.ts';
 
-type Timed = (node: string, namespace: string) => Promise<number>;
+type SetUp = () => Promise<{ node: string; namespace: string }>;
+type Contenders = Record<'keelson' | 'floor' | 'stock' | 'kubectl', Contender>;
 
-let env = await startTestEnv();
-const keelson: Timed = (node) => timeKeelson(env, (client) => drainNode(client, node));
-const stock: Timed = (node) => timeStock(env, node);
-const kubectl: Timed = (node) => timeKubectl(env, node);
+const GRACE_SECONDS = 30;
 
-function on(setUp: () => Promise<{ node: string; namespace: string }>): (timed: Timed) => Contender {
-  return (timed) => async () => {
-    const { node, namespace } = await setUp();
-    const milliseconds = await timed(node, namespace);
-    await checkEmpty(env.client, node);
-    return milliseconds;
+function contenders(env: TestEnv, setUp: SetUp, { hasBudget = false } = {}): Contenders {
+  const on =
+    (timed: (node: string, namespace: string) => Promise<number>): Contender =>
+    async () => {
+      const { node, namespace } = await setUp();
+      const milliseconds = await timed(node, namespace);
+      await checkEmpty(env.client, node);
+      return milliseconds;
+    };
+  return {
+    keelson: on((node) => timeKeelson(env, (client) => drainNode(client, node))),
+    floor: on((node, namespace) =>
+      timeFloor(env, (bare) => (hasBudget ? bare.drainWithinBudget(node, namespace) : bare.drain(node))),
+    ),
+    stock: on((node) => timeStock(env, node)),
+    kubectl: on((node) => timeKubectl(env, node)),
   };
 }
 
-for (const [pods, rounds, target] of [
-  [110, 31, 1.2],
-  [1100, 5, 1.3],
-] as const) {
-  const full = on(async () => ({ node: await createFullNode(env.client, pods), namespace: 'default' }));
-  const floor: Timed = (node) => timeFloor(env, (bare) => bare.drain(node));
-  const figures = await compare(
-    { keelson: full(keelson), floor: full(floor), stock: full(stock) },
-    { rounds, warmUp: pods === 110 ? 2 : 0 },
-  );
-  // kubectl limits itself to 5 requests a second, so it runs once, and not on the large node.
-  const slowPeer = pods === 110 ? { kubectl: await full(kubectl)() } : {};
+async function withoutGrace(env: TestEnv, pods: number, rounds: number, target: number): Promise<void> {
+  const setUp: SetUp = async () => ({ node: await createFullNode(env.client, pods), namespace: 'default' });
+  const { kubectl, ...others } = contenders(env, setUp);
+  const isSmall = pods <= 110;
+  const figures = await compare(others, { rounds, warmUp: isSmall ? 2 : 0 });
   report({
-    workload: `${pods} pods, gone at once`,
+    workload: `${pods} pods, no grace period`,
     unit: 'ms',
-    figures: { ...figures, ...slowPeer },
+    // kubectl limits itself to 5 requests a second, so it runs once, and not on the large node.
+    figures: { ...figures, ...(isSmall && { kubectl: await kubectl() }) },
     ratio: { of: 'keelson', to: 'floor', target },
   });
 }
 
+/** Every pod uses all of the default grace period. The wait dominates, so one round is enough. */
+async function withGrace(env: TestEnv): Promise<void> {
+  const nodes = await simulateNodes(env.client, { terminateAfterMs: GRACE_SECONDS * 1000 });
+  let count = 0;
+  const setUp: SetUp = async () => {
+    const node = `graceful-${count++}`;
+    await nodes.addNode(node);
+    await fillNode(env.client, node, { pods: 110, terminationGracePeriodSeconds: GRACE_SECONDS });
+    return { node, namespace: 'default' };
+  };
+  report({
+    workload: `110 pods that take ${GRACE_SECONDS} s to stop`,
+    unit: 'ms',
+    figures: await compare(contenders(env, setUp), { rounds: 1, warmUp: 0 }),
+    ratio: { of: 'keelson', to: 'floor', target: 1.2 },
+  });
+  await nodes.stop();
+}
+
+async function withBudget(env: TestEnv): Promise<void> {
+  const nodes = await simulateNodes(env.client, { readyAfterMs: 200 });
+  const setUp: SetUp = () => createGuardedNode(env.client, nodes);
+  const { kubectl, ...others } = contenders(env, setUp, { hasBudget: true });
+  report({
+    workload: '10 replicas, maxUnavailable 1',
+    unit: 'ms',
+    figures: { ...(await compare(others)), kubectl: await kubectl() },
+    ratio: { of: 'keelson', to: 'floor', target: 1.2 },
+  });
+  await nodes.stop();
+}
+
 /** The most live heap that a drain adds, sampled at the start and at every quarter of its events. */
-async function heapPerPodKb(pods: number): Promise<number> {
+async function heapPerPodKb(env: TestEnv, pods: number): Promise<number> {
   const node = await createFullNode(env.client, pods);
   const before = heapMb();
   let [peak, events] = [before, 0];
@@ -52,29 +87,30 @@ async function heapPerPodKb(pods: number): Promise<number> {
   await timeKeelson(env, (client) => drainNode(client, node, { onProgress }));
   return ((peak - before) * 1024) / pods;
 }
-// The first round is not counted: it would be credited with what the peers left behind.
-const heap = await compare(
-  { '110 pods': () => heapPerPodKb(110), '1100 pods': () => heapPerPodKb(1100) },
-  { rounds: 3 },
-);
-report({
-  workload: 'heap per pod',
-  unit: 'kB',
-  figures: heap,
-  ratio: { of: '1100 pods', to: '110 pods', target: 1 },
-});
-await env.stop();
 
-env = await startTestEnv({ controllerManager: true, scheduler: true });
-const nodes = await simulateNodes(env.client, { readyAfterMs: 200 });
-const guarded = on(() => createGuardedNode(env.client, nodes));
-const floor: Timed = (node, namespace) => timeFloor(env, (bare) => bare.drainWithinBudget(node, namespace));
-const figures = await compare({ keelson: guarded(keelson), floor: guarded(floor), stock: guarded(stock) });
-report({
-  workload: '10 replicas, maxUnavailable 1',
-  unit: 'ms',
-  figures: { ...figures, kubectl: await guarded(kubectl)() },
-  ratio: { of: 'keelson', to: 'floor', target: 1.2 },
-});
-await nodes.stop();
-await env.stop();
+async function heap(env: TestEnv): Promise<void> {
+  report({
+    workload: 'heap per pod',
+    unit: 'kB',
+    figures: await compare(
+      { '110 pods': () => heapPerPodKb(env, 110), '1100 pods': () => heapPerPodKb(env, 1100) },
+      { rounds: 3 },
+    ),
+    ratio: { of: '1100 pods', to: '110 pods', target: 1 },
+  });
+}
+
+const ROWS: Record<string, (env: TestEnv) => Promise<void>> = {
+  small: (env) => withoutGrace(env, 110, 31, 1.2),
+  large: (env) => withoutGrace(env, 1100, 5, 1.3),
+  grace: withGrace,
+  budget: withBudget,
+  heap,
+};
+
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(ROWS)) {
+  const row = ROWS[name];
+  if (!row) throw new Error(`There is no row "${name}". Choose from: ${Object.keys(ROWS).join(', ')}.`);
+  const env = await startTestEnv(name === 'budget' ? { controllerManager: true, scheduler: true } : {});
+  await row(env).finally(() => env.stop());
+}
