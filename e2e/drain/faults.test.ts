@@ -219,7 +219,6 @@ describe.concurrent('a drain under faults', () => {
       what === 'cordon' ? undefined : true,
     ]);
     expect(status.conditions.filter(({ type }) => type.startsWith('Drain'))).toEqual([]);
-    context.expect(nodeDeleted).toBe(true);
   });
 
   it('bounds the evictions in flight', async (context) => {

@@ -7,12 +7,14 @@ const { values } = parseArgs({
     seed: { type: 'string', default: '1' },
     pods: { type: 'string', default: '1000' },
     'max-load': { type: 'string', default: '80' },
+    'max-seconds': { type: 'string', default: '3600' },
   },
 });
-const [seed, pods, maxLoad] = [values.seed, values.pods, values['max-load']].map(Number);
-if (![seed, pods, maxLoad].every((value) => Number.isSafeInteger(value) && value > 0)) {
+const numbers = [values.seed, values.pods, values['max-load'], values['max-seconds']].map(Number);
+const [seed, pods, maxLoad, maxSeconds] = numbers;
+if (!numbers.every((value) => Number.isSafeInteger(value) && value > 0)) {
   console.error(
-    'Usage: ./dev truth [--seed 1] [--pods 1000] [--max-load 80]. Each is a positive whole number.',
+    'Usage: ./dev truth [--seed 1] [--pods 1000] [--max-load 80] [--max-seconds 3600]. Each is a positive integer.',
   );
   process.exit(2);
 }
@@ -24,6 +26,7 @@ try {
     seed,
     pods,
     maxLoad,
+    maxSeconds,
     concurrency: 8,
     onDrain: ({ name, answers, strandedInPlan, strandedInFact }) =>
       console.log(

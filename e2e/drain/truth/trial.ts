@@ -32,12 +32,13 @@ const ignoreNotFound = (error) => (isNotFound(error) ? undefined : Promise.rejec
 
 /**
  * Builds random clusters, plans the retirement of some of their nodes, drains those under the real scheduler, and
- * compares. It starts clusters, `concurrency` at a time, until `pods` have been replaced. `sim` must bind claims.
+ * compares. It starts clusters, `concurrency` at a time, until `pods` have been replaced or `maxSeconds` have passed.
+ * `sim` must bind claims.
  */
 export async function measureTruth(
   client,
   sim,
-  { seed, pods, concurrency, maxLoad = 80, onDrain = (_outcome) => {} },
+  { seed, pods, concurrency, maxLoad = 80, maxSeconds = Infinity, onDrain = (_outcome) => {} },
 ) {
   await client.create(PriorityClasses, { metadata: { name: 'important' }, value: 1000 });
   await client.create(StorageClasses, {
@@ -46,9 +47,11 @@ export async function measureTruth(
     volumeBindingMode: 'WaitForFirstConsumer',
   });
   const outcomes = [];
+  const endAt = performance.now() + maxSeconds * 1000;
+  const hasTime = () => performance.now() < endAt;
   const tryOne = async ([index, recipe]) => {
-    if (outcomes.flatMap((outcome) => outcome.answers).length >= pods) return;
-    for (const outcome of await tryCluster(client, sim, recipe, `truth-${index}`)) {
+    if (outcomes.flatMap((outcome) => outcome.answers).length >= pods || !hasTime()) return;
+    for (const outcome of await tryCluster(client, sim, recipe, `truth-${index}`, hasTime)) {
       outcomes.push(outcome);
       onDrain(outcome);
     }
@@ -64,6 +67,7 @@ export async function measureTruth(
       ['fits', 'tight', 'preempts', 'pinned', 'nowhere', 'unknown'].map((result) => [result, count(result)]),
     ),
     decided: count('fits', 'pinned', 'nowhere'),
+    pendingAndTight: outcomes.reduce((sum, outcome) => sum + outcome.pendingAndTight, 0),
     pendingThoughFits: outcomes.flatMap((outcome) => outcome.pendingThoughFits),
     scheduledThoughStuck: outcomes.flatMap((outcome) => outcome.scheduledThoughStuck),
     strandedInPlan: outcomes.reduce((sum, outcome) => sum + outcome.strandedInPlan, 0),
@@ -78,7 +82,7 @@ export async function measureTruth(
   };
 }
 
-async function tryCluster(client, sim, recipe, namespace) {
+async function tryCluster(client, sim, recipe, namespace, hasTime) {
   const { nodes, workloads } = buildCluster(recipe, namespace);
   await client.create(Namespaces, { metadata: { name: namespace, labels: { cluster: namespace } } });
   for (const { attachLimit, ...node } of nodes) {
@@ -89,7 +93,7 @@ async function tryCluster(client, sim, recipe, namespace) {
   for (const workload of workloads) await client.create(RESOURCES[workload.kind], workload);
 
   const outcomes = [];
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < ROUNDS && hasTime(); round++) {
     const drained = nodes.slice(round * recipe.drained, (round + 1) * recipe.drained).map(({ name }) => name);
     const options = {
       keepCordoned: true,
@@ -129,6 +133,7 @@ function compare(plan, before, after, drained) {
     }));
   const pendingThoughFits = [];
   const scheduledThoughStuck = [];
+  let pendingAndTight = 0;
   for (const [key, group] of Map.groupBy(answers, ({ pod }) => identity(pod))) {
     const own = (pods) => pods.filter((pod) => identity(pod) === key);
     const scheduled = own(after).filter((pod) => isScheduled(pod) && !isIn(before, pod)).length;
@@ -143,11 +148,14 @@ function compare(plan, before, after, drained) {
       reasons,
     });
     pendingThoughFits.push(...fitting.slice(scheduled).map(describe));
+    const tight = group.filter(({ result }) => result === 'tight').length;
+    pendingAndTight += Math.min(tight, Math.max(0, group.length - stuck.length - scheduled));
     const surplus = Math.max(0, scheduled - preempted - (group.length - stuck.length));
     scheduledThoughStuck.push(...stuck.slice(0, surplus).map(describe));
   }
   return {
     answers,
+    pendingAndTight,
     pendingThoughFits,
     scheduledThoughStuck,
     strandedInPlan: plan.workloads.reduce((sum, { stranded }) => sum + stranded, 0),

@@ -26,7 +26,7 @@ describe('before any request', () => {
     [{ effect: 'NoSchedule' }, 'undefined is not a valid taint key'],
     [{ key: 'a' }, 'The effect of taint "a" must be one of'],
     [{ ...taint, effect: 'noschedule' }, 'but is "noschedule"'],
-    [{ ...taint, value: 'x/y' }, 'no valid value for taint "a"'],
+    [{ ...taint, value: 'x/y' }, 'not a valid value for taint "a"'],
     [{ ...taint, timeAdded: 'soon' }, 'timeAdded of taint "a"'],
     [{ ...taint, timeAdded: 5 }, 'timeAdded of taint "a"'],
     ['a:NoSchedule', 'must contain only objects'],
