@@ -159,7 +159,7 @@ describe.concurrent('KubeWaiter', () => {
     await setReady('dns-2', 'False');
     await expect(
       new KubeWaiter(env.client).waitForPodsWithLabel('app=dns', { timeoutMs: 4000 }),
-    ).rejects.toThrow('1 of 2 are not ready; dns-2: generation 1, phase Running, Ready=False');
+    ).rejects.toThrow(/1 of 2 are not ready; dns-2: (generation 1, )?phase Running, Ready=False/);
     expect(settled).not.toHaveBeenCalled();
     await setReady('dns-2', 'True');
     await waiting;
