@@ -86,6 +86,8 @@ describe('a field', () => {
     ['a backreference', z.string().regex(/(a)\1/), /backreference/],
     ['a large count', z.string().regex(/a{1,1001}/), /count above 1000/],
     ['a flag', z.string().regex(/a/i), /flags/],
+    ['the sticky flag', z.string().regex(/a/y), /flags/],
+    ['a property escape without the u flag', z.string().regex(new RegExp('\\p{L}')), /without the u flag/],
     ['a restricted URL', z.url({ protocol: /^https$/ }), /does not check/],
     ['an unknown format', z.jwt(), /does not check/],
     [

@@ -52,8 +52,11 @@ function findZodProblem(definition: ZodDefinition): string | undefined {
     if (check.check && !ZOD_DECLARATIVE_CHECK.test(check.check)) {
       return `the API server cannot run code such as refine() or trim(). ${USE_A_RULE}`;
     }
-    if (/[imsv]/.test(check.pattern?.flags ?? '')) {
-      return 'a pattern cannot have the flags i, m, s or v. Write it without them';
+    const { flags = '', source = '' } = check.pattern ?? {};
+    if (/[imsvy]/.test(flags))
+      return 'a pattern cannot have the flags i, m, s, v or y. Write it without them';
+    if (!flags.includes('u') && /\\[pPu]\{/.test(source.replaceAll('\\\\', ''))) {
+      return String.raw`without the u flag, JavaScript reads \p{...} and \u{...} as plain text. Add the flag`;
     }
     if (check.hostname || check.protocol || (check.fn && !check.pattern)) {
       return `the API server does not check this ${check.format} format. Use a pattern`;

@@ -41,9 +41,10 @@ export class Declarations {
         );
         const fallback = schema.default === undefined ? '' : `Default: ${literal(schema.default)}`;
         const isRequired = required.has(field) && !fallback;
+        const optional = type === 'unknown' ? type : `${type} | undefined`;
         return [
           ...docComment([schema.description, fallback].filter(Boolean).join('\n\n'), '  '),
-          `  ${propertyName(field)}${isRequired ? `: ${type}` : `?: ${type} | undefined`};`,
+          `  ${propertyName(field)}${isRequired ? `: ${type}` : `?: ${optional}`};`,
         ];
       });
     if (node['x-kubernetes-preserve-unknown-fields']) fields.push('  [field: string]: unknown;');
