@@ -333,10 +333,9 @@ describe.concurrent('the server', () => {
     await env.client.delete(CustomResourceDefinitions, crdKey);
     await until(() => env.client.get(CustomResourceDefinitions, crdKey).then(() => false, Boolean));
 
-    const webhooks = build(unlucky, { registry: standby.registry });
+    const webhooks = build(unlucky);
     webhooks.convert(Databases, converters);
-    standby.add(webhooks, { needsLeadership: false });
-    standby.addReadyCheck('webhooks', () => webhooks.isReady);
+    webhooks.setupWithManager(standby);
     runs.push(standby.run(controller));
     const readyz = async () => (await fetch(`${await until(() => standby.urls.health)}/readyz`)).status;
     await expect

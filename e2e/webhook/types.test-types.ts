@@ -8,8 +8,7 @@ import { z } from 'zod';
 declare const manager: Manager;
 declare const options: WebhookServerOptions;
 const webhooks = new WebhookServer({ ...options, registry: manager.registry, logger: manager.logger });
-manager.add(webhooks, { needsLeadership: false });
-manager.addReadyCheck('webhooks', () => webhooks.isReady);
+webhooks.setupWithManager(manager);
 
 const Websites = defineCustomResource({
   group: 'example.com',

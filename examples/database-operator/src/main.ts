@@ -19,11 +19,9 @@ addDatabaseController(manager);
 
 const reachedAt = WEBHOOK_URL ? { url: WEBHOOK_URL } : { service: { namespace, name, port } };
 const certificate = { secret: { namespace, name: 'webhook-certificate' } };
-const { registry } = manager;
-const webhooks = new WebhookServer({ client, name, host, port, reachedAt, certificate, registry, logger });
+const webhooks = new WebhookServer({ client, name, host, port, reachedAt, certificate, logger });
 addDatabaseWebhooks(webhooks, client);
-manager.add(webhooks, { needsLeadership: false });
-manager.addReadyCheck('webhooks', () => webhooks.isReady);
+webhooks.setupWithManager(manager);
 
 const stop = new AbortController();
 for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => stop.abort());

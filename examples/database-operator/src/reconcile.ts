@@ -7,11 +7,7 @@ import { type Database, Databases } from './api.ts';
 import { backupFor, namesOf, podMonitorFor, PodMonitors, serviceFor, statefulSetFor } from './objects.ts';
 import { ensureClaim, ensurePassword } from './storage.ts';
 
-interface Readiness {
-  status: boolean;
-  reason: string;
-  message?: string;
-}
+type Readiness = { status: boolean; reason: string; message?: string };
 
 /** Runs the database, and says in its status how that went. */
 export async function reconcileDatabase(manager: Manager, database: Database, signal: AbortSignal) {

@@ -26,7 +26,7 @@ export interface WebhookServerOptions {
    * With the last two, apply `manifests()` yourself.
    */
   register?: 'all' | 'caBundle' | 'none' | undefined;
-  /** Gets the metrics. Pass `manager.registry`. */
+  /** Gets the metrics, if there is no manager. */
   registry?: MetricsRegistry | undefined;
   logger?: Logger | undefined;
 }

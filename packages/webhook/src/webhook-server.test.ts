@@ -63,6 +63,15 @@ it('runs once, and takes no webhook afterwards', async () => {
   await expect(server.run()).rejects.toThrow('has been run');
 });
 
+it('registers its metrics once, although a registry is given twice', () => {
+  const names = [];
+  const registry = { registerMetric: ({ name }) => names.push(name) };
+  const server = create({ registry });
+  expect(() => server.setupWithManager({ registry })).toThrow('needs a Manager');
+  server.setupWithManager({ registry, add() {}, addReadyCheck() {} });
+  expect(names).toHaveLength(3);
+});
+
 it('exempts its own namespace for what it is made of, but not for custom resources', () => {
   const server = create();
   const namespaceSelector = { matchExpressions: [{ key: 'team', operator: 'Exists' }] };

@@ -23,7 +23,7 @@ import { CONVERSION_PATH, hostOf } from './registration/address.ts';
 import { configurationFor, type Registered } from './registration/configurations.ts';
 import { Registrar } from './registration/registrar.ts';
 import { Listener } from './serving/listener.ts';
-import { Metrics } from './serving/metrics.ts';
+import { Metrics, type MetricsRegistry } from './serving/metrics.ts';
 import type { Route } from './serving/route.ts';
 
 /**
@@ -39,8 +39,7 @@ import type { Route } from './serving/route.ts';
  *   certificate: { secret: { namespace: 'websites', name: 'webhook-certificate' } },
  * });
  * webhooks.validate(Websites, ({ spec }) => (spec.image.endsWith(':latest') ? ['pin the image'] : []));
- * manager.add(webhooks, { needsLeadership: false });
- * manager.addReadyCheck('webhooks', () => webhooks.isReady);
+ * webhooks.setupWithManager(manager);
  */
 export class WebhookServer {
   readonly #options: WebhookServerOptions;
@@ -49,6 +48,7 @@ export class WebhookServer {
   readonly #conversion = new ConversionRoute();
   readonly #routes = new Map<string, Route>();
   readonly #listener: Listener;
+  readonly #metrics: Metrics = new Metrics(() => this.#listener.pair?.expiresAt);
   readonly #changes = new Notifier();
   #maintainer: Maintainer | undefined;
   #ended: { error: unknown } | undefined;
@@ -59,8 +59,14 @@ export class WebhookServer {
     const { port, host, registry } = options;
     this.#options = options;
     this.#logger = safeLogger(options.logger);
-    const metrics = registry && new Metrics(registry, () => this.#listener.pair?.expiresAt);
-    this.#listener = new Listener({ port, host, routes: this.#routes, metrics, logger: this.#logger });
+    if (registry) this.#metrics.addTo(registry);
+    this.#listener = new Listener({
+      port,
+      host,
+      routes: this.#routes,
+      metrics: this.#metrics,
+      logger: this.#logger,
+    });
   }
 
   /** True while it listens with a certificate that has not expired, once it has registered. */
@@ -97,6 +103,21 @@ export class WebhookServer {
     this.#checkNotStarted();
     this.#conversion.add(resource, converters);
     this.#routes.set(CONVERSION_PATH, this.#conversion);
+  }
+
+  /** Lets a manager run the server on every replica, and count it in `/readyz` and `/metrics`. */
+  setupWithManager(manager: {
+    registry: MetricsRegistry;
+    add(server: Pick<WebhookServer, 'run'>, options: { needsLeadership: false }): void;
+    addReadyCheck(name: string, check: () => boolean): void;
+  }): void {
+    if (typeof manager?.addReadyCheck !== 'function') {
+      throw new TypeError('setupWithManager needs a Manager of @keelson/runtime.');
+    }
+    this.#checkNotStarted();
+    this.#metrics.addTo(manager.registry);
+    manager.addReadyCheck('webhooks', () => this.isReady);
+    manager.add(this, { needsLeadership: false });
   }
 
   /** The webhook configurations, with no `caBundle`, for a tool such as Argo CD to apply. It needs no cluster. */

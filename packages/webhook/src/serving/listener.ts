@@ -14,7 +14,7 @@ interface ListenerOptions {
   port: number;
   host: string | undefined;
   routes: ReadonlyMap<string, Route>;
-  metrics: Metrics | undefined;
+  metrics: Metrics;
   logger: Logger | undefined;
 }
 
@@ -100,7 +100,7 @@ export class Listener {
     const route = this.#options.routes.get(path);
     if (!route) return refuse(response, 404, 'This server has no webhook at this path.');
     const count = (result: Result): void =>
-      this.#options.metrics?.observe(route.name, result, (performance.now() - startedAt) / 1000);
+      this.#options.metrics.observe(route.name, result, (performance.now() - startedAt) / 1000);
     const reject = (status: number, message: string): void => {
       count('bad_request');
       refuse(response, status, message);

@@ -24,8 +24,16 @@ const DURATION = 'keelson_webhook_duration_seconds';
 /** Counts requests. A registry reads the counts when it is scraped, so this package needs no Prometheus client. */
 export class Metrics {
   readonly #byWebhook = new Map<string, Series>();
+  readonly #registries = new Set<MetricsRegistry>();
+  readonly #certificateExpiry: () => number | undefined;
 
-  constructor(registry: MetricsRegistry, certificateExpiry: () => number | undefined) {
+  constructor(certificateExpiry: () => number | undefined) {
+    this.#certificateExpiry = certificateExpiry;
+  }
+
+  addTo(registry: MetricsRegistry): void {
+    if (this.#registries.has(registry)) return;
+    this.#registries.add(registry);
     const register = (name: string, type: string, help: string, collect: () => Sample[]): void => {
       const description = { name, type, help, aggregator: type === 'gauge' ? 'min' : 'sum' };
       registry.registerMetric({
@@ -47,7 +55,7 @@ export class Metrics {
       'gauge',
       'When the served certificate expires.',
       () => {
-        const expiresAt = certificateExpiry();
+        const expiresAt = this.#certificateExpiry();
         return expiresAt === undefined ? [] : [{ labels: {}, value: expiresAt / 1000 }];
       },
     );
