@@ -45,7 +45,8 @@ it(
     };
     const cluster = run('cluster.ts');
     await expect.poll(cluster.output, { timeout: 120_000 }).toMatch(/^export KUBECONFIG=.+\n/);
-    const PATH = dirname((await findBinaries()).kubectl) + delimiter + process.env.PATH;
+    const folders = [process.execPath, (await findBinaries()).kubectl].map((program) => dirname(program));
+    const PATH = [...folders, process.env.PATH].join(delimiter);
     const shell = async (script: string) =>
       (await promisify(execFile)('sh', ['-ec', cluster.output() + script], { cwd, env: { PATH, HOME: cwd } }))
         .stdout;
