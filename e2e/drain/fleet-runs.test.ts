@@ -234,6 +234,18 @@ describe.concurrent('a named run', () => {
     expect(again.hooks).toEqual(names);
   });
 
+  it('starts a node over that did not reboot and was uncordoned by hand', async ({ expect }) => {
+    const { stage, names, roll, cordoned } = await createFleet(1);
+    const first = roll({ awaitReboot: true });
+    await first.reaches(names[0], 'recovering');
+    await first.cancel();
+    await stage.patchNode({ spec: { unschedulable: null } });
+    let seen;
+    const onDrained = async (name) => ((seen = await cordoned()), stage.sim.reboot(name));
+    await roll({ awaitReboot: true, recoveryTimeoutMs: 10_000, onDrained }).done;
+    expect(seen).toEqual(names);
+  });
+
   it('keeps a node cordoned until it has a new boot ID', async ({ expect }) => {
     const { names, roll, cordoned } = await createFleet(2);
     const run = roll({ runId: undefined, awaitReboot: true, recoveryTimeoutMs: 5000 });

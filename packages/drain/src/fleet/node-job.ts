@@ -75,10 +75,13 @@ export class NodeJob {
     const { phase, failed, bootId, wasReady } = this.#state;
     const { awaitReboot, keepCordoned } = this.#fleet.options;
     this.#state.failed = undefined;
-    if (phase === 'recovering' || phase === 'settling') return;
+    // Someone has uncordoned the node, so the reboot that it waited for needs another drain.
+    const isReset = awaitReboot && !this.#before?.spec?.unschedulable && bootIdOf(this.#before) === bootId;
+    if (phase === 'settling' || (phase === 'recovering' && !isReset)) return;
     this.#show('recovering');
     const node = wasReady && (awaitReboot || !keepCordoned) ? await this.#untilBack() : this.#before;
-    const hasRebooted = phase === 'hook' && !failed && awaitReboot && bootIdOf(node) !== bootId;
+    const isHookDone = phase === 'recovering' || (phase === 'hook' && !failed);
+    const hasRebooted = isHookDone && awaitReboot && bootIdOf(node) !== bootId;
     this.#state.phase = hasRebooted ? 'recovering' : 'draining';
   }
 
