@@ -28,7 +28,7 @@ export async function growFleet(stage, size) {
     status: () => getDrainStatus(stage.client, { labelSelector }),
 
     /** Starts a named run, one node at a time. `hooks` lists the nodes that its hook was called for. */
-    roll({ via = stage.client, nodes = names, onDrained, ...options } = {}) {
+    roll: ({ via = stage.client, nodes = names, onDrained, ...options } = {}) => {
       const [events, hooks] = [[], []];
       const controller = new AbortController();
       const done = drainNodes(via, nodes, {

@@ -1,5 +1,5 @@
 import { DaemonSets, Deployments, PodDisruptionBudgets, RoleBindings, Roles } from '@keelson/core';
-import { uncordonNode } from '@keelson/drain';
+import { planDrains, uncordonNode } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
@@ -55,7 +55,8 @@ describe.concurrent('settle', () => {
       await stage.addWorkload('ingress', 3, { podSpec: onePerNode });
       const ready = [];
       const onDrained = async () => ready.push((await stage.listPods()).filter(isReady).length);
-      await roll({ runId: undefined, settle: true, maxUnavailable, onDrained }).done;
+      const surge = { otherwise: 'evict' };
+      await roll({ runId: undefined, settle: true, surge, maxUnavailable, onDrained }).done;
       expect(Math.min(...ready)).toBeGreaterThanOrEqual(3 - maxUnavailable);
       expect((await stage.listPods()).filter(isReady)).toHaveLength(3);
     },
@@ -91,10 +92,14 @@ describe.concurrent('settle', () => {
     await run.done;
   });
 
-  it('stops a decommission that strands a workload, and quotes the scheduler', async ({ expect }) => {
-    const { stage, roll, cordoned } = await createFleet(2);
+  it('stops a decommission that strands a workload, as its plan said, and quotes the scheduler', async ({
+    expect,
+  }) => {
+    const { stage, names, roll, cordoned } = await createFleet(2);
     await stage.addWorkload('db', 2, { podSpec: onePerNode });
     const options = { keepCordoned: true, cordonFirst: true, rollback: true, settle: { timeoutMs: 6000 } };
+    const plan = await planDrains(env.client, names, options);
+    expect(plan.workloads).toMatchObject([{ name: 'db', outage: true, stranded: 2 }]);
     const error = await fleetFailureOf(roll(options).done);
     expect(outcomes(error.report)).toEqual(['failed', 'not-started']);
     expect(error.report.nodes[0].unsettled).toMatchObject([{ name: 'db', available: 1, wanted: 2 }]);
@@ -151,6 +156,21 @@ describe.concurrent('the pods of a fleet', () => {
     context
       .expect(watched.toSorted())
       .toEqual(['/api/v1/nodes', '/api/v1/nodes', '/api/v1/pods', '/apis/policy/v1/poddisruptionbudgets']);
+  });
+
+  it('in many namespaces wait on one watch of budgets', async (context) => {
+    const { stage, roll } = await createFleet(1);
+    const tenants = [stage, await createStage(), await createStage()];
+    await Promise.all(tenants.map((tenant) => tenant.addBlockedPod('held', { nodeName: stage.node })));
+    const proxy = await proxyFor(env, context);
+    const blocked = new Set();
+    const onProgress = ({ pod }) => pod?.state === 'blocked' && blocked.add(pod.namespace);
+    const run = roll({ via: proxy.client, force: true, onProgress });
+    await until(() => blocked.size === tenants.length);
+    await Promise.all(tenants.map((tenant) => tenant.patchBudget('held', { minAvailable: 0 })));
+    await run.done;
+    const watched = proxy.requests.filter(({ path, query }) => query.watch && path.endsWith('budgets'));
+    context.expect(watched.map(({ path }) => path)).toEqual(['/apis/policy/v1/poddisruptionbudgets']);
   });
 
   it("wait at their namespace's budget if they may read only that", async ({ expect }) => {

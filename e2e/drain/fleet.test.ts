@@ -1,10 +1,10 @@
-import { Nodes } from '@keelson/core';
+import { Nodes, Pods } from '@keelson/core';
 import { DrainNodesError, drainNodes } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
 import { fleetFailureOf, growFleet, outcomes } from './fleet-stage.ts';
-import { isReady, useStages, writesThrough } from './stage.ts';
+import { isReady, statesOf, useStages, writesThrough } from './stage.ts';
 
 const { env, createStage } = useStages();
 const createFleet = async (size) => growFleet(await createStage(), size);
@@ -182,6 +182,30 @@ describe.concurrent('drainNodes', () => {
     await run.emits((event) => event.for === 'slot');
     context.expect(run.hooks).toEqual([names[0], names[2]]);
     await run.cancel();
+  });
+
+  it('evicts a pod that its shared watch of pods has not shown', async ({ expect }) => {
+    const { stage, roll } = await createFleet(10);
+    await stage.addPod('listed');
+    const via = {
+      ...env.client,
+      async list(resource, options) {
+        const list = await env.client.list(resource, options);
+        if (resource === Pods && !options.fieldSelector) await stage.addPod('missed');
+        return list;
+      },
+      // The watch shows that pod only once it is gone.
+      async *watch(resource, options) {
+        const late = [];
+        for await (const event of env.client.watch(resource, options)) {
+          if (event.object?.metadata.name !== 'missed') yield event;
+          else if (late.push(event) && event.type === 'DELETED') yield* late;
+        }
+      },
+    };
+    const { nodes } = await roll({ via, maxUnavailable: 10, force: true }).done;
+    expect(statesOf(nodes[0].report)).toEqual({ listed: 'evicted', missed: 'evicted' });
+    expect(await stage.listPods()).toEqual([]);
   });
 
   it('rejects with the abort reason, and refuses bad input before any write', async (context) => {

@@ -47,7 +47,10 @@ export class PodTracker {
       }
     });
     if (view.isCurrent) isOwnFirstList = false;
-    await (isOwnFirstList ? drain.changes.until(() => !isOwnFirstList, signal) : this.relist());
+    if (isOwnFirstList) return drain.changes.until(() => !isOwnFirstList, signal);
+    // Listing one node can make the server scan every pod. The list that confirms the drain finds what a late watch misses.
+    if (view.isCurrent && view.objects.size > 0) for (const pod of view.objects.values()) this.see(pod);
+    else await this.relist();
   }
 
   /** Resolves to a live list that began after this call, once the tracked pods agree with it. */

@@ -18,7 +18,7 @@ import { countSlots, Slots } from './slots.ts';
 import { isFinishedBy, type Standing, standingOf } from './standing.ts';
 
 // One watch of all pods holds the whole cluster in memory. It pays off only if many of its nodes drain at once.
-const MAX_POD_WATCHES = 20;
+const MIN_NODES_TO_SHARE_PODS = 10;
 const MIN_SHARE_OF_CLUSTER = 0.1;
 const TIME_TO_SHARE_MS = 30_000;
 
@@ -116,7 +116,7 @@ export class Fleet {
   /** Where a shared watch cannot be had in time, each namespace or node has its own. */
   async #shareWatches(nodesAtOnce: number): Promise<void> {
     const { signal, view } = this.#context;
-    const isWide = nodesAtOnce > MAX_POD_WATCHES && nodesAtOnce >= view.size * MIN_SHARE_OF_CLUSTER;
+    const isWide = nodesAtOnce >= MIN_NODES_TO_SHARE_PODS && nodesAtOnce >= view.size * MIN_SHARE_OF_CLUSTER;
     const resources = isWide ? [PodDisruptionBudgets, Pods] : [PodDisruptionBudgets];
     await withDeadline({ signal, timeoutMs: TIME_TO_SHARE_MS }, (deadline) =>
       Promise.all(resources.map((resource) => this.#watches.share(resource, deadline))),
