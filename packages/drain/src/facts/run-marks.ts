@@ -1,4 +1,4 @@
-// Stored data: every later release must be able to read these. docs/rolling-a-pool.md documents each.
+// Stored data: every later release must be able to read these. The README documents each.
 import type { V1Node, V1Taint } from '@kubernetes/client-node';
 import { isRecord } from '@keelson/core/toolkit';
 import { CORDONED } from './marks.ts';
