@@ -49,6 +49,20 @@ describe('a budget', () => {
     expect(count('evict')).toBeLessThanOrEqual(33);
     expect(client.served.filter(({ verb }) => verb === 'watch')).toHaveLength(3);
   });
+
+  it('that allows several disruptions does not hand out those of evictions in flight again', async () => {
+    let sent = 0;
+    const { cluster, client, count } = setUp(({ verb }) =>
+      verb === 'evict' ? { requestMs: 5 + (sent++ % 6) * 5 } : undefined,
+    );
+    cluster.addDeployment('web', Array(30).fill(NODE), { budget: { minAvailable: 24 } });
+    const stop = new AbortController();
+    await settle(
+      runDrain(client, NODE, {}, { watches: new Watches(client, { signal: stop.signal, fleet: true }) }),
+    );
+    stop.abort();
+    expect(count('evict')).toBeLessThanOrEqual(33);
+  });
 });
 
 describe('time', () => {

@@ -39,6 +39,8 @@ export class BudgetGate {
   /** Per budget: when a pod last passed, and how many passed although the budget was closed. */
   readonly #attempts = new Map<string, { lastAt: number; probes: number }>();
   #namesByPod = new WeakMap<V1Pod, string[]>();
+  /** Pods whose eviction has no answer yet, with the version of the budget that let them through. */
+  readonly #inFlight = new Map<Waiter, V1PodDisruptionBudget>();
   #hasAnswered: boolean;
 
   constructor(follow: (onChange: (event?: ListWatchEvent<V1PodDisruptionBudget>) => void) => Budgets) {
@@ -58,6 +60,11 @@ export class BudgetGate {
   async budgetsOf(pod: V1Pod, signal: AbortSignal): Promise<V1PodDisruptionBudget[]> {
     await this.#changes.until(() => this.#hasAnswered, signal);
     return this.#names(pod).flatMap((name) => this.#budgets.objects.get(name) ?? []);
+  }
+
+  /** The pod's eviction was answered, or will not be sent. */
+  release(waiter: Waiter): void {
+    if (this.#inFlight.delete(waiter)) this.#changes.notify();
   }
 
   /** A blocked pod changed, and may no longer need its budget. */
@@ -112,8 +119,10 @@ export class BudgetGate {
       return triedPod !== pod || triedBudget !== budget;
     }
     const admitted = this.#admitted.get(budget) ?? 0;
-    if (admitted >= disruptionsAllowed(budget)) return false;
+    const left = disruptionsAllowed(budget) - admitted;
+    if (left <= 0 || left <= this.#uncharged(budget)) return false;
     this.#admitted.set(budget, admitted + 1);
+    this.#inFlight.set(waiter, budget);
     this.#attemptsOn(budgetName(budget)).lastAt = performance.now();
     return true;
   }
@@ -135,6 +144,16 @@ export class BudgetGate {
     attempts.lastAt = performance.now();
     attempts.probes++;
     return true;
+  }
+
+  /** Evictions that an earlier version let through, and that this version does not show yet. */
+  #uncharged(budget: V1PodDisruptionBudget): number {
+    let count = 0;
+    for (const [{ pod }, version] of this.#inFlight) {
+      const isEarlier = version !== budget && version.metadata?.name === budget.metadata?.name;
+      if (isEarlier && !Object.hasOwn(budget.status?.disruptedPods ?? {}, pod.metadata?.name ?? '')) count++;
+    }
+    return count;
   }
 
   #attemptsOn(key: string): { lastAt: number; probes: number } {

@@ -15,6 +15,7 @@ export class BudgetWait {
   readonly #drain: Drain;
   readonly #tracked: TrackedPod;
   readonly #signal: AbortSignal;
+  #usedGate: BudgetGate | undefined;
   #explaining: Scope | undefined;
   #blocked: { message: string; budgets: string[] } | undefined;
   #pendingPod: PendingPod | undefined;
@@ -39,12 +40,17 @@ export class BudgetWait {
     await this.#wait(message, budgets, rejections, retryAfterMs);
   }
 
+  afterAnswer(): void {
+    this.#usedGate?.release(this.#tracked);
+  }
+
   close(): void {
+    this.afterAnswer();
     this.#explaining?.close();
   }
 
   get #gate(): BudgetGate {
-    return this.#drain.watches.gateFor(this.#tracked.pod.metadata?.namespace ?? '');
+    return (this.#usedGate ??= this.#drain.watches.gateFor(this.#tracked.pod.metadata?.namespace ?? ''));
   }
 
   async #wait(

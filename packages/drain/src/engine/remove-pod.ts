@@ -86,6 +86,7 @@ async function removeWithRetries(
   try {
     for (let tries = 1; ; tries++) {
       const answer = await drain.requests.run(() => tryOnce(drain, tracked, send), signal);
+      budgetWait?.afterAnswer();
       journal.clearFault(tracked);
       if (!answer) return;
       if (answer.kind === 'accepted' || answer.kind === 'namespace-terminating') {
