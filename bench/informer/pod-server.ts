@@ -23,6 +23,8 @@ function podAt(index: number, replicas: number): V1Pod {
   const pod = realisticPod(index, replicas);
   return {
     ...pod,
+    // Among this many pods, two random suffixes would be the same.
+    metadata: { ...pod.metadata, name: `${pod.metadata?.generateName}${index.toString(16).padStart(5, '0')}` },
     spec: { ...pod.spec!, nodeName: `pool-${Math.floor(index / 15_000)}-${pod.spec?.nodeName}` },
   };
 }

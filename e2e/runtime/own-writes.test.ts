@@ -118,6 +118,17 @@ describe.concurrent('however late the watch is, the cache shows', () => {
     expect(lists().map(({ query }) => query.fieldSelector)).toEqual(Array(2).fill('metadata.name=a'));
   });
 
+  it('an eviction with no request, once the watch has shown that very pod going', async (context) => {
+    const { client, cache, key, lists, watches } = await lateCache(context, [Pods]);
+    const { uid } = (await client.create(Pods, buildPod(key))).metadata;
+    await client.evict(key, { preconditions: { uid } });
+    await new Promise((onDelete) => {
+      cache.informerFor(Pods).subscribe({ onDelete });
+      watches.release();
+    });
+    expect([await cache.find(Pods, key), lists()]).toEqual([undefined, []]);
+  });
+
   it('a write whose reply was lost, or else rejects', async (context) => {
     const { client, cache, namespace, proxy } = await lateCache(context, [ConfigMaps]);
     proxy.loseReply({ method: 'POST', times: 1 });

@@ -23,7 +23,7 @@ import { TerminalError } from './reconcile.ts';
 import { Turns } from './turns.ts';
 import { follow, type Source } from './watches.ts';
 
-const LOADING_RETRY_MS = 250;
+const LOADING_RETRY_MS = 1000;
 // The controllers of one cache share one time budget.
 const turnsByCache = new WeakMap<object, Turns>();
 

@@ -5,8 +5,8 @@ import { hasReached } from './versions.ts';
 export interface Doubt {
   /** This version of the object, or a later one. */
   version?: string;
-  /** The pod terminating or deleted. */
-  isEviction?: boolean;
+  /** The pod with this UID, terminating or deleted. */
+  evictedUid?: string | undefined;
 }
 
 /** A list that would end some doubts, if it starts at `since` or later. */
@@ -45,11 +45,11 @@ export class Doubts {
 
   /** Ends the doubt about an object if this state of it, from the watch, does. */
   observe({ metadata = {} }: KubeObject, isDeleted: boolean): void {
-    const { namespace, name = '', resourceVersion, deletionTimestamp } = metadata;
+    const { namespace, name = '', uid, resourceVersion, deletionTimestamp } = metadata;
     const doubt = this.#byNamespace.get(namespace)?.get(name);
     const isEnded = doubt?.version
       ? hasReached(resourceVersion, doubt.version)
-      : doubt?.isEviction && (isDeleted || deletionTimestamp);
+      : uid && doubt?.evictedUid === uid && (isDeleted || deletionTimestamp);
     if (isEnded) this.end({ namespace, name }, Infinity);
   }
 

@@ -19,7 +19,7 @@ export type Write<T> =
 interface Wire extends KubeObject {
   details?: { uid?: string };
   dryRun?: string[];
-  deleteOptions?: { dryRun?: string[] };
+  deleteOptions?: { dryRun?: string[]; preconditions?: { uid?: string } };
 }
 
 // The others, such as `token` and `exec`, leave their object as it is.
@@ -68,7 +68,10 @@ function readReply<T extends KubeObject>(
     target.name ?? (method === 'POST' ? (reply.metadata ?? parse(body).metadata)?.name : undefined);
   if (!name) return { type: 'unknown', key: target, doubt: {} };
   const key = { namespace: target.namespace, name };
-  if (subresource === 'eviction') return { type: 'unknown', key, doubt: { isEviction: isDone } };
+  if (subresource === 'eviction') {
+    const evictedUid = isDone ? parse(body).deleteOptions?.preconditions?.uid : undefined;
+    return { type: 'unknown', key, doubt: { evictedUid } };
+  }
   const { uid, resourceVersion: version } = reply.metadata ?? {};
   if (method === 'DELETE' && response?.status === 200 && reply.kind === 'Status' && reply.details?.uid) {
     return { type: 'deleted', key, uid: reply.details.uid };
