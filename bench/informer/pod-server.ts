@@ -24,7 +24,10 @@ function podAt(index: number, replicas: number): V1Pod {
   return {
     ...pod,
     // Among this many pods, two random suffixes would be the same.
-    metadata: { ...pod.metadata, name: `${pod.metadata?.generateName}${index.toString(16).padStart(5, '0')}` },
+    metadata: {
+      ...pod.metadata,
+      name: `${pod.metadata?.generateName}${index.toString(16).padStart(5, '0')}`,
+    },
     spec: { ...pod.spec!, nodeName: `pool-${Math.floor(index / 15_000)}-${pod.spec?.nodeName}` },
   };
 }

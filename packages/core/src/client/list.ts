@@ -7,24 +7,16 @@ import { isRecord } from '../objects/json.ts';
 import type { KubeObject } from '../objects/kube-object.ts';
 import type { Resource } from '../objects/resource.ts';
 import type { ListOptions, ListResult } from './kube-client.ts';
+import { readPage } from './pages.ts';
 import { collectionPath } from './paths.ts';
 import { acceptFor, decodeObject, isWellFormed } from './replies.ts';
-import { badReply, type Call, parseObject, type Requester, toSearchParams } from './requester.ts';
+import { badReply, type Call, type Requester, toSearchParams } from './requester.ts';
 import { selectionQuery } from './selection.ts';
-
-interface Page<T> {
-  metadata?: { resourceVersion?: string; continue?: string };
-  items?: T[] | null;
-}
 
 /** For `listWatch`, whose transform then runs while the server works on the next page. Items are checked for it. */
 export interface PagedListOptions<T> extends ListOptions {
   mapItem?: ((item: T) => T) | undefined;
 }
-
-// Lists of built-in kinds begin like this, so the next page can be asked for before this one is parsed.
-const LEADING_TOKEN =
-  /^\{"kind":"\w+","apiVersion":"[\w./-]+","metadata":\{"resourceVersion":"\d+","continue":"([\w-]+)"/;
 
 // After this many expired tokens, paging is too slow for the server's compaction.
 const MAX_RESTARTS = 3;
@@ -62,9 +54,8 @@ async function listPages<T extends KubeObject>(
   let token: string | undefined;
   try {
     for (let reply = request(); ;) {
-      const { body } = await reply;
-      let page: Page<T> | undefined;
-      token = LEADING_TOKEN.exec(body)?.[1] ?? (page = parsePage<T>(body, call)).metadata?.continue;
+      const page = readPage((await reply).body, call);
+      token = page.metadata?.continue;
       if (token) {
         if (typeof token !== 'string' || tokens.has(token)) throw badReply(call, 'the next page of the list');
         tokens.add(token);
@@ -74,8 +65,7 @@ async function listPages<T extends KubeObject>(
         // Lets the request leave before the work below takes the thread.
         await setImmediate();
       }
-      page ??= parsePage<T>(body, call);
-      await forEachInSlices(page.items ?? [], (item) => {
+      await forEachInSlices(page.items as Iterable<T>, (item) => {
         if (!isUsable(item)) throw badReply(call, 'a list of API objects');
         // The items of built-in lists come without these, unlike the same objects from a get or a watch.
         item.apiVersion = resource.apiVersion;
@@ -89,11 +79,4 @@ async function listPages<T extends KubeObject>(
     if (token && pageSize !== Infinity && isExpired(error)) return undefined;
     throw error;
   }
-}
-
-function parsePage<T>(body: string, call: Call): Page<T> {
-  const page = parseObject(body, call) as Page<T>;
-  // Read as an empty list, it would tell a watcher that everything was deleted.
-  if (page.items !== null && !Array.isArray(page.items)) throw badReply(call, 'a list');
-  return page;
 }
