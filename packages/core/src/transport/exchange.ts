@@ -1,5 +1,6 @@
 import type { ClientRequest, IncomingMessage } from 'node:http';
 import type { RequestOptions } from 'node:https';
+import { StringDecoder } from 'node:string_decoder';
 import { ConnectionError } from '../errors/connection-error.ts';
 import { messageOf, printable } from '../errors/text.ts';
 import { http, https, tls, zlib } from './built-in-modules.ts';
@@ -72,15 +73,17 @@ export class Exchange {
           );
       }
       const body = gunzip ?? response;
-      const chunks: Buffer[] = [];
+      // Decoded as it comes: megabytes of retained buffers would make V8 collect the whole heap again and again.
+      const decoder = new StringDecoder();
+      let text = '';
       let bytes = 0;
       body.on('data', (chunk: Buffer) => {
-        chunks.push(chunk);
+        text += decoder.write(chunk);
         if ((bytes += chunk.length) <= MAX_REPLY_BYTES) return;
-        chunks.length = 0;
+        text = '';
         fail(new RangeError(`The reply to ${this.#description} is over 256 MiB. Use a smaller pageSize.`));
       });
-      body.on('end', () => resolve(Buffer.concat(chunks).toString()));
+      body.on('end', () => resolve(text + decoder.end()));
       response.on('error', (error) => fail(this.#explain(error)));
     });
   }

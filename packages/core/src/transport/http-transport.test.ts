@@ -21,6 +21,13 @@ async function serve(handle, options = {}, { applyToHTTPSOptions = async () => {
   return client;
 }
 
+it('decodes characters that are split between the chunks of a reply', async () => {
+  // No chunk size that is a power of two divides into characters of three bytes.
+  const text = '€'.repeat(200_000);
+  const client = await serve((_, response) => response.end(text));
+  expect((await client.request(GET)).text === text).toBe(true);
+});
+
 describe('gzip', () => {
   const replying = (bytes) => (_, response) => response.setHeader('content-encoding', 'gzip').end(bytes);
 
