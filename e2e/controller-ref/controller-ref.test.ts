@@ -146,7 +146,7 @@ describe.concurrent('an owner', () => {
     await env.client.delete(Widgets, keyOf(owner));
     await expectRefusal('is being deleted');
     await letOwnerGo();
-    await expectRefusal('is gone');
+    await expectRefusal('has been deleted');
     await createOwner('owner');
     await expectRefusal('recreated');
     expect(writes()).toHaveLength(1);

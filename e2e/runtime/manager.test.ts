@@ -312,6 +312,6 @@ describe.concurrent('a manager', () => {
     expect(() => manager.addController(valid)).toThrow('already a controller named "a"');
     expect(() => new Manager({ client: env.client, health: { port: NaN } })).toThrow('health.port');
     await expect(manager.run()).rejects.toThrow('Cannot listen on 127.0.0.1');
-    await expect(manager.run()).rejects.toThrow('has been run');
+    await expect(manager.run()).rejects.toThrow('has already been run');
   });
 });

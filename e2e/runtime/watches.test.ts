@@ -95,7 +95,7 @@ describe.concurrent('namespaces', () => {
     await context.expect.poll(() => names).toEqual(['a', 'meanwhile', 'b', 'last']);
     expect((await manager.cache.list(ConfigMaps)).items).toHaveLength(2);
     await expect(manager.cache.find(ConfigMaps, { namespace: a, name: 'a' })).rejects.toThrow(
-      'chosen namespaces',
+      'watched namespaces',
     );
   });
 
@@ -121,7 +121,7 @@ describe.concurrent('namespaces', () => {
   });
 
   it.for([
-    [{ namespace: 'a,b' }, "give namespaces: ['a', 'b']"],
+    [{ namespace: 'a,b' }, "pass namespaces: ['a', 'b']"],
     [{ namespace: 'Shop' }, 'not a valid namespace name'],
     [{ namespaces: 'a,b' }, 'must be an array'],
     [{ namespaces: [] }, 'is empty'],

@@ -74,6 +74,33 @@ describe('the event loop keeps turning', () => {
     expect(counts.mostInOneTurn).toBeLessThanOrEqual(3);
   });
 
+  it('while many workers copy a long list at once', async (context) => {
+    const { counts, work } = busyWork(0.25, context);
+    const manager = new Manager({ client: listingClient(() => buildObjects(200)) });
+    let isSlow = false;
+    const transform = (object) => ({
+      ...object,
+      get data() {
+        return isSlow ? work() : undefined;
+      },
+    });
+    manager.informerFor(Secrets, { transform });
+    manager.addController({
+      name: 'lister',
+      for: ConfigMaps,
+      predicate: ({ object }) => /^c\d$/.test(object.metadata.name),
+      concurrency: 10,
+      async reconcile() {
+        isSlow = true;
+        await manager.cache.list(Secrets);
+      },
+    });
+    start(manager, context);
+    await expect.poll(() => counts.total).toBe(2000);
+    // One slice of 10 ms holds 40 copies, and is checked after every 32.
+    expect(counts.mostInOneTurn).toBeLessThanOrEqual(72);
+  });
+
   it('while a first list is handed to subscribers, and replayed to a controller', async (context) => {
     const { counts, work } = busyWork(0.25, context);
     const manager = new Manager({ client: listingClient(() => buildObjects(1000)) });

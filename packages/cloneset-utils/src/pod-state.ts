@@ -7,7 +7,12 @@ export function isPodActive({ metadata, status }: V1Pod): boolean {
   return status?.phase !== 'Succeeded' && status?.phase !== 'Failed' && !metadata?.deletionTimestamp;
 }
 
-/** Lists pods through a client or a cache, and keeps the active ones. */
+/**
+ * Lists pods through a client or a cache, and keeps the active ones.
+ *
+ * @example
+ * const pods = await getActivePods(manager.cache, { namespace: 'shop', labelSelector: 'app=web' });
+ */
 export async function getActivePods(
   reader: Pick<Reader, 'list'>,
   options: ListOptions = {},

@@ -9,7 +9,7 @@ export interface RevisionAdapter {
   writeRevisionHash(object: KubeObject, hash: string): void;
 }
 
-/** The number for a new ControllerRevision: one above the highest, in whatever order they come, or 1 for none. */
+/** The number for a new ControllerRevision: the highest plus one, or 1 if there is none. The order does not matter. */
 export function nextRevision(revisions: readonly { revision?: number | undefined }[]): number {
   return revisions.reduce((highest, { revision = 0 }) => Math.max(highest, revision), 0) + 1;
 }
@@ -22,6 +22,10 @@ export function equalToRevisionHash(object: KubeObject, hash: string): boolean {
 /**
  * Edits the object's labels: `controller-revision-hash` becomes `hash`, and `pod-template-hash` its text after the
  * last `-`. With `shortHash` both get that text, so that a long controller name cannot overflow the label.
+ *
+ * @example
+ * writeRevisionHash(pod, 'web-5d8f7c');
+ * equalToRevisionHash(pod, 'web-5d8f7c'); // true
  */
 export function writeRevisionHash(
   object: KubeObject,

@@ -1,11 +1,11 @@
 import type { Abortable } from '@keelson/core';
 import { brandError, checkCount, messageOf, quote } from '@keelson/core/toolkit';
 
-const MOST_CALLS = 1_000_000;
+const MAX_CALLS = 1_000_000;
 
-/** The options of `doItSlowly`. An abort lets the running batch settle, and starts no other. */
+/** The options of `doItSlowly`. An abort lets the running batch finish, and starts no other. */
 export interface SlowStartOptions extends Abortable {
-  /** The most calls that run at once. Default: no limit. */
+  /** The maximum number of concurrent calls. Default: no limit. */
   maxBatchSize?: number | undefined;
 }
 
@@ -39,7 +39,10 @@ export class SlowStartError extends AggregateError {
 /**
  * Calls `operation` for each index below `count`, in concurrent batches that double in size, so that a failure which
  * would hit every call (a quota, say) costs only a few. Resolves to `count`. After a failure or an abort it lets
- * the batch settle, skips the rest and rejects with a `SlowStartError`. `count` is at most 1,000,000.
+ * the batch finish, skips the rest and rejects with a `SlowStartError`. `count` is at most 1,000,000.
+ *
+ * @example
+ * await doItSlowly(missing, 1, () => client.create(Pods, pod, { signal }), { signal });
  */
 export async function doItSlowly(
   count: number,
@@ -47,8 +50,8 @@ export async function doItSlowly(
   operation: (index: number) => unknown,
   { maxBatchSize = Infinity, signal }: SlowStartOptions = {},
 ): Promise<number> {
-  if (!Number.isInteger(count) || count < 0 || count > MOST_CALLS) {
-    throw new RangeError(`count must be a whole number from 0 to ${MOST_CALLS}, but is ${quote(count)}.`);
+  if (!Number.isInteger(count) || count < 0 || count > MAX_CALLS) {
+    throw new RangeError(`count must be an integer from 0 to ${MAX_CALLS}, but is ${quote(count)}.`);
   }
   checkCount('initialBatchSize', initialBatchSize ?? NaN);
   checkCount('maxBatchSize', maxBatchSize);

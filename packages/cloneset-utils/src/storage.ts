@@ -33,7 +33,16 @@ export function getPersistentVolumeClaims(
   return claims;
 }
 
-/** Edits the pod to have a volume for each of its claims, sorted by name, in place of any volume with that name. */
+/**
+ * Edits the pod to have a volume for each of its claims, sorted by name, in place of any volume with that name.
+ *
+ * @example
+ * for (const claim of getPersistentVolumeClaims(cloneSet, pod).values()) {
+ *   await client.create(PersistentVolumeClaims, claim);
+ * }
+ * updateStorage(cloneSet, pod);
+ * await client.create(Pods, pod);
+ */
 export function updateStorage(cloneSet: CloneSet, pod: V1Pod): void {
   const claims = getPersistentVolumeClaims(cloneSet, pod);
   const claimVolumes = [...claims.keys()].sort().map((name) => ({

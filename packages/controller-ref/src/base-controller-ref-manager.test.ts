@@ -85,7 +85,7 @@ describe('canAdopt', () => {
   it.each([
     ['it is being deleted', () => owner(DELETED)],
     ['it has been deleted and recreated', () => owner({ uid: 'new' })],
-    ['it is gone', () => Promise.reject(new KubeError({ code: 404 }))],
+    ['it has been deleted', () => Promise.reject(new KubeError({ code: 404 }))],
     ['reading it failed: Forbidden', () => Promise.reject(new KubeError({ code: 403 }))],
   ])('from recheckDeletionTimestamp refuses because %s', async (why, read) => {
     const manager = managerWith({ canAdopt: recheckDeletionTimestamp(read) });

@@ -12,19 +12,19 @@ import { decideClaim } from './claim-table.ts';
 import { nameOf } from './name-of.ts';
 import { identityOf } from './owner-references.ts';
 
-/** Whose children are claimed, and which. */
+/** The controller, and the selector of its children. */
 export interface BaseControllerRefManagerOptions {
   /** The owner, as read from the cluster. */
   controller: KubeObject;
-  /** The labels of its children. An absent selector is refused, since it would release them all. */
+  /** The labels of its children. An absent selector is an error, because it would release them all. */
   selector: SelectorInput | undefined;
   /** Accepts a selector that matches everything, and so adopts every orphan. Default false. */
   allowEmptySelector?: boolean | undefined;
-  /** Runs at most once, before the first adoption. Its verdict holds for the life of the manager. */
+  /** Runs at most once, before the first adoption. Its result is kept for the life of the manager. */
   canAdopt?: CanAdopt | undefined;
 }
 
-/** How `claimObject` judges and writes one object. A 404 from `adopt` or `release` means that it is gone. */
+/** How `claimObject` matches and updates one object. A 404 from `adopt` or `release` means that it is gone. */
 export interface ClaimHandlers<T> extends Abortable {
   /** Whether the object should be a child. Default: whether its labels match the selector. */
   match?: ((object: T) => boolean) | undefined;
@@ -32,19 +32,25 @@ export interface ClaimHandlers<T> extends Abortable {
   release: (object: T) => unknown;
 }
 
-/** Decides what to adopt and release, and leaves the writes to you. `ControllerRefManager` does those too. */
+/**
+ * Decides what to adopt and release, and leaves the writes to you. `ControllerRefManager` does those too.
+ *
+ * @example
+ * const manager = new BaseControllerRefManager({ controller: replicaSet, selector: replicaSet.spec?.selector });
+ * const isOwned = await manager.claimObject(pod, { adopt: addOwner, release: removeOwner });
+ */
 export class BaseControllerRefManager {
   readonly controller: KubeObject;
   readonly selector: Selector;
   readonly #canAdopt: CanAdopt | undefined;
-  #verdict: Promise<void> | undefined;
+  #adoptionCheck: Promise<void> | undefined;
 
   /** Throws a `TypeError` for a controller without a UID, and for a bad, absent or empty selector. */
   constructor({ controller, selector, allowEmptySelector, canAdopt }: BaseControllerRefManagerOptions) {
     identityOf(controller);
     const owner = nameOf(controller, controller.kind ?? 'controller');
     if (selector === undefined || selector === null) {
-      throw new TypeError(`The selector of ${owner} is missing. Give the labels of its children.`);
+      throw new TypeError(`The selector of ${owner} is missing. Pass the labels of its children.`);
     }
     this.controller = controller;
     this.selector = parseSelector(selector);
@@ -59,8 +65,8 @@ export class BaseControllerRefManager {
   /** Rejects with an `AdoptionRefusedError` unless the controller may adopt. All callers share one check. */
   async canAdopt({ signal }: Abortable = {}): Promise<void> {
     signal?.throwIfAborted();
-    this.#verdict ??= runCanAdopt(this.#canAdopt, this.controller);
-    await untilAborted(this.#verdict, signal);
+    this.#adoptionCheck ??= runCanAdopt(this.#canAdopt, this.controller);
+    await untilAborted(this.#adoptionCheck, signal);
   }
 
   /**

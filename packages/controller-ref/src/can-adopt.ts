@@ -16,6 +16,9 @@ export class AdoptionRefusedError extends Error {
 /**
  * Builds a `canAdopt` from a live read of the controller. It refuses if the read fails, or if the controller is
  * being deleted or has been recreated: the garbage collector would delete a child that was adopted for it.
+ *
+ * @example
+ * const canAdopt = recheckDeletionTimestamp(() => client.get(ReplicaSets, keyOf(replicaSet)));
  */
 export function recheckDeletionTimestamp(
   getObject: () => KubeObject | Promise<KubeObject>,
@@ -25,32 +28,36 @@ export function recheckDeletionTimestamp(
     try {
       live = await getObject();
     } catch (cause) {
-      throw refusal(
+      throw refusedError(
         controller,
-        isNotFound(cause) ? 'it is gone' : `reading it failed: ${messageOf(cause)}`,
+        isNotFound(cause) ? 'it has been deleted' : `reading it failed: ${messageOf(cause)}`,
         cause,
       );
     }
     if (controller && live.metadata?.uid !== controller.metadata?.uid) {
-      throw refusal(controller, 'it has been deleted and recreated');
+      throw refusedError(controller, 'it has been deleted and recreated');
     }
-    if (isTerminating(live)) throw refusal(live, 'it is being deleted');
+    if (isTerminating(live)) throw refusedError(live, 'it is being deleted');
   };
 }
 
 /** Runs a check, and turns every way of refusing into an `AdoptionRefusedError`. */
 export async function runCanAdopt(canAdopt: CanAdopt | undefined, controller: KubeObject): Promise<void> {
-  if (isTerminating(controller)) throw refusal(controller, 'it is being deleted');
+  if (isTerminating(controller)) throw refusedError(controller, 'it is being deleted');
   let verdict;
   try {
     verdict = await canAdopt?.(controller);
   } catch (error) {
-    throw error instanceof AdoptionRefusedError ? error : refusal(controller, messageOf(error), error);
+    throw error instanceof AdoptionRefusedError ? error : refusedError(controller, messageOf(error), error);
   }
-  if (verdict === false) throw refusal(controller, 'canAdopt returned false');
+  if (verdict === false) throw refusedError(controller, 'canAdopt returned false');
 }
 
-function refusal(controller: KubeObject | undefined, why: string, cause?: unknown): AdoptionRefusedError {
+function refusedError(
+  controller: KubeObject | undefined,
+  why: string,
+  cause?: unknown,
+): AdoptionRefusedError {
   const subject = controller ? nameOf(controller, controller.kind ?? 'Controller') : 'The controller';
   return new AdoptionRefusedError(`${subject} cannot adopt: ${why}`, cause === undefined ? {} : { cause });
 }

@@ -1,7 +1,7 @@
 import type { KubeObject } from '@keelson/core';
 import { brandError, messageOf } from '@keelson/core/toolkit';
 
-/** A claim could not settle every object. The others were dealt with, so act on `claimed` or try again later. */
+/** `claim` failed to adopt or release some objects. It handled all the others, so act on `claimed` or retry later. */
 export class ClaimError<T extends KubeObject = KubeObject> extends AggregateError {
   static {
     brandError(this, 'ClaimError');
@@ -9,7 +9,7 @@ export class ClaimError<T extends KubeObject = KubeObject> extends AggregateErro
 
   /** The objects that the controller is known to own. */
   declare readonly claimed: T[];
-  /** What went wrong. An error that stopped many objects, such as a refusal to adopt, is listed once. */
+  /** What went wrong. An error that stopped many objects, such as an `AdoptionRefusedError`, is listed once. */
   declare readonly errors: unknown[];
 
   constructor(claimed: T[], errors: readonly unknown[]) {

@@ -26,7 +26,7 @@ import {
 
 const DEFAULT_CONCURRENCY = 16;
 
-/** Whose children are claimed, which, and where. */
+/** The controller, its selector, and the client and kinds to use. */
 export interface ControllerRefManagerOptions<T extends KubeObject>
   extends BaseControllerRefManagerOptions, ControllerReferenceOptions {
   /** A live client, not a cache. */
@@ -35,7 +35,7 @@ export interface ControllerRefManagerOptions<T extends KubeObject>
   resource: Resource<T>;
   /** The kind of the controller. */
   controllerResource: Resource;
-  /** How to try again after a conflict or a passing fault. Default: core's. */
+  /** The retries after a conflict or a transient error. Default: 20 attempts. */
   backoff?: Backoff | undefined;
 }
 
@@ -49,7 +49,17 @@ export interface ClaimOptions<T> extends Abortable {
 
 /**
  * Adopts and releases objects of one kind for one controller. Each write is guarded by UID and resourceVersion and
- * keeps the other owners. After a conflict the object is read and judged again, so rivals never share a child.
+ * keeps the other owners. After a conflict the object is read and checked again, so two controllers never own one child.
+ *
+ * @example
+ * const manager = new ControllerRefManager({
+ *   client,
+ *   resource: Pods,
+ *   controller: replicaSet,
+ *   controllerResource: ReplicaSets,
+ *   selector: replicaSet.spec?.selector,
+ * });
+ * const pods = await manager.claim((await client.list(Pods, { namespace })).items);
  */
 export class ControllerRefManager<T extends KubeObject = KubeObject> extends BaseControllerRefManager {
   readonly #options: ControllerRefManagerOptions<T>;
@@ -78,9 +88,9 @@ export class ControllerRefManager<T extends KubeObject = KubeObject> extends Bas
   }
 
   /**
-   * Adopts the matching orphans among `objects` and releases the children that no longer match. Resolves to those that
-   * the controller now owns, in their order, adopted ones as stored. Sends no request if there is nothing to do.
-   * One failure does not stop the rest: it then rejects with a `ClaimError`.
+   * Adopts the matching orphans among `objects` and releases the children that no longer match. Resolves to the objects
+   * that the controller now owns, in input order, with adopted ones as the server returned them. Sends no request if
+   * there is nothing to do. If some objects fail, it still handles the rest, then rejects with a `ClaimError`.
    */
   async claim(
     objects: readonly T[],

@@ -25,7 +25,7 @@ export interface Children<T extends KubeObject> {
 }
 
 /**
- * Writes the owner references that `plan` asks for. After a conflict or a fault it reads the object and plans again,
+ * Writes the owner references that `plan` asks for. After a conflict or a transient error it reads the object and plans again,
  * which also recognises a write whose reply was lost. Resolves to the object, or `undefined` if it is gone or replaced.
  */
 export async function editOwners<T extends KubeObject>(
@@ -38,7 +38,7 @@ export async function editOwners<T extends KubeObject>(
   if (!uid || !resourceVersion) {
     if (!(await plan(object))) return object;
     throw new TypeError(
-      `${nameOf(object, resource.kind)} lacks its uid or resourceVersion. Pass it as you read it from the cluster.`,
+      `${nameOf(object, resource.kind)} has no uid or resourceVersion. Pass it as you read it from the cluster.`,
     );
   }
   const decide: Decide<T> = async (current) => {

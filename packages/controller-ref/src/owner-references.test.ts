@@ -33,7 +33,7 @@ describe('setControllerReference', () => {
     expect(isControlledBy(object, owner)).toBe(true);
   });
 
-  it('does not take an object from a namesake of the owner', () => {
+  it('does not take an object from another owner of the same name', () => {
     const object = child([{ ...reference, uid: 'old' }]);
     expect(() => setControllerReference(owner, object, Deployments)).toThrow(AlreadyOwnedError);
     expect(isControlledBy(object, owner)).toBe(false);

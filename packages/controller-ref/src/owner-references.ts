@@ -38,6 +38,10 @@ export function isControlledBy(object: KubeObject, owner: KubeObject): boolean {
  * Edits `object` to name `owner` as its controller, and keeps its other owners. Throws an `AlreadyOwnedError` if it
  * has another controller, and a `TypeError` if `ownerResource` is not the owner's kind or a namespaced owner
  * is not in the object's namespace.
+ *
+ * @example
+ * setControllerReference(website, deployment, Websites);
+ * await client.create(Deployments, deployment);
  */
 export function setControllerReference(
   owner: KubeObject,

@@ -1,7 +1,7 @@
 export { cacheOver, type CacheReader, type Stored, type StoredReader } from './cache/cache-reader.ts';
 export { CacheSyncError } from './cache/cache-sync-error.ts';
-export type { InformerClient } from './cache/feed.ts';
-export type { NamespaceSource } from './cache/feeds.ts';
+export type { InformerClient } from './cache/reflector.ts';
+export type { NamespaceSource } from './cache/reflectors.ts';
 export type { Frozen } from './cache/frozen.ts';
 export { InformerCache, type InformerCacheOptions } from './cache/informer-cache.ts';
 export { type IndexFunction, Informer, type InformerOptions } from './cache/informer.ts';
@@ -48,6 +48,6 @@ export { type EventDetails, EventRecorder, type EventRecorderOptions } from './o
 export { addFinalizer, hasFinalizer, removeFinalizer } from './objects/finalizers.ts';
 export { mutateStatus } from './objects/mutate-status.ts';
 export { type FinalizerSteps, withFinalizer } from './objects/with-finalizer.ts';
-export { Counter, Gauge, Histogram } from './prometheus/prometheus.ts';
+export { Counter, Gauge, Histogram, type Registry } from './prometheus/prometheus.ts';
 export type { RateLimit } from './queue/throttle.ts';
 export { WorkQueue, type WorkQueueOptions } from './queue/work-queue.ts';

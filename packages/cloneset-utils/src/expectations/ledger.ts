@@ -14,7 +14,7 @@ export interface ExpectationOptions {
 export interface ExpectationStatus<Missing> {
   /** Nothing is left to wait for, so the controller may act on its cache. */
   satisfied: boolean;
-  /** This check gave up on some or all of `missing`. It says so only once. */
+  /** Some or all of `missing` expired in this check. Each expiry is reported once. */
   expired: boolean;
   /** How long the oldest of `missing` has been unmet, from the first check that found it so. */
   unsatisfiedMs: number;
@@ -26,7 +26,7 @@ export interface ExpectationStatus<Missing> {
 
 interface Entry {
   /** For each awaited item, when a check first found it unmet. */
-  askedAt: Map<string, number | undefined>;
+  firstCheckedAt: Map<string, number | undefined>;
   /** What the items should reach, such as a revision. */
   goal: string | undefined;
   usedAt: number;
@@ -60,13 +60,13 @@ export class Ledger {
     this.#sweep(now);
     let entry = this.#entries.get(key);
     if (!entry || entry.goal !== goal)
-      this.#entries.set(key, (entry = { askedAt: new Map(), goal, usedAt: now }));
-    entry.askedAt.set(item, undefined);
+      this.#entries.set(key, (entry = { firstCheckedAt: new Map(), goal, usedAt: now }));
+    entry.firstCheckedAt.set(item, undefined);
     entry.usedAt = now;
   }
 
   remove(key: string, item: string): void {
-    const items = this.#entries.get(key)?.askedAt;
+    const items = this.#entries.get(key)?.firstCheckedAt;
     if (items?.delete(item) && items.size === 0) this.delete(key);
   }
 
@@ -79,12 +79,12 @@ export class Ledger {
     const status = nothingMissing();
     const entry = this.#entries.get(key);
     if (entry) entry.usedAt = now;
-    for (const [item, askedAt = now] of entry?.askedAt ?? []) {
-      const remainingMs = askedAt + this.#timeoutMs - now;
+    for (const [item, firstCheckedAt = now] of entry?.firstCheckedAt ?? []) {
+      const remainingMs = firstCheckedAt + this.#timeoutMs - now;
       status.missing.push(item);
-      status.unsatisfiedMs = Math.max(status.unsatisfiedMs, now - askedAt);
+      status.unsatisfiedMs = Math.max(status.unsatisfiedMs, now - firstCheckedAt);
       if (remainingMs > 0) {
-        entry?.askedAt.set(item, askedAt);
+        entry?.firstCheckedAt.set(item, firstCheckedAt);
         status.satisfied = false;
         status.expiresInMs = Math.max(status.expiresInMs, remainingMs);
       } else {

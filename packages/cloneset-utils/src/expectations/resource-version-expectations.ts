@@ -2,7 +2,15 @@ import { formatKey, keyOf, type KubeObject } from '@keelson/core';
 import { quote } from '@keelson/core/toolkit';
 import { type ExpectationOptions, type ExpectationStatus, Ledger } from './ledger.ts';
 
-/** The versions that a controller has written, by UID, so that it can tell when its cache is older than they are. */
+/**
+ * The versions that a controller has written, by UID, so that it can tell when its cache is older than they are.
+ *
+ * @example
+ * versions.expect(await client.update(Pods, pod));
+ * // In a later reconcile:
+ * const { satisfied, expiresInMs } = versions.check(cachedPod);
+ * if (!satisfied) return { requeueAfterMs: expiresInMs };
+ */
 export class ResourceVersionExpectations {
   readonly #ledger: Ledger;
 
@@ -10,7 +18,7 @@ export class ResourceVersionExpectations {
     this.#ledger = new Ledger(options);
   }
 
-  /** How many objects are waited for. */
+  /** How many objects have an unmet expectation. */
   get size(): number {
     return this.#ledger.size;
   }
@@ -28,13 +36,13 @@ export class ResourceVersionExpectations {
     if (awaited === undefined || version > BigInt(awaited)) this.#ledger.add(uid, `${version}`, `${version}`);
   }
 
-  /** Shows it an object from the cache. An equal or higher version meets the expectation. */
+  /** Reports an object from the cache. An equal or higher version meets the expectation. */
   observe(object: KubeObject): void {
     const awaited = this.#ledger.goalOf(uidOf(object));
     if (awaited !== undefined && (versionOf(object) ?? -1) >= BigInt(awaited)) this.delete(object);
   }
 
-  /** Observes the object, and says whether it is recent enough. `missing` is the version that is awaited. */
+  /** Observes the object, and returns whether it is recent enough. `missing` is the version that is awaited. */
   check(object: KubeObject): ExpectationStatus<string | undefined> {
     this.observe(object);
     const status = this.#ledger.check(uidOf(object));

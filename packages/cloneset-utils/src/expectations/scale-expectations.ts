@@ -6,8 +6,15 @@ import { type ExpectationOptions, type ExpectationStatus, Ledger } from './ledge
 export type ScaleAction = 'create' | 'delete';
 
 /**
- * The creates and deletes that a controller has sent and its cache has not shown yet. Until it has, the cache
- * counts wrong, and scaling on it would overshoot. Call `check` before you read the cache, not after.
+ * The creates and deletes that a controller has sent and its cache has not shown yet. Until then, a count from
+ * the cache is wrong, and scaling by it would overshoot. Call `check` before you read the cache, not after.
+ *
+ * @example
+ * const { satisfied, expiresInMs } = expectations.check(key);
+ * if (!satisfied) return { requeueAfterMs: expiresInMs };
+ * await expectations.track(key, 'create', name, () => client.create(Pods, pod));
+ * // In the pod informer's onAdd:
+ * expectations.observe(key, 'create', name);
  */
 export class ScaleExpectations {
   readonly #ledger: Ledger;
@@ -16,12 +23,12 @@ export class ScaleExpectations {
     this.#ledger = new Ledger(options);
   }
 
-  /** How many controllers wait for something. */
+  /** How many controllers have unmet expectations. */
   get size(): number {
     return this.#ledger.size;
   }
 
-  /** Call it before the write, whose event may come sooner than its reply. */
+  /** Call it before the write, because its watch event may arrive before its reply. */
   expect(controllerKey: string, action: ScaleAction, name: string): void {
     this.#ledger.add(controllerKey, itemOf(action, name));
   }
@@ -32,7 +39,7 @@ export class ScaleExpectations {
   }
 
   /**
-   * Expects a write and runs it. If the write is refused, the expectation is dropped. After any other failure, such as
+   * Expects a write and runs it. If the write is rejected, the expectation is dropped. After any other failure, such as
    * a lost reply, a server error or an abort, the write may have happened, so it stays. Rejects with the write's error.
    */
   async track<T>(
@@ -45,7 +52,7 @@ export class ScaleExpectations {
     try {
       return await write();
     } catch (error) {
-      if (wasRefused(error)) this.observe(controllerKey, action, name);
+      if (wasRejected(error)) this.observe(controllerKey, action, name);
       throw error;
     }
   }
@@ -71,8 +78,8 @@ function itemOf(action: ScaleAction, name: string): string {
   return `${action} ${name}`;
 }
 
-/** The server said no, or the client found the request too wrong to send. */
-function wasRefused(error: unknown): boolean {
+/** The server rejected the write, or the client did not send it because of an invalid argument. */
+function wasRejected(error: unknown): boolean {
   if (isTransient(error)) return false;
   return asKubeError(error) !== undefined || error instanceof TypeError || error instanceof RangeError;
 }

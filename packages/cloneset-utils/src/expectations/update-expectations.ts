@@ -2,7 +2,15 @@ import { keyOf, type KubeObject } from '@keelson/core';
 import { type RevisionAdapter, revisionAdapter } from '../revisions.ts';
 import { type ExpectationOptions, type ExpectationStatus, Ledger, nothingMissing } from './ledger.ts';
 
-/** The children that a controller has updated in place, and that its cache still shows at an older revision. */
+/**
+ * The children that a controller has updated in place, and that its cache still shows at an older revision.
+ *
+ * @example
+ * updates.expect(key, revision, await client.update(Pods, pod));
+ * // In a later reconcile:
+ * for (const pod of cachedPods) updates.observe(key, revision, pod);
+ * const { satisfied } = updates.check(key, revision);
+ */
 export class UpdateExpectations {
   readonly #adapter: Pick<RevisionAdapter, 'equalToRevisionHash'>;
   readonly #ledger: Ledger;
@@ -15,7 +23,7 @@ export class UpdateExpectations {
     this.#ledger = new Ledger(options);
   }
 
-  /** How many controllers wait for something. */
+  /** How many controllers have unmet expectations. */
   get size(): number {
     return this.#ledger.size;
   }
@@ -25,7 +33,7 @@ export class UpdateExpectations {
     this.#ledger.add(controllerKey, keyOf(object).name, revision);
   }
 
-  /** Shows it an object from the cache. If the controller has moved on to another `revision`, nothing is awaited. */
+  /** Reports an object from the cache. A different `revision` drops all of the controller's expectations. */
   observe(controllerKey: string, revision: string, object: KubeObject): void {
     if (this.#ledger.goalOf(controllerKey) !== revision) this.delete(controllerKey);
     else if (this.#adapter.equalToRevisionHash(object, revision)) this.deleteObject(controllerKey, object);

@@ -15,17 +15,20 @@ export interface PodSpreadConstraint {
 }
 
 /**
- * Thins out crowded nodes first. The n pods of a node get the ranks n - 1 down to 0, and any other pod 0.
- * A ranker holds the pods as they are now: make a new one after you edit any.
+ * Prefers to delete pods from the nodes that have the most. The n pods of a node get the ranks n - 1 down to 0,
+ * and any other pod gets 0. A ranker reads the pods once, so create a new one after you edit a pod.
  */
 export function createSameNodeRanker(pods: readonly V1Pod[]): Ranker {
   return new KeyedRanker(rankWithinNodes(pods));
 }
 
 /**
- * Thins out crowded zones, or other topologies, first. For each constraint the n pods that share a value get n down
- * to 1, weighted by how many values there are. Given a reader, it reads each pod's node once; a node that is gone
- * gives its pods no rank, and any other failure rejects.
+ * Prefers to delete pods from the zones, or other topology domains, that have the most. For each constraint, the n
+ * pods that share a value get the ranks n down to 1, weighted by the number of values. Given a reader, it reads each
+ * node once. Pods of a deleted node get no rank, and any other error rejects.
+ *
+ * @example
+ * const ranker = await createSpreadConstraintsRanker(pods, [{ topologyKey: 'topology.kubernetes.io/zone' }], client);
  */
 export async function createSpreadConstraintsRanker(
   pods: readonly V1Pod[],

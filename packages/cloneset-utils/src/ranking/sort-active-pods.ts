@@ -13,9 +13,12 @@ export interface ActivePodsWithRanks<T extends V1Pod = V1Pod> {
 }
 
 /**
- * A new list, first to delete first: unassigned; Pending, Unknown, Running; unavailable; unready; lower deletion cost;
- * higher rank; ready more recently; more restarts; newer; by name. The order of the input does not matter.
- * `ranker` and `isAvailable` are asked once per pod.
+ * Returns a new list in deletion order. The criteria are, in turn: unassigned; Pending, Unknown, Running; unavailable;
+ * unready; lower deletion cost; higher rank; ready more recently; more restarts; newer; name. The order of the input
+ * does not matter. `ranker` and `isAvailable` are called once per pod.
+ *
+ * @example
+ * const surplus = sortActivePods({ pods, ranker: createSameNodeRanker(pods) }).slice(0, pods.length - replicas);
  */
 export function sortActivePods<T extends V1Pod>({ pods, ranker, isAvailable }: ActivePodsWithRanks<T>): T[] {
   const known = ranker instanceof KeyedRanker ? ranker.keys : [];

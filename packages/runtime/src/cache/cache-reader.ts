@@ -13,7 +13,7 @@ import type { CacheSelection } from './query.ts';
 
 /** A `Reader` that answers from memory, with copies that may be edited. It may lag behind other writers. */
 export interface CacheReader extends Reader {
-  /** Like `get`, but an object that is not there is `undefined` and no error. */
+  /** Like `get`, but resolves to `undefined` for a missing object. */
   find<T extends KubeObject>(
     resource: Resource<T>,
     key: ObjectKey,
@@ -21,12 +21,12 @@ export interface CacheReader extends Reader {
   ): Promise<T | undefined>;
 }
 
-/** An object as the server has stored it, so that its identity is certain. */
+/** An object that was read from the cluster, so its name, UID and resourceVersion are set. */
 export type Stored<T extends KubeObject> = T & {
   metadata: { name: string; uid: string; resourceVersion: string };
 };
 
-/** A `CacheReader` whose results are typed as `Stored`. It goes wherever a `CacheReader` or a `Reader` does. */
+/** A `CacheReader` whose results are typed as `Stored`. It can be passed as a `CacheReader` or a `Reader`. */
 export interface StoredReader {
   find<T extends KubeObject>(
     resource: Resource<T>,
@@ -46,7 +46,7 @@ export interface StoredReader {
 }
 
 /**
- * A stand-in for `manager.cache` that reads straight from a client. It has nothing to start or to wait for, so over
+ * A stand-in for `manager.cache` that reads straight from a client. It needs no start and no sync, so with
  * a fake client it lets a unit test call a reconciler directly.
  *
  * @example

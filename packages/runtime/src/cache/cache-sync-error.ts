@@ -19,5 +19,5 @@ export function explainFailure(resource: Resource, namespace: string | undefined
     const role = namespace ? 'Role' : 'ClusterRole';
     return `${subject}: permission denied. Grant "list" and "watch" on it in a ${role}. (${messageOf(error)})`;
   }
-  return `${subject}: ${error === undefined ? 'the API server has not finished answering.' : messageOf(error)}`;
+  return `${subject}: ${error === undefined ? 'timed out waiting for the API server to send the list.' : messageOf(error)}`;
 }

@@ -1,6 +1,6 @@
 /**
  * An object that a cache shares: changing it throws. Its arrays keep their ordinary type, though they are frozen
- * too, so that a `Frozen<V1Pod>` goes wherever a `V1Pod` does.
+ * too, so that a `Frozen<V1Pod>` can be passed as a `V1Pod`.
  */
 export type Frozen<T> = T extends Date
   ? T

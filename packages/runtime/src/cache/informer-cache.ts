@@ -16,10 +16,11 @@ import {
   type Resource,
   type SelectorInput,
 } from '@keelson/core';
-import { createScope, forEachInSlices, quote, type Scope } from '@keelson/core/toolkit';
+import { createScope, quote, type Scope } from '@keelson/core/toolkit';
+import { timeBudgetOf } from '../time-budget.ts';
 import { whenAborted } from '../when-aborted.ts';
 import type { CacheReader } from './cache-reader.ts';
-import type { InformerClient } from './feed.ts';
+import type { InformerClient } from './reflector.ts';
 import { Informer, type InformerOptions } from './informer.ts';
 import { checkNamespaces } from './namespaces.ts';
 import type { CacheSelection } from './query.ts';
@@ -29,8 +30,8 @@ export interface InformerCacheOptions {
   /** Limits namespaced kinds to one namespace. Default: all. */
   namespace?: string | undefined;
   /**
-   * Limits them to several, with a watch for each, so that Roles in them are enough. A selector is followed while
-   * running, and needs `list` and `watch` on namespaces.
+   * Limits namespaced kinds to several namespaces. Each gets its own watch, so a Role in each is enough. A selector
+   * is followed while the cache runs, and needs `list` and `watch` on namespaces.
    */
   namespaces?: readonly string[] | { labelSelector: SelectorInput } | undefined;
   /** How long a watch may be silent before it is considered dead. Default 120,000. */
@@ -41,7 +42,7 @@ export interface InformerCacheOptions {
 const READ_TIMEOUT_MS = 30_000;
 
 /**
- * One shared informer per resource, and reads from them. The first read of a kind starts its informer.
+ * Runs one shared informer per resource, and serves reads from them. The first read of a kind starts its informer.
  * After a write through the same client has resolved, no read answers with an older state.
  */
 export class InformerCache implements CacheReader {
@@ -66,7 +67,7 @@ export class InformerCache implements CacheReader {
         (this.#selectedNamespaces = new Informer<KubeObject>(client, metadataOf(Namespaces), selection)),
       );
     }
-    const places = {
+    const namespaceOptions = {
       namespace,
       namespaces: this.#selectedNamespaces ?? (namespaces as string[] | undefined),
     };
@@ -75,7 +76,7 @@ export class InformerCache implements CacheReader {
       const informer = new Informer(client, resource, {
         idleTimeoutMs,
         logger,
-        ...(inherits && places),
+        ...(inherits && namespaceOptions),
         ...given,
       });
       this.add(informer);
@@ -84,15 +85,15 @@ export class InformerCache implements CacheReader {
   }
 
   /**
-   * The shared informer of a resource, which this cache runs. `options` hold for all who share it, so only the
-   * first call for a resource may give them.
+   * The shared informer of a resource, which this cache runs. `options` apply to all its users, so only the
+   * first call for a resource may pass them.
    */
   informerFor<T extends KubeObject>(resource: Resource<T>, options?: InformerOptions<T>): Informer<T> {
     return this.#shared.use(resource, options as InformerOptions<KubeObject>)
       .informer as unknown as Informer<T>;
   }
 
-  /** Waits for an informer of your own in `synced`, and runs it unless you have. Reads do not use it. */
+  /** Runs an informer of your own, unless it has been started, and makes `synced` wait for it. Reads do not use it. */
   add<T extends KubeObject>(informer: Informer<T>): void {
     const added = informer as unknown as Informer<KubeObject>;
     if (!this.#runs.has(added)) this.#runs.set(added, undefined);
@@ -100,14 +101,14 @@ export class InformerCache implements CacheReader {
   }
 
   /**
-   * Runs the informers, those added later too, until the signal aborts; then resolves.
-   * Given `startWhen`, an informer waits for that or for its first read.
+   * Runs all informers, including those added later, and resolves after the signal aborts.
+   * With `startWhen`, an informer starts when that promise resolves, or at its first read if that comes sooner.
    */
   async run({
     signal,
     startWhen,
   }: { signal?: AbortSignal | undefined; startWhen?: Promise<void> | undefined } = {}): Promise<void> {
-    if (this.#scope) throw new Error('This cache has been run. Create a new one.');
+    if (this.#scope) throw new Error('This cache has already been run. Create a new one.');
     const scope = (this.#scope = createScope({ signal }));
     const stopped = whenAborted(scope.signal);
     await Promise.race([startWhen, stopped]);
@@ -131,7 +132,7 @@ export class InformerCache implements CacheReader {
     const { informer, narrowedBy } = this.#readable(resource);
     const object = await informer.find(key, { signal, timeoutMs });
     if (object || !narrowedBy || !informer.isServed) return cloneObject(object) as T | undefined;
-    // A controller's selector must not hide a user's object. A list needs no right that the informer lacks.
+    // A controller's selector must not hide a user's object. Unlike a get, a list needs no extra permission.
     const namespace = resource.namespaced ? key.namespace : undefined;
     const fieldSelector = { 'metadata.name': key.name };
     return (await this.#client.list(resource, { namespace, fieldSelector, signal, timeoutMs })).items[0];
@@ -144,7 +145,7 @@ export class InformerCache implements CacheReader {
   ): Promise<T> => {
     if (options.subresource) {
       throw new TypeError(
-        `A cache holds no subresources. Read ${quote(options.subresource)} with the client.`,
+        `The cache does not hold subresources. Read ${quote(options.subresource)} with the client.`,
       );
     }
     const object = await this.find(resource, key, options);
@@ -164,7 +165,7 @@ export class InformerCache implements CacheReader {
     const { timeoutMs = READ_TIMEOUT_MS } = options;
     const selected = await this.#readable(resource).informer.select({ ...options, timeoutMs });
     const items: T[] = [];
-    await forEachInSlices(selected, (object) => items.push(cloneObject(object) as T));
+    await timeBudgetOf(this).forEach(selected, (object) => items.push(cloneObject(object) as T));
     return { items, resourceVersion: '' };
   }
 

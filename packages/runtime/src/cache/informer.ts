@@ -8,10 +8,11 @@ import {
   type ObjectKey,
   type Resource,
 } from '@keelson/core';
-import { forEachInSlices, quote, type ScopeOptions, withDeadline } from '@keelson/core/toolkit';
+import { quote, type ScopeOptions, withDeadline } from '@keelson/core/toolkit';
 import { withFields } from '../logging.ts';
-import type { InformerClient } from './feed.ts';
-import { Feeds, type NamespaceSource } from './feeds.ts';
+import { timeBudgetOf } from '../time-budget.ts';
+import type { InformerClient } from './reflector.ts';
+import { Reflectors, type NamespaceSource } from './reflectors.ts';
 import type { Frozen } from './frozen.ts';
 import { Intake } from './intake.ts';
 import { checkNamespaces } from './namespaces.ts';
@@ -19,17 +20,17 @@ import { type CacheSelection, parseQuery, QueryPlanner } from './query.ts';
 import { idOf, Store } from './store.ts';
 import { type InformerHandlers, Subscribers } from './subscribers.ts';
 
-/** The values under which an object is found. It must give the same answer for the same object. */
+/** Returns the index values of an object. It must return the same values for the same object. */
 export type IndexFunction<T> = (object: Frozen<T>) => string | readonly string[] | undefined;
 
 export interface InformerOptions<T> extends Omit<ListWatchOptions<T>, 'signal' | 'keepTrying' | 'transform'> {
-  /** Instead of `namespace`: their names, or an informer of Namespaces to follow. Each gets a watch of its own. */
+  /** Several namespaces, instead of `namespace`: their names, or an informer of Namespaces. Each gets its own watch. */
   namespaces?: readonly string[] | NamespaceSource | undefined;
-  /** The kind's CRD may come and go. While it is absent, the informer is synced and empty. */
+  /** Tolerates a CRD that is not installed. While it is absent, the informer is synced and empty. */
   optional?: boolean | undefined;
-  /** By name. `namespace` and `ownerUid` (the UID of each owner) are always there. */
+  /** Index functions by name. `namespace` and `ownerUid` (the UID of each owner) are built in. */
   indexes?: Readonly<Record<string, IndexFunction<T>>> | undefined;
-  /** Slims each object before it is kept. It may edit its argument. Name, namespace, UID and resourceVersion stay. */
+  /** Trims each object before it is cached, and may edit its argument. Name, namespace, UID and resourceVersion are kept. */
   transform?: ((object: T) => T) | undefined;
   /** `metadata.managedFields` is often half of an object, so it is dropped unless this is set. */
   keepManagedFields?: boolean | undefined;
@@ -37,8 +38,8 @@ export interface InformerOptions<T> extends Omit<ListWatchOptions<T>, 'signal' |
 }
 
 /**
- * Keeps the objects of one kind in memory, follows their changes through any outage, and tells subscribers.
- * Its reads show the replies to its client's own writes at once, however late the watch is.
+ * Keeps the objects of one kind in memory, follows their changes through any outage, and notifies subscribers.
+ * Its reads show writes made through its client at once, even if the watch lags.
  *
  * @example
  * const pods = new Informer(client, Pods, { labelSelector: 'app=web' });
@@ -52,7 +53,7 @@ export class Informer<T extends KubeObject> {
   readonly #store = new Store<T>();
   readonly #planner = new QueryPlanner(this.#store);
   readonly #subscribers = new Subscribers<T>((error, object) => this.#logFailure('A handler', object, error));
-  readonly #feeds: Feeds<T>;
+  readonly #reflectors: Reflectors<T>;
   #isServed = false;
 
   constructor(client: InformerClient, resource: Resource<T>, options: InformerOptions<T> = {}) {
@@ -76,7 +77,7 @@ export class Informer<T extends KubeObject> {
     for (const [name, index] of Object.entries(indexes ?? {})) this.addIndex(name, index);
     const onTransformError = (object: T, error: unknown): void =>
       this.#logFailure('The transform', object, error);
-    this.#feeds = new Feeds(
+    this.#reflectors = new Reflectors(
       {
         client,
         resource,
@@ -88,7 +89,7 @@ export class Informer<T extends KubeObject> {
         onChange: (change: Change<T>) => this.#subscribers.announce(change),
         onStatusChange: () => {
           const wasServed = this.#isServed;
-          this.#isServed = this.#feeds.of(undefined).some((feed) => feed.isServed);
+          this.#isServed = this.#reflectors.of(undefined).some((reflector) => reflector.isServed);
           if (optional && this.#isServed !== wasServed) this.#subscribers.announceServed(this.#isServed);
         },
       },
@@ -98,12 +99,12 @@ export class Informer<T extends KubeObject> {
 
   /** True once `run` has been called. */
   get hasStarted(): boolean {
-    return this.#feeds.hasStarted;
+    return this.#reflectors.hasStarted;
   }
 
   /** True once the first list has been loaded. */
   get hasSynced(): boolean {
-    return this.#feeds.hasSynced;
+    return this.#reflectors.hasSynced;
   }
 
   /** False until the first list, and while the CRD of an optional kind is absent. */
@@ -113,29 +114,31 @@ export class Informer<T extends KubeObject> {
 
   /** Whether it watches this namespace now. */
   covers(namespace: string): boolean {
-    return this.#feeds.of(namespace).length > 0;
+    return this.#reflectors.of(namespace).length > 0;
   }
 
   /** Lists and watches until the signal aborts, and then resolves. Failed requests are logged and retried. */
   async run({ signal }: Abortable = {}): Promise<void> {
     if (this.hasStarted)
-      throw new Error(`This ${this.resource.kind} informer has been run. Create a new one.`);
-    await this.#feeds.run(signal);
+      throw new Error(`This ${this.resource.kind} informer has already been run. Create a new one.`);
+    await this.#reflectors.run(signal);
   }
 
   /**
-   * Resolves once the first list has been loaded: of `namespace`, if one is given, which may have been selected
-   * later. Rejects with a `CacheSyncError` after `timeoutMs`, if the informer stops first, or if the server has
-   * rejected the list for five seconds, as for a missing CRD or permission.
+   * Resolves once the first list has been loaded. With `namespace`, it waits for that namespace's list, even if the
+   * namespace was selected later. Rejects with a `CacheSyncError` after `timeoutMs`, if the informer stops first, or
+   * if the server has rejected the list for five seconds, for example because a CRD or permission is missing.
    */
   synced({ namespace, ...options }: ScopeOptions & Pick<CacheSelection, 'namespace'> = {}): Promise<void> {
-    return namespace ? this.#feeds.loaded(namespace, options) : this.#feeds.synced(options);
+    return namespace ? this.#reflectors.loaded(namespace, options) : this.#reflectors.synced(options);
   }
 
+  /** The cached object, shared and frozen. Before the first sync, it is `undefined` even if the object exists. */
   get(key: ObjectKey): Frozen<T> | undefined {
     return this.#store.get(this.resource.namespaced ? formatKey(key) : key.name) as Frozen<T> | undefined;
   }
 
+  /** All cached objects, shared and frozen, in no particular order. */
   list(): Frozen<T>[] {
     return this.#store.list() as Frozen<T>[];
   }
@@ -151,8 +154,8 @@ export class Informer<T extends KubeObject> {
   }
 
   /**
-   * `get` with the guarantees of `manager.cache`, but no copy. It waits for the first list, rejects for a namespace
-   * that is not covered, and asks the server about a write whose reply did not tell the new state.
+   * Like `manager.cache.find`, but returns the frozen object and not a copy. It waits for the first list, and rejects
+   * for a namespace that is not watched. After a write whose result is unknown, it reads from the API server.
    */
   async find(key: ObjectKey, options: ScopeOptions = {}): Promise<Frozen<T> | undefined> {
     const { kind, namespaced } = this.resource;
@@ -169,11 +172,14 @@ export class Informer<T extends KubeObject> {
     await this.#catchUp({ namespace: query.namespace }, options);
     const candidates = await this.#planner.plan(query);
     const matching: T[] = [];
-    await forEachInSlices(candidates(), (object) => query.matches(object) && matching.push(object));
+    await timeBudgetOf(this).forEach(
+      candidates(),
+      (object) => query.matches(object) && matching.push(object),
+    );
     return matching as Frozen<T>[];
   }
 
-  /** Adds an index, at any time. Throws if the name is taken. An object for which it throws is left out of it. */
+  /** Adds an index, at any time. Throws if the name is taken. An object for which `index` throws is not indexed. */
   addIndex(name: string, index: IndexFunction<T>): void {
     this.#store.addIndex(name, (object) => {
       try {
@@ -196,24 +202,24 @@ export class Informer<T extends KubeObject> {
   ): () => void {
     return this.#subscribers.add(
       handlers,
-      replay ? this.#feeds.of(undefined).flatMap((feed) => feed.watched()) : [],
+      replay ? this.#reflectors.of(undefined).flatMap((reflector) => reflector.watched()) : [],
     );
   }
 
   async #catchUp(key: Partial<ObjectKey>, { signal, timeoutMs }: ScopeOptions): Promise<void> {
-    await this.#feeds.loaded(key.namespace, { signal, timeoutMs });
-    const feeds = this.#feeds.of(key.namespace);
+    await this.#reflectors.loaded(key.namespace, { signal, timeoutMs });
+    const reflectors = this.#reflectors.of(key.namespace);
     // "Not found" would be untrue, and a reconciler might create or delete something because of it.
-    if (key.namespace && feeds.length === 0) {
-      const covered = this.namespace ? `namespace ${quote(this.namespace)}` : 'its chosen namespaces';
+    if (key.namespace && reflectors.length === 0) {
+      const watched = this.namespace ? `namespace ${quote(this.namespace)}` : 'the watched namespaces';
       throw new RangeError(
-        `The cache holds ${this.resource.plural} of ${covered} only. Read ${quote(key.namespace)} with the client.`,
+        `The cache holds ${this.resource.plural} of ${watched} only. Read namespace ${quote(key.namespace)} with the client.`,
       );
     }
-    const unsure = feeds.filter(({ ownWrites }) => !ownWrites.overlay.doubts.isEmpty);
-    if (unsure.length === 0) return;
+    const unconfirmed = reflectors.filter(({ ownWrites }) => !ownWrites.overlay.unconfirmed.isEmpty);
+    if (unconfirmed.length === 0) return;
     await withDeadline({ signal, timeoutMs }, (deadline) =>
-      Promise.all(unsure.map(({ ownWrites }) => ownWrites.confirm(key, deadline))),
+      Promise.all(unconfirmed.map(({ ownWrites }) => ownWrites.confirm(key, deadline))),
     );
   }
 

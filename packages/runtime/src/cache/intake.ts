@@ -11,7 +11,7 @@ interface IntakeOptions<T> {
 // kubectl keeps a copy of the whole object here, a Secret's data included.
 const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';
 
-/** Turns an object from the server into the slim, frozen one that a store keeps. */
+/** Turns an object from the server into the trimmed, frozen one that a store keeps. */
 export class Intake<T extends KubeObject> {
   readonly #resource: Resource<T>;
   readonly #store: Store<T>;
@@ -39,7 +39,7 @@ export class Intake<T extends KubeObject> {
       return stored;
     }
     const sibling = this.#store.index('ownerUid').findOne(ownerReferences?.[0]?.uid ?? '');
-    return (this.#last = shareAndFreeze(this.#slim(received), stored ?? sibling ?? this.#last, isSameObject));
+    return (this.#last = shareAndFreeze(this.#trim(received), stored ?? sibling ?? this.#last, isSameObject));
   }
 
   /** Call it when an object is deleted, so that nothing here keeps it alive. */
@@ -47,7 +47,7 @@ export class Intake<T extends KubeObject> {
     this.#last = undefined;
   }
 
-  #slim(received: T): T {
+  #trim(received: T): T {
     const { transform, keepManagedFields } = this.#options;
     let object = received;
     if (!keepManagedFields && object.metadata?.managedFields) {
@@ -63,8 +63,8 @@ export class Intake<T extends KubeObject> {
     const { uid, resourceVersion } = object.metadata ?? {};
     const identity = { ...keyOf(object), uid, resourceVersion };
     try {
-      const slim = transform(object);
-      return { ...slim, metadata: { ...slim.metadata, ...identity } };
+      const trimmed = transform(object);
+      return { ...trimmed, metadata: { ...trimmed.metadata, ...identity } };
     } catch (error) {
       object = { ...object, metadata: { ...object.metadata, ...identity } };
       this.#options.onTransformError(object, error);

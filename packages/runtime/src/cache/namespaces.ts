@@ -2,7 +2,7 @@ import { quote } from '@keelson/core/toolkit';
 
 const NAMESPACE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
 
-/** The server answers a list in an impossible namespace with an empty list, so an operator would idle in silence. */
+/** The server answers a list in an invalid namespace with an empty list, so an operator would silently do nothing. */
 export function checkNamespaces({
   namespace,
   namespaces,
@@ -11,11 +11,11 @@ export function checkNamespaces({
   namespaces?: unknown;
 }): void {
   if (namespace !== undefined && namespaces !== undefined) {
-    throw new TypeError('Give either namespace or namespaces, not both.');
+    throw new TypeError('Pass either namespace or namespaces, not both.');
   }
   if (namespace !== undefined && !isNamespaceName(namespace)) {
     throw new TypeError(
-      `namespace ${quote(namespace)} is not a valid namespace name. For several, give namespaces: ['a', 'b']. For all, leave it out.`,
+      `namespace ${quote(namespace)} is not a valid namespace name. For several, pass namespaces: ['a', 'b']. For all, leave it out.`,
     );
   }
   if (namespaces === undefined) return;

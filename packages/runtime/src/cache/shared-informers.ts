@@ -50,7 +50,7 @@ export class SharedInformers {
       checkSatisfied(entry, options.optional, selector);
     } else if (options) {
       throw new Error(
-        `The ${resource.kind} informer already exists, so it takes no options. Give them before anything else uses ${resource.plural}, or call addIndex on it.`,
+        `The ${resource.kind} informer already exists, so its options cannot be changed. Pass them before anything else uses ${resource.plural}, or call addIndex on it.`,
       );
     }
     return entry;
@@ -71,7 +71,7 @@ function checkSatisfied(
   const { kind, plural } = informer.resource;
   if (optional && !isOptional) {
     throw new Error(
-      `The ${kind} informer already exists and is not optional. Give optional: true where ${plural} are first used.`,
+      `The ${kind} informer already exists and is not optional. Set optional: true where ${plural} are first used.`,
     );
   }
   if (narrowedBy !== undefined && narrowedBy !== selector) {

@@ -1,13 +1,13 @@
 import type { Change } from '@keelson/core';
 import type { Frozen } from './frozen.ts';
 
-/** Called as the watch reports each change. A handler that throws or rejects is logged, and hurts nothing else. */
+/** Called as the watch reports each change. A handler that throws or rejects is logged, and the others still run. */
 export interface InformerHandlers<T> {
   onAdd?: ((object: Frozen<T>) => unknown) | undefined;
   onUpdate?: ((oldObject: Frozen<T>, newObject: Frozen<T>) => unknown) | undefined;
-  /** Also for an object that left the selector. One that was recreated is a delete and then an add. */
+  /** Also called for an object that no longer matches the selector. A recreated object is a delete and then an add. */
   onDelete?: ((object: Frozen<T>) => unknown) | undefined;
-  /** The CRD of an optional kind has come or gone. */
+  /** The CRD of an optional kind was installed or removed. */
   onServedChange?: ((isServed: boolean) => unknown) | undefined;
 }
 
@@ -41,7 +41,7 @@ export class Subscribers<T> {
   }
 
   #callAll(call: (handlers: InformerHandlers<T>) => unknown, object: T | undefined): void {
-    // A copy, since one who subscribes from a handler has been told of this change already.
+    // A copy, because a subscriber that a handler adds has already seen this change in its replay.
     for (const subscription of Array.from(this.#subscriptions)) {
       if (this.#subscriptions.has(subscription)) this.#call(subscription.handlers, call, object);
     }

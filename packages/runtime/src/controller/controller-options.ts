@@ -11,14 +11,15 @@ export interface ControllerOptions<
   T extends KubeObject,
   Watched extends KubeObject[] = KubeObject[],
 > extends Omit<WorkQueueOptions, 'observer'> {
-  /** Shows in logs and metrics. */
+  /** The name in logs and metrics. */
   name: string;
   /** The kind that is reconciled. */
   for: Resource<T>;
-  /** Which changes to that kind count. Default: all. */
+  /** Which changes to that kind trigger a reconcile. Default: all. */
   predicate?: Predicate<NoInfer<T>> | undefined;
   /** A change to an object of these kinds reconciles its controlling owner. */
   owns?: readonly Resource[] | undefined;
+  /** Other kinds to watch, each with a `map` from a changed object to the keys to reconcile. */
   watches?: { readonly [Index in keyof Watched]: Watch<Watched[Index]> } | undefined;
   reconcile: Reconcile;
   /** How many keys are reconciled at once. Default 1; at most 10,000. */
@@ -57,7 +58,7 @@ export function checkDefinition({
   if (typeof reconcile !== 'function') throw new TypeError(`Controller ${name} needs a reconcile function.`);
   if (watches.some((watch) => typeof watch.map !== 'function')) {
     throw new TypeError(
-      `Each of the watches of controller ${name} needs a resource or an informer, and a map function.`,
+      `Controller ${name}: each entry of watches needs a resource or an informer, and a map function.`,
     );
   }
   checkCount('concurrency', concurrency);

@@ -12,6 +12,7 @@ import type { InformerCache } from '../cache/informer-cache.ts';
 import { withFields } from '../logging.ts';
 import { Registry } from '../prometheus/prometheus.ts';
 import { WorkQueue } from '../queue/work-queue.ts';
+import { type TimeBudget, timeBudgetOf } from '../time-budget.ts';
 import { ControllerMetrics, type Outcome } from './controller-metrics.ts';
 import {
   checkDefinition,
@@ -20,12 +21,9 @@ import {
   sourcesOf,
 } from './controller-options.ts';
 import { TerminalError } from './reconcile.ts';
-import { Turns } from './turns.ts';
 import { follow, type Source } from './watches.ts';
 
 const LOADING_RETRY_MS = 1000;
-// The controllers of one cache share one time budget.
-const turnsByCache = new WeakMap<object, Turns>();
 
 /** Reconciles the objects of one kind whenever they, or what they own or watch, change. */
 export class Controller {
@@ -34,7 +32,7 @@ export class Controller {
   readonly #concurrency: number;
   readonly #logger: Logger;
   readonly #sources: [Source, ...Source[]];
-  readonly #turns: Turns;
+  readonly #budget: TimeBudget;
   readonly #metrics: ControllerMetrics;
   readonly #queue: WorkQueue;
   #hasStarted = false;
@@ -52,8 +50,7 @@ export class Controller {
     this.#concurrency = concurrency;
     this.#logger = withFields(options.logger, { controller: name });
     this.#sources = sourcesOf(cache, options);
-    this.#turns = turnsByCache.get(cache) ?? new Turns();
-    turnsByCache.set(cache, this.#turns);
+    this.#budget = timeBudgetOf(cache);
     this.#queue = new WorkQueue({
       ...options,
       observer: { onAdd: () => this.#metrics.onAdd(), onGet: (waitedMs) => this.#metrics.onGet(waitedMs) },
@@ -61,21 +58,24 @@ export class Controller {
     this.#metrics = new ControllerMetrics(registry, name, { concurrency, depth: () => this.#queue.size });
   }
 
-  /** Asks for a reconcile, for causes that no watch sees. */
+  /** Queues a reconcile. Use it for changes that no watch reports, such as those in an external system. */
   enqueue({ namespace, name }: ObjectKey, { afterMs = 0 }: { afterMs?: number | undefined } = {}): void {
-    if (!name) throw new TypeError(`Controller ${this.name} was given a key without a name.`);
+    if (!name)
+      throw new TypeError(
+        `Controller ${this.name} was given a key without a name. Pass { namespace, name }.`,
+      );
     this.#queue.addAfter(`${(this.#options.for.namespaced && namespace) || ''}/${name}`, afterMs);
   }
 
   /**
-   * Waits for its informers to sync, and reconciles until `signal` aborts. It then starts nothing new, and resolves
-   * when running reconciles have ended. Those are aborted by `cancel`, which is `signal` unless given.
+   * Waits for its informers to sync, and reconciles until `signal` aborts. It then starts no new reconcile, and
+   * resolves when the running ones have ended. `cancel` aborts those, and defaults to `signal`.
    */
   async run({
     signal,
     cancel = signal,
   }: { signal?: AbortSignal | undefined; cancel?: AbortSignal | undefined } = {}): Promise<void> {
-    if (this.#hasStarted) throw new Error(`Controller ${this.name} has been run. Create a new one.`);
+    if (this.#hasStarted) throw new Error(`Controller ${this.name} has already been run. Create a new one.`);
     this.#hasStarted = true;
     const cleanUps = [signal, cancel].map((stop) => onAbort(stop, () => void this.#queue.shutDown()));
     const sink = {
@@ -105,7 +105,7 @@ export class Controller {
         const slash = id.indexOf('/');
         const key = keyOf({ metadata: { namespace: id.slice(0, slash), name: id.slice(slash + 1) } });
         if (!(await this.#isLoaded(id, key, signal))) continue;
-        await this.#turns.next();
+        await this.#budget.next();
         if (signal?.aborted || cancel?.aborted) return;
         if (this.#isOutside(key)) {
           this.#queue.forget(id);
@@ -119,7 +119,7 @@ export class Controller {
     }
   }
 
-  /** The objects of a namespace that is no longer selected are not gone, so they must not be cleaned up after. */
+  /** Objects in a namespace that is no longer selected still exist, so a reconciler must not see them as deleted. */
   #isOutside({ namespace }: ObjectKey): boolean {
     const { informer } = this.#sources[0];
     return namespace !== undefined && !informer.namespace && !informer.covers(namespace);
@@ -150,7 +150,7 @@ export class Controller {
     });
     try {
       const requeueAfterMs = (await reconcile(key, { signal: scope.signal, logger }))?.requeueAfterMs;
-      // One that noticed its deadline and returned early has not done its job.
+      // A reconcile that returned early because of its timeout still needs a retry.
       if (scope.timedOut) throw scope.signal.reason;
       this.#queue.forget(id);
       if (requeueAfterMs === undefined) return 'success';
@@ -161,11 +161,11 @@ export class Controller {
     } catch (error) {
       if (error instanceof TerminalError) {
         this.#queue.forget(id);
-        logger.error({ err: error }, 'The reconcile failed, and waits for the next change');
+        logger.error({ err: error }, 'The reconcile failed with a terminal error, and will not be retried');
         return 'terminal_error';
       }
       this.#queue.addRateLimited(id, asKubeError(error)?.retryAfterMs);
-      // A conflict is the ordinary price of reading from a cache.
+      // Conflicts are routine when objects come from a cache.
       const level = cancel?.aborted || isConflict(error) ? 'debug' : 'error';
       logger[level]({ err: error, failures: this.#queue.failures(id) }, 'The reconcile failed');
       return 'error';
@@ -177,7 +177,14 @@ export class Controller {
 
 const ENDED = new Error('The reconcile has ended. Await all of its calls before it returns.');
 
-/** A controller without a manager. Run the cache, and any informer of your own that it watches, beside it. */
+/**
+ * Creates a controller without a manager. You must also run the cache, and any informer of your own that it watches.
+ *
+ * @example
+ * const cache = new InformerCache(client);
+ * const controller = createController(cache, { name: 'websites', for: Websites, reconcile });
+ * await Promise.all([cache.run({ signal }), controller.run({ signal })]);
+ */
 export function createController<T extends KubeObject, Watched extends KubeObject[]>(
   cache: Pick<InformerCache, 'informerFor'>,
   options: ControllerOptions<T, Watched>,

@@ -7,7 +7,7 @@ export type ObjectEvent<T> =
   | { type: 'added' | 'deleted'; object: Frozen<T> }
   | { type: 'modified'; object: Frozen<T>; previous: Frozen<T> };
 
-/** Decides whether a change is worth a reconcile. Combine predicates with `anyOf` and `allOf`. */
+/** Decides whether a change triggers a reconcile. Combine predicates with `anyOf` and `allOf`. */
 export type Predicate<T> = (event: ObjectEvent<T>) => boolean;
 
 /** Passes adds, deletes, changes to the spec and the start of a deletion; not changes to status or metadata. */
@@ -45,7 +45,12 @@ export function anyOf<T>(...predicates: readonly Predicate<T>[]): Predicate<T> {
   return (event) => predicates.some((passes) => passes(event));
 }
 
-/** Passes a change that all of the predicates pass. */
+/**
+ * Passes a change that all of the predicates pass.
+ *
+ * @example
+ * const predicate = allOf<V1Deployment>(generationChanged, ({ object }) => !object.spec?.paused);
+ */
 export function allOf<T = KubeObject>(...predicates: readonly Predicate<NoInfer<T>>[]): Predicate<T>;
 export function allOf<T>(...predicates: readonly Predicate<T>[]): Predicate<T>;
 export function allOf<T>(...predicates: readonly Predicate<T>[]): Predicate<T> {

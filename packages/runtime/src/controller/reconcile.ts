@@ -9,20 +9,20 @@ export interface ReconcileContext {
 }
 
 export interface ReconcileResult {
-  /** Reconciles the key again after this long, unless something causes that sooner. */
+  /** Reconciles the key again after this long, or sooner if a change triggers it. */
   requeueAfterMs?: number | undefined;
 }
 
 /**
- * Brings the world in line with one object, which may be gone. It is told the key and not what changed, so it
- * must be idempotent. If it throws, the key is tried again after a growing pause.
+ * Moves the actual state towards the state that one object asks for. The object may have been deleted. It receives
+ * the key and not the change, so it must be idempotent. If it throws, the key is retried with exponential backoff.
  */
 export type Reconcile = (
   key: ObjectKey,
   context: ReconcileContext,
 ) => ReconcileResult | void | Promise<ReconcileResult | void>;
 
-/** Throw it from a reconcile that cannot succeed until the object changes. It is logged, and not tried again. */
+/** Throw it from a reconcile that cannot succeed until the object changes. It is logged, and not retried. */
 export class TerminalError extends Error {
   static {
     brandError(this, 'TerminalError');

@@ -16,13 +16,14 @@ import type { ObjectEvent, Predicate } from './predicates.ts';
 /** A kind whose changes reconcile their controlling owner. */
 export interface Owned<T extends KubeObject> {
   resource: Resource<T>;
+  /** Which changes trigger a reconcile. Default: all. */
   predicate?: Predicate<NoInfer<T>> | undefined;
   /**
-   * Only these objects count. If nothing used the kind before, only they are cached, and `cache.list` shows only
-   * them; `find` and `get` then ask the server about any other.
+   * Only matching objects trigger a reconcile. If this is the first use of the kind, only they are cached. `cache.list`
+   * then returns only them, and `find` and `get` read any other object from the API server.
    */
   labelSelector?: SelectorInput | undefined;
-  /** The kind's CRD may come and go. Each time it does, every object of the controller is reconciled. */
+  /** Tolerates a CRD that is not installed. When it is installed or removed, the controller reconciles all its objects. */
   optional?: boolean | undefined;
 }
 

@@ -26,15 +26,15 @@ import { type LeaseClient, LeaseLock } from './lease-lock.ts';
 export interface LeaderElectionOptions {
   /** The Lease's namespace. */
   namespace: string;
-  /** The Lease's name. All candidates give the same. */
+  /** The Lease's name. All candidates must use the same one. */
   name: string;
-  /** Shows as the Lease's holder. Default: the host name and a random suffix. */
+  /** The Lease's `holderIdentity`. Default: the host name and a random suffix. */
   identity?: string | undefined;
   /** How long a standby waits for a lease that is not renewed. Rounded up to seconds. Default 15,000. */
   leaseDurationMs?: number | undefined;
-  /** How long a leader goes on without a renewal. Less than `leaseDurationMs`. Default 10,000. */
+  /** How long a leader keeps working without a renewal. Less than `leaseDurationMs`. Default 10,000. */
   renewDeadlineMs?: number | undefined;
-  /** How often the leader renews and a standby looks. Less than `renewDeadlineMs`. Default 2,000. */
+  /** How often the leader renews and a standby checks the Lease. Less than `renewDeadlineMs`. Default 2,000. */
   retryPeriodMs?: number | undefined;
   logger?: Logger | undefined;
 }
@@ -46,14 +46,20 @@ export interface Leadership {
   lost: AbortSignal;
 }
 
-/** The lease could not be renewed in time, or has another holder. Let the process end and start anew. */
+/** The lease could not be renewed in time, or has another holder. Exit the process, and let it be restarted. */
 export class LeadershipLostError extends Error {
   static {
     brandError(this, 'LeadershipLostError');
   }
 }
 
-/** Elects one leader through a Lease. It can share the Lease with client-go, and compares no clocks. */
+/**
+ * Elects one leader through a Lease. It can share the Lease with client-go, and compares no clocks.
+ *
+ * @example
+ * const elector = new LeaderElector(client, { namespace: 'default', name: 'reporter' });
+ * await elector.run((leadership) => sendReports({ signal: leadership.signal }), { signal });
+ */
 export class LeaderElector {
   readonly identity: string;
   readonly #lease: string;
@@ -69,7 +75,7 @@ export class LeaderElector {
     const { leaseDurationMs = 15_000, renewDeadlineMs = 10_000, retryPeriodMs = 2000 } = options;
     for (const [field, value] of Object.entries({ namespace, name, identity })) {
       if (typeof value !== 'string' || !value) {
-        throw new TypeError(`Leader election needs a ${field}, but got ${quote(value)}.`);
+        throw new TypeError(`Leader election: ${field} must be a non-empty string, but is ${quote(value)}.`);
       }
     }
     if (!(
@@ -82,7 +88,7 @@ export class LeaderElector {
         `Leader election needs 0 < retryPeriodMs < renewDeadlineMs < leaseDurationMs, but they are ${retryPeriodMs}, ${renewDeadlineMs} and ${leaseDurationMs}.`,
       );
     }
-    // A rival that reads times in whole seconds may overlook our last second of renewals.
+    // A candidate that reads times in whole seconds may overlook our last second of renewals.
     const durationSeconds = Math.ceil(Math.max(leaseDurationMs, renewDeadlineMs + 1000) / 1000);
     this.identity = identity;
     this.#lease = `${namespace}/${name}`;
@@ -103,7 +109,7 @@ export class LeaderElector {
    * Rejects with a `LeadershipLostError` once `work` has ended, if the lease was lost.
    */
   async run(work: (leadership: Leadership) => unknown, { signal }: Abortable = {}): Promise<void> {
-    if (this.#hasStarted) throw new Error('This elector has been run. Create a new one.');
+    if (this.#hasStarted) throw new Error('This elector has already been run. Create a new one.');
     this.#hasStarted = true;
     try {
       await this.#acquire(signal);
@@ -184,7 +190,7 @@ export class LeaderElector {
   }
 
   async #hold(signal: AbortSignal | undefined, mode: { renewOnly: boolean }): Promise<boolean> {
-    // Rivals count from when they see the write, which is never before we began it.
+    // Other candidates count from when they see the write, which is never before we began it.
     const startedAt = performance.now();
     const isHeld = await this.#lock.hold(this.#callOptions(signal), mode);
     if (isHeld) this.#leadsUntil = startedAt + this.#renewDeadlineMs;
@@ -205,7 +211,7 @@ export class LeaderElector {
     }
   }
 
-  /** The timeout leaves room for a second try when a connection hangs. */
+  /** The timeout leaves room for a retry when a connection hangs. */
   #callOptions(signal: AbortSignal | undefined): CallOptions {
     return { signal, timeoutMs: this.#renewDeadlineMs / 2, maxRetries: 0, urgent: true };
   }

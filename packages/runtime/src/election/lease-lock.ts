@@ -9,11 +9,11 @@ export class LeaseLock {
   readonly #key: { namespace: string; name: string };
   readonly #identity: string;
   readonly #durationSeconds: number;
-  /** What our last write returned, with which the next one needs no read. */
+  /** The result of our last write, which saves the next one a read. */
   #written: V1Lease | undefined;
-  /** Tells our hold from that of another process with the same identity. */
+  /** Distinguishes our term from that of another process with the same identity. */
   #acquireTime: Date | undefined;
-  #rival: { record: string; expiresAt: number; durationMs: number } | undefined;
+  #otherHolder: { record: string; expiresAt: number; durationMs: number } | undefined;
 
   constructor(
     client: LeaseClient,
@@ -31,7 +31,7 @@ export class LeaseLock {
   async hold(options: CallOptions, { renewOnly }: { renewOnly: boolean }): Promise<boolean> {
     const lease = this.#written ?? (await this.#read(options));
     this.#written = undefined;
-    // Unlike the wall clock this always moves, so every renewal is a change that rivals see.
+    // Unlike the wall clock this always moves, so every renewal is a change that other candidates see.
     const now = new Date(performance.timeOrigin + performance.now());
     let leaseTransitions = lease?.spec?.leaseTransitions ?? 0;
     if (!this.#isOurs(lease)) {
@@ -74,18 +74,18 @@ export class LeaseLock {
   }
 
   #isFree(lease: V1Lease | undefined): boolean {
-    if (lease && !lease.spec?.holderIdentity) this.#rival = undefined;
+    if (lease && !lease.spec?.holderIdentity) this.#otherHolder = undefined;
     // A lease that was deleted under its holder is not free: the holder does not know yet.
-    else if (lease || this.#rival) {
+    else if (lease || this.#otherHolder) {
       const record = JSON.stringify(lease?.spec ?? null);
-      if (record !== this.#rival?.record) {
+      if (record !== this.#otherHolder?.record) {
         const seconds = lease?.spec?.leaseDurationSeconds;
         const durationMs = seconds
           ? seconds * 1000
-          : (this.#rival?.durationMs ?? this.#durationSeconds * 1000);
-        this.#rival = { record, durationMs, expiresAt: performance.now() + durationMs };
+          : (this.#otherHolder?.durationMs ?? this.#durationSeconds * 1000);
+        this.#otherHolder = { record, durationMs, expiresAt: performance.now() + durationMs };
       }
     }
-    return !this.#rival || performance.now() >= this.#rival.expiresAt;
+    return !this.#otherHolder || performance.now() >= this.#otherHolder.expiresAt;
   }
 }

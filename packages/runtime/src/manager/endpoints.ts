@@ -4,9 +4,9 @@ import type { AddressInfo } from 'node:net';
 import { messageOf, quote } from '@keelson/core/toolkit';
 
 export interface ListenOptions {
-  /** 0 picks a free one. */
+  /** 0 picks a free port. */
   port: number;
-  /** Default `127.0.0.1`. In a pod, give `0.0.0.0` or `::` so that the kubelet and Prometheus reach it. */
+  /** Default `127.0.0.1`. In a pod, use `0.0.0.0` or `::` so that the kubelet and Prometheus reach it. */
   host?: string | undefined;
 }
 

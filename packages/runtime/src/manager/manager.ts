@@ -25,7 +25,7 @@ export interface ManagerOptions extends InformerCacheOptions {
   metrics?: ListenOptions | undefined;
   /** Serves `/healthz` and `/readyz`. Default: no listener. */
   health?: ListenOptions | undefined;
-  /** How long running reconciles may go on after a stop. Default 20,000, to fit a pod's 30 s. */
+  /** How long running reconciles may continue after a stop. Default 20,000, to fit a pod's 30 s. */
   gracePeriodMs?: number | undefined;
   /** How long the caches may take to load. Default 120,000. */
   syncTimeoutMs?: number | undefined;
@@ -45,7 +45,7 @@ const SYNC_TIMEOUT_MS = 120_000;
  */
 export class Manager {
   readonly client: KubeClient;
-  /** Reads from the shared informers, and hands out copies. It shows every write made through `client`. */
+  /** Reads from the shared informers, and returns copies. It shows every write made through `client`. */
   readonly cache: CacheReader;
   /** The same cache, typed so that the name, UID and resourceVersion of what it returns are strings. */
   readonly reader: StoredReader;
@@ -97,7 +97,7 @@ export class Manager {
     return this.#elector?.isLeader ?? this.#phase === 'running';
   }
 
-  /** True once the caches have synced, and on a standby, so that rollouts can proceed. `/readyz` adds the ready checks. */
+  /** True once the caches have synced, and always on a standby, so that rollouts can proceed. `/readyz` adds the ready checks. */
   get isReady(): boolean {
     return (this.#phase === 'running' || this.#phase === 'standby') && this.#replicaTasks.hasSynced;
   }
@@ -107,12 +107,25 @@ export class Manager {
     return this.#urls;
   }
 
-  /** The shared informer of a resource. Only the first call for it, before any controller's, may give `options`. */
+  /** The shared informer of a resource. Only the first call for it, before any controller's, may pass `options`. */
   informerFor<T extends KubeObject>(resource: Resource<T>, options?: InformerOptions<T>): Informer<T> {
     return this.#cache.informerFor(resource, options);
   }
 
-  /** Adds a controller, before or while the manager runs. Its name must be new. */
+  /**
+   * Adds a controller, before or while the manager runs. Its name must be unique.
+   *
+   * @example
+   * manager.addController({
+   *   name: 'websites',
+   *   for: Websites,
+   *   owns: [Deployments],
+   *   async reconcile(key, { signal }) {
+   *     const website = await manager.cache.find(Websites, key, { signal });
+   *     if (website) await deploy(website, signal);
+   *   },
+   * });
+   */
   addController<T extends KubeObject, Watched extends KubeObject[]>(
     options: ControllerOptions<T, Watched>,
   ): Controller;
@@ -134,6 +147,9 @@ export class Manager {
    * Runs something of your own alongside the controllers. Its failure stops the manager. Controllers wait for an
    * `Informer` to sync. With `needsLeadership: false` it runs on every replica, from before the caches load until
    * the controllers have stopped, as a webhook server must.
+   *
+   * @example
+   * manager.add(webhooks, { needsLeadership: false });
    */
   add(runnable: Runnable, { needsLeadership = true }: { needsLeadership?: boolean | undefined } = {}): void {
     if (typeof runnable?.run !== 'function')
@@ -147,13 +163,13 @@ export class Manager {
    * Makes `/readyz` depend on `check`, on every replica. It fails if it returns `false`, throws or takes 900 ms.
    *
    * @example
-   * manager.addReadyCheck('webhooks', () => webhooks.ready());
+   * manager.addReadyCheck('webhooks', () => webhooks.isReady);
    */
   addReadyCheck(name: string, check: ReadyCheck): void {
     this.#readyChecks.add(name, check);
   }
 
-  /** A recorder whose Events name this component. What it still holds is written when the manager stops. */
+  /** A recorder whose Events name this component. Pending Events are written when the manager stops. */
   eventRecorderFor(component: string): EventRecorder {
     const recorder =
       this.#recorders.get(component) ?? new EventRecorder(this.client, { component, logger: this.#logger });
@@ -163,17 +179,17 @@ export class Manager {
 
   /**
    * Runs until the signal aborts, lets running reconciles finish, releases the lease and resolves. Rejects with
-   * a `LeadershipLostError` or a `CacheSyncError`, or if a reconcile goes on although it was aborted.
+   * a `LeadershipLostError` or a `CacheSyncError`, or if a reconcile keeps running after it was aborted.
    */
   async run({ signal }: Abortable = {}): Promise<void> {
-    if (this.#phase !== 'new') throw new Error('This manager has been run. Create a new one.');
+    if (this.#phase !== 'new') throw new Error('This manager has already been run. Create a new one.');
     this.#phase = this.#elector ? 'standby' : 'syncing';
     const stop = createScope({ signal });
     const endpoints = new Endpoints();
     const { client, leaderElection, gracePeriodMs = GRACE_PERIOD_MS } = this.#options;
     const stopRecording = recordRequests(this.registry, new Set([client, leaderElection?.client ?? client]));
 
-    // A standby loads nothing, so a new leader starts from lists that hold all that the last one wrote.
+    // A standby loads nothing, so a new leader starts from lists that include all of the previous leader's writes.
     // The informers outlive the stop, since reconciles that are finishing still read from them.
     const caching = new AbortController();
     let startInformers!: () => void;

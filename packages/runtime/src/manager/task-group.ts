@@ -43,7 +43,7 @@ export class TaskGroup {
   startGracePeriod(): void {
     this.#cancelGraceTimer ??= startTimer(this.#gracePeriodMs, () =>
       this.#cancel.close(
-        new Error(`The manager is stopping, and its ${this.#gracePeriodMs} ms of grace are over.`),
+        new Error(`The manager is stopping, and its grace period of ${this.#gracePeriodMs} ms has expired.`),
       ),
     );
   }

@@ -6,9 +6,9 @@ import { quote } from '@keelson/core/toolkit';
 export interface Condition {
   type: string;
   status: 'True' | 'False' | 'Unknown';
-  /** One CamelCase word, for programs. */
+  /** A machine-readable CamelCase word. */
   reason: string;
-  /** For people. */
+  /** A human-readable explanation. */
   message: string;
   /** The `metadata.generation` that the condition refers to. */
   observedGeneration?: number | undefined;
@@ -24,8 +24,11 @@ const REASON = /^[A-Za-z]([\w,:]*\w)?$/;
 const MAX_MESSAGE_LENGTH = 32_768;
 
 /**
- * Sets a condition in the object's status, in place, and tells whether that changed anything. `observedGeneration`
+ * Sets a condition in the object's status, in place, and returns whether that changed anything. `observedGeneration`
  * is the object's generation unless given, and `lastTransitionTime` moves only when `status` does.
+ *
+ * @example
+ * setCondition(draft, { type: 'Ready', status: false, reason: 'PodsPending', message: '1 of 3 pods are ready' });
  */
 export function setCondition(
   object: Conditioned,
@@ -68,7 +71,7 @@ export function setCondition(
   return true;
 }
 
-/** Removes a condition from the object's status, in place, and tells whether it was there. */
+/** Removes a condition from the object's status, in place, and returns whether it was there. */
 export function removeCondition(object: Conditioned, type: string): boolean {
   const { status } = object;
   if (!status?.conditions || !findCondition(object, type)) return false;

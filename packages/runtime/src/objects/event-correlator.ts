@@ -13,7 +13,7 @@ export interface Series {
   count: number;
   firstTimestamp: Date;
   lastTimestamp: Date;
-  /** The Event's name, from the first try to store it. */
+  /** The Event's name, from the first attempt to store it. */
   name?: string;
   isStored?: boolean;
 }
@@ -26,7 +26,7 @@ const SIMILAR_WITHIN_MS = 600_000;
 const BURST = 25;
 const REFILL_MS = 300_000;
 
-/** Keeps a noisy controller from flooding etcd: it folds repeated and similar Events, and limits their writes. */
+/** Keeps a noisy controller from flooding etcd: it aggregates repeated and similar Events, and limits their writes. */
 export class EventCorrelator {
   readonly #series = new Map<string, Series>();
   readonly #reasons = new Map<string, { messages: number; lastAtMs: number }>();
@@ -44,7 +44,7 @@ export class EventCorrelator {
     return Object.assign(series, { facts, count: series.count + count, lastTimestamp });
   }
 
-  /** Takes one of the writes that an object has for its Events of one type, if any is left. */
+  /** Takes a token from the rate limit for this object and Event type. False if none is left. */
   takeWrite({ involvedObject, type }: EventFacts): boolean {
     const atMs = performance.now();
     const bucket = remember(this.#buckets, JSON.stringify([involvedObject, type]), { tokens: BURST, atMs });

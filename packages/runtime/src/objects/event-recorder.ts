@@ -17,9 +17,9 @@ import { withFields } from '../logging.ts';
 import { EventCorrelator, MAX_MESSAGE_LENGTH, type Series } from './event-correlator.ts';
 
 export interface EventRecorderOptions {
-  /** Shows as the source of each Event. */
+  /** The source of each Event. */
   component: string;
-  /** Told of Events that could not be written. */
+  /** Logs Events that could not be written. */
   logger?: Logger | undefined;
 }
 
@@ -28,7 +28,7 @@ export interface EventDetails {
   type?: 'Normal' | 'Warning' | undefined;
   /** One CamelCase word, such as `Drained`. */
   reason: string;
-  /** Cut at 1,024 characters. */
+  /** Truncated to 1,024 characters. */
   message: string;
 }
 
@@ -36,8 +36,13 @@ const MAX_UNWRITTEN = 1000;
 const ROUND_MS = 500;
 
 /**
- * Writes Events in the background. A repeat raises the `count` of the first Event, and from the tenth message
- * with one reason on, they are combined in one Event. One object gets 25 writes of each type, then one in five minutes.
+ * Writes Events in the background. A repeated Event increments the `count` of the first. From the tenth distinct
+ * message with the same reason, messages are combined into one Event. Each object gets a burst of 25 writes per
+ * Event type, then one every five minutes.
+ *
+ * @example
+ * const events = manager.eventRecorderFor('websites');
+ * events.record(website, { type: 'Warning', reason: 'MissingSecret', message: 'Secret tls does not exist' });
  */
 export class EventRecorder {
   readonly #client: Pick<KubeClient, 'create' | 'patch'>;
@@ -62,7 +67,7 @@ export class EventRecorder {
     const { apiVersion, kind, metadata } = object;
     if (!apiVersion || !kind || !metadata?.name) {
       throw new TypeError(
-        'An Event needs an object with apiVersion, kind and a name. Pass one that you read.',
+        'An Event needs an object with apiVersion, kind and a name. Pass the object as you read it from the cluster.',
       );
     }
     if (!reason || typeof message !== 'string') {
@@ -82,14 +87,14 @@ export class EventRecorder {
     const now = new Date();
     const series = this.#unwritten.get(id) ?? { facts, count: 0, firstTimestamp: now, lastTimestamp: now };
     if (this.#unwritten.size >= MAX_UNWRITTEN && series.count === 0) {
-      this.#logger.warn({ reason }, `Dropped an Event, since ${MAX_UNWRITTEN} are waiting to be written`);
+      this.#logger.warn({ reason }, `Dropped an Event because ${MAX_UNWRITTEN} are waiting to be written`);
       return;
     }
     this.#unwritten.set(id, { ...series, count: series.count + 1, lastTimestamp: now });
     this.#writing ??= this.#writeAll();
   }
 
-  /** Writes what is waiting, and ignores later Events. It gives up, and still resolves, on a timeout or an abort. */
+  /** Writes the pending Events, and ignores later Events. It gives up, and still resolves, on a timeout or an abort. */
   async close(options: ScopeOptions = {}): Promise<void> {
     const scope = createScope(options);
     onAbort(scope.signal, () => this.#closed.abort());
@@ -113,7 +118,7 @@ export class EventRecorder {
             ),
         );
       }
-      // Repeats pile up meanwhile, so a busy loop costs one write a round. Closing cuts the pause short.
+      // Duplicates are counted meanwhile, so a busy loop costs one write per round. Closing cuts the pause short.
       await sleep(ROUND_MS, { signal: this.#closing.signal }).catch(() => {});
     }
     this.#writing = undefined;

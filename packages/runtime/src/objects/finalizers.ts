@@ -18,13 +18,17 @@ import {
   type Write,
 } from '@keelson/core/toolkit';
 
+/** True if this copy of the object has the finalizer. */
 export function hasFinalizer(object: KubeObject, finalizer: string): boolean {
   return object.metadata?.finalizers?.includes(finalizer) ?? false;
 }
 
 /**
- * Adds a finalizer unless it is there, and resolves to the object. Call it before you make anything that needs
+ * Adds a finalizer unless it is present, and resolves to the object. Call it before you create anything that needs
  * cleaning up. It rejects with a 404 if the object is gone or replaced, and with a 422 if it is being deleted.
+ *
+ * @example
+ * const current = await addFinalizer(client, Websites, website, 'example.com/dns', { signal });
  */
 export async function addFinalizer<T extends KubeObject>(
   client: Pick<KubeClient, 'get' | 'patch'>,
@@ -42,14 +46,17 @@ export async function addFinalizer<T extends KubeObject>(
     return (await guardedWrite(client, resource, object, decide, { signal, trustUnchanged: true })).object;
   } catch (error) {
     if (!isNotFound(error)) throw error;
-    const message = `${describeObject(resource, keyOf(object))} is gone, so it takes no finalizer`;
+    const message = `Cannot add a finalizer: ${describeObject(resource, keyOf(object))} has been deleted or replaced`;
     throw new KubeError({ code: 404, message });
   }
 }
 
 /**
- * Removes a finalizer if it is there, also if your copy of the object is too old to show it. Other finalizers
- * stay, and so does that of a new object of the same name.
+ * Removes a finalizer if it is present, even if your copy of the object is too old to show it. It leaves other
+ * finalizers alone, and never changes a new object of the same name.
+ *
+ * @example
+ * await removeFinalizer(client, Websites, website, 'example.com/dns', { signal });
  */
 export async function removeFinalizer<T extends KubeObject>(
   client: Pick<KubeClient, 'get' | 'patch'>,

@@ -19,9 +19,9 @@ import {
 /**
  * Changes an object's status without losing what others wrote, and writes nothing if nothing changes.
  *
- * `mutate` edits, in place, a copy of `object` that has the server's present status (`{}` if there is none). So its
- * generation is the one that you reconciled, and a condition never refers to a spec that you have not seen. It is
- * called again after a conflict. Resolves to the stored object, or to `undefined` if that is gone or replaced.
+ * `mutate` edits, in place, a copy of `object` that has the server's current status (`{}` if there is none). The
+ * copy keeps the generation that you reconciled, so a condition never refers to a spec that you have not seen.
+ * `mutate` runs again after a conflict. Resolves to the stored object, or to `undefined` if that is gone or replaced.
  *
  * @example
  * await mutateStatus(client, Websites, website, (draft) => {

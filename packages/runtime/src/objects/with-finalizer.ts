@@ -24,7 +24,7 @@ export interface FinalizerSteps<T> extends Abortable {
  * reconciler can return it.
  *
  * Guarantees:
- * - `apply` never runs before the finalizer is stored, so whatever it makes gets a `cleanUp`.
+ * - `apply` never runs before the finalizer is stored, so whatever it creates gets a `cleanUp`.
  * - The finalizer stays until `cleanUp` has succeeded without asking for a requeue, across crashes too.
  * - Other finalizers, and a new object of the same name, are left alone.
  *

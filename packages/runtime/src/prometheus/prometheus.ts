@@ -14,6 +14,7 @@ export const Histogram: typeof prometheus.Histogram = client.Histogram;
 export type Histogram<Label extends string = string> = prometheus.Histogram<Label>;
 
 export const Registry: typeof prometheus.Registry = client.Registry;
+/** The `Registry` of `@prometheus-io/client`. */
 export type Registry = prometheus.Registry;
 
 export const exponentialBuckets: typeof prometheus.exponentialBuckets = client.exponentialBuckets;

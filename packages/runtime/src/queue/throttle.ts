@@ -7,11 +7,11 @@ export interface RateLimit {
   burst: number;
 }
 
-/** Lets keys pass in order, no faster than a rate limit. A key that is already in line costs nothing more. */
+/** Lets keys pass in order, no faster than a rate limit. A key that is already waiting costs nothing more. */
 export class Throttle {
   readonly #limit: RateLimit;
   readonly #onPass: (key: string) => void;
-  readonly #line = new FifoSet<string>();
+  readonly #waiting = new FifoSet<string>();
   #tokens: number;
   #countedAt = performance.now();
   #cancelTimer: (() => void) | undefined;
@@ -28,16 +28,16 @@ export class Throttle {
 
   add(key: string): void {
     if (this.#limit.perSecond === Infinity) return this.#onPass(key);
-    this.#line.add(key);
+    this.#waiting.add(key);
     if (!this.#cancelTimer) this.#release();
   }
 
   cancel(key: string): void {
-    this.#line.delete(key);
+    this.#waiting.delete(key);
   }
 
   clear(): void {
-    this.#line.clear();
+    this.#waiting.clear();
     this.#cancelTimer?.();
   }
 
@@ -46,9 +46,9 @@ export class Throttle {
     const now = performance.now();
     this.#tokens = Math.min(burst, this.#tokens + ((now - this.#countedAt) * perSecond) / 1000);
     this.#countedAt = now;
-    for (; this.#tokens >= 1 && this.#line.size > 0; this.#tokens--)
-      this.#onPass(this.#line.shift() as string);
+    for (; this.#tokens >= 1 && this.#waiting.size > 0; this.#tokens--)
+      this.#onPass(this.#waiting.shift() as string);
     const waitMs = Math.ceil(((1 - this.#tokens) * 1000) / perSecond);
-    this.#cancelTimer = this.#line.size > 0 ? startTimer(waitMs, () => this.#release()) : undefined;
+    this.#cancelTimer = this.#waiting.size > 0 ? startTimer(waitMs, () => this.#release()) : undefined;
   }
 }

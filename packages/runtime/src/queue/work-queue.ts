@@ -5,7 +5,7 @@ import { FifoSet } from './fifo-set.ts';
 import { type RateLimit, Throttle } from './throttle.ts';
 
 export interface WorkQueueOptions {
-  /** The pause before a key that failed is tried again. Default: from 5 ms, doubling, up to 5 minutes. */
+  /** The delay before a failed key is retried. Default: from 5 ms, doubling, up to 5 minutes. */
   backoff?: Omit<Backoff, 'attempts'> | undefined;
   /** Limits the retries of all keys together. Default: 10 a second after a burst of 100. */
   rateLimit?: RateLimit | undefined;
@@ -14,8 +14,20 @@ export interface WorkQueueOptions {
 }
 
 /**
- * Keys that need work, first in, first out. A key waits at most once however often it is added, is never handed
- * to two workers at once, and runs again if it was added while it ran.
+ * A first-in, first-out queue of keys. A key that is added several times is queued once. It is never given to two
+ * workers at once, and is queued again if it was added while a worker had it.
+ *
+ * @example
+ * for (let key; (key = await queue.get()) !== undefined; ) {
+ *   try {
+ *     await sync(key);
+ *     queue.forget(key);
+ *   } catch {
+ *     queue.addRateLimited(key);
+ *   } finally {
+ *     queue.done(key);
+ *   }
+ * }
  */
 export class WorkQueue {
   readonly #backoff: Backoff;
@@ -45,6 +57,7 @@ export class WorkQueue {
     return this.#ready.size;
   }
 
+  /** Queues a key, unless it is already waiting. */
   add(key: string): void {
     if (this.#drained || this.#addedAt.has(key)) return;
     this.#addedAt.set(key, performance.now());
@@ -74,7 +87,7 @@ export class WorkQueue {
     return this.#failures.get(key) ?? 0;
   }
 
-  /** Call it after a success: it resets the key's backoff and drops a retry that is still to come. */
+  /** Call it after a success: it resets the key's backoff and cancels its pending retry. */
   forget(key: string): void {
     this.#failures.delete(key);
     this.#backingOff.cancel(key);
@@ -100,14 +113,14 @@ export class WorkQueue {
     });
   }
 
-  /** Gives a key back. Call it in `finally`. */
+  /** Marks a key as processed. Call it in `finally`. */
   done(key: string): void {
     if (!this.#running.delete(key)) return;
     if (this.#addedAt.has(key)) this.#offer(key);
     if (this.#running.size === 0) this.#onDrained?.();
   }
 
-  /** Drops the keys that wait, stops all timers and ignores further adds. Resolves when running keys are done. */
+  /** Drops the waiting keys, stops all timers and ignores further adds. Resolves when running keys are done. */
   shutDown(): Promise<void> {
     this.#drained ??= new Promise((resolve) => (this.#onDrained = resolve));
     for (const part of [this.#addedAt, this.#ready, this.#delayed, this.#backingOff, this.#throttle])

@@ -1,6 +1,6 @@
 import { type Change, formatKey, keyOf, type KubeObject, type ObjectKey } from '@keelson/core';
 import { idOf, type Store } from '../store.ts';
-import { type Doubt, Doubts } from './doubts.ts';
+import { type Confirmation, UnconfirmedWrites } from './unconfirmed-writes.ts';
 import { hasReached, isOrdered } from './versions.ts';
 
 /** An object of which the store shows a newer state than the watch has. */
@@ -17,7 +17,7 @@ const MAX_DELETIONS_KEPT = 1000;
  * A deletion has no version, so it is remembered by UID.
  */
 export class Overlay<T extends KubeObject> {
-  readonly doubts: Doubts = new Doubts();
+  readonly unconfirmed: UnconfirmedWrites = new UnconfirmedWrites();
   readonly #store: Store<T>;
   readonly #onVanished: (object: T) => void;
   readonly #entries = new Map<string, Entry<T>>();
@@ -57,7 +57,7 @@ export class Overlay<T extends KubeObject> {
     const { uid = '', resourceVersion } = object.metadata ?? {};
     const watched = type === 'deleted' ? undefined : object;
     if (isInOrder) this.#position = resourceVersion;
-    if (!this.doubts.isEmpty) this.doubts.observe(object, !watched);
+    if (!this.unconfirmed.isEmpty) this.unconfirmed.observe(object, !watched);
     if (!watched && this.#deletedInWatch.add(uid).size > MAX_DELETIONS_KEPT) this.#deletedInWatch.clear();
     const entry = this.#entries.size > 0 ? this.#entries.get(id) : undefined;
     if (!entry && !this.#deletedByUs.has(uid)) return this.#store.set(id, watched);
@@ -68,7 +68,7 @@ export class Overlay<T extends KubeObject> {
       written = undefined;
     } else if (written && !(isOrdered(written.version) && isOrdered(resourceVersion ?? ''))) {
       written = undefined;
-      this.doubt(keyOf(object), {});
+      this.markUnconfirmed(keyOf(object), {});
     }
     this.#show(id, { watched, written });
     if (vanished) this.#onVanished(vanished);
@@ -78,7 +78,7 @@ export class Overlay<T extends KubeObject> {
   advance(version: string | undefined, listedAt = 0): void {
     this.#position = version;
     if (listedAt > 0) {
-      this.doubts.end({}, listedAt);
+      this.unconfirmed.confirm({}, listedAt);
       // A restore of etcd can bring a UID back.
       for (const [uid, { at }] of this.#deletedByUs) if (at < listedAt) this.#deletedByUs.delete(uid);
     }
@@ -92,13 +92,13 @@ export class Overlay<T extends KubeObject> {
   }
 
   /** True unless this version of the object, or a later one, is already known. */
-  isNews(key: ObjectKey, version: string): boolean {
+  isNewer(key: ObjectKey, version: string): boolean {
     const { watched, written } = this.#entryOf(formatKey(key));
     const known = [this.#position, watched?.metadata?.resourceVersion, written?.version];
     return !known.some((other) => hasReached(other, version));
   }
 
-  /** Shows a state that `isNews`. */
+  /** Shows a state that `isNewer`. */
   put(key: ObjectKey, object: T | undefined, version: string): void {
     const id = formatKey(key);
     this.#show(id, { ...this.#entryOf(id), written: { object, version, at: this.now() } });
@@ -107,15 +107,17 @@ export class Overlay<T extends KubeObject> {
   delete(key: ObjectKey, uid: string): void {
     const id = formatKey(key);
     // If we never saw this object, a late watch could still show an earlier one of the same name.
-    if (this.#store.get(id)?.metadata?.uid !== uid && !this.#deletedInWatch.has(uid)) this.doubt(key, {});
+    if (this.#store.get(id)?.metadata?.uid !== uid && !this.#deletedInWatch.has(uid))
+      this.markUnconfirmed(key, {});
     this.#deletedByUs.set(uid, { id, at: this.now() });
     this.#show(id, this.#entryOf(id));
     if (this.#deletedByUs.size % MAX_DELETIONS_KEPT === 0) this.#forgetOldDeletions();
   }
 
-  doubt(key: Partial<ObjectKey>, doubt: Doubt): void {
-    if (key.name && doubt.version && !this.isNews({ ...key, name: key.name }, doubt.version)) return;
-    this.doubts.add(key, doubt, this.now());
+  markUnconfirmed(key: Partial<ObjectKey>, confirmation: Confirmation): void {
+    if (key.name && confirmation.version && !this.isNewer({ ...key, name: key.name }, confirmation.version))
+      return;
+    this.unconfirmed.add(key, confirmation, this.now());
   }
 
   #entryOf(id: string): Entry<T> {

@@ -8,7 +8,7 @@ import {
 } from '@keelson/core';
 import { untilAborted } from '@keelson/core/toolkit';
 import { idOf, type Store } from '../store.ts';
-import type { Question } from './doubts.ts';
+import type { LiveRead } from './unconfirmed-writes.ts';
 import { Overlay } from './overlay.ts';
 import type { Write } from './read-write.ts';
 import { isOrdered } from './versions.ts';
@@ -23,11 +23,11 @@ export interface OwnWritesSource<T extends KubeObject> {
   onChange(change: Change<T>): void;
 }
 
-/** Makes the store of one watch show this process's writes, by their replies or else by asking the server. */
+/** Makes the store of one watch show this process's writes, by their replies or else by reading from the server. */
 export class OwnWrites<T extends KubeObject> {
   readonly overlay: Overlay<T>;
   readonly #source: OwnWritesSource<T>;
-  readonly #asking = new Map<string, { since: number; answered: Promise<void> }>();
+  readonly #reading = new Map<string, { since: number; answered: Promise<void> }>();
 
   constructor(source: OwnWritesSource<T>) {
     this.#source = source;
@@ -41,44 +41,44 @@ export class OwnWrites<T extends KubeObject> {
   record(write: Write<T>): void {
     const { overlay } = this;
     if (write.type === 'deleted') return overlay.delete(write.key, write.uid);
-    if (write.type === 'unknown') return overlay.doubt(write.key, write.doubt);
+    if (write.type === 'unknown') return overlay.markUnconfirmed(write.key, write.confirmation);
     const { key, object, version } = write;
-    if (!overlay.isNews(key, version)) return;
+    if (!overlay.isNewer(key, version)) return;
     const isSelected = this.#source.isSelected(object);
-    if (isSelected === undefined) return overlay.doubt(key, { version });
+    if (isSelected === undefined) return overlay.markUnconfirmed(key, { version });
     overlay.put(key, isSelected ? this.#source.prepare(object) : undefined, version);
-    if (!isOrdered(version)) overlay.doubt(key, {});
+    if (!isOrdered(version)) overlay.markUnconfirmed(key, {});
   }
 
   /** Resolves once the store shows every write to this object, namespace or kind whose outcome was unknown. */
   async confirm(key: Partial<ObjectKey>, signal: AbortSignal | undefined): Promise<void> {
-    const answers = this.overlay.doubts.questionsAbout(key).map((question) => this.#askOnce(question));
+    const answers = this.overlay.unconfirmed.readsFor(key).map((read) => this.#readShared(read));
     await untilAborted(Promise.all(answers), signal);
   }
 
-  /** Readers share a list, unless it began before the write that they ask about. */
-  #askOnce({ since, ...key }: Question): Promise<void> {
+  /** Readers share a list, unless it began before the write that they need to confirm. */
+  #readShared({ since, ...key }: LiveRead): Promise<void> {
     const id = formatKey({ name: '', ...key });
-    const running = this.#asking.get(id);
+    const running = this.#reading.get(id);
     if (running && running.since >= since) return running.answered;
-    const asking = {
+    const reading = {
       since: this.overlay.now(),
-      answered: this.#ask(key).finally(() => {
-        if (this.#asking.get(id) === asking) this.#asking.delete(id);
+      answered: this.#read(key).finally(() => {
+        if (this.#reading.get(id) === reading) this.#reading.delete(id);
       }),
     };
-    this.#asking.set(id, asking);
-    return asking.answered;
+    this.#reading.set(id, reading);
+    return reading.answered;
   }
 
-  async #ask(scope: Partial<ObjectKey>): Promise<void> {
+  async #read(scope: Partial<ObjectKey>): Promise<void> {
     const { overlay } = this;
     const { store } = this.#source;
     const listedAt = overlay.now();
     const { items, resourceVersion } = await this.#source.list(scope);
     for (const object of items) {
       const version = object.metadata?.resourceVersion ?? resourceVersion;
-      if (overlay.isNews(keyOf(object), version))
+      if (overlay.isNewer(keyOf(object), version))
         overlay.put(keyOf(object), this.#source.prepare(object), version);
     }
     const listed = new Set(items.map(idOf));
@@ -87,8 +87,8 @@ export class OwnWrites<T extends KubeObject> {
       : scope.namespace
         ? store.index('namespace').find(scope.namespace)
         : store.list();
-    for (const key of [...overlay.doubts.end(scope, listedAt), ...shown.map(keyOf)]) {
-      if (!listed.has(formatKey(key)) && overlay.isNews(key, resourceVersion)) {
+    for (const key of [...overlay.unconfirmed.confirm(scope, listedAt), ...shown.map(keyOf)]) {
+      if (!listed.has(formatKey(key)) && overlay.isNewer(key, resourceVersion)) {
         overlay.put(key, undefined, resourceVersion);
       }
     }

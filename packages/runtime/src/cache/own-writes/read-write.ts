@@ -7,14 +7,14 @@ import {
   type Resource,
 } from '@keelson/core';
 import { isRecord } from '@keelson/core/toolkit';
-import type { Doubt } from './doubts.ts';
+import type { Confirmation } from './unconfirmed-writes.ts';
 
 /** What a request did to the objects of one kind, as far as its reply tells. */
 export type Write<T> =
   | { type: 'stored'; key: ObjectKey; object: T; version: string }
   | { type: 'deleted'; key: ObjectKey; uid: string }
   /** Without a name, it may have changed any object of the namespace. */
-  | { type: 'unknown'; key: Partial<ObjectKey>; doubt: Doubt };
+  | { type: 'unknown'; key: Partial<ObjectKey>; confirmation: Confirmation };
 
 interface Wire extends KubeObject {
   details?: { uid?: string };
@@ -66,23 +66,23 @@ function readReply<T extends KubeObject>(
   const reply = isDone ? parse(response.body) : {};
   const name =
     target.name ?? (method === 'POST' ? (reply.metadata ?? parse(body).metadata)?.name : undefined);
-  if (!name) return { type: 'unknown', key: target, doubt: {} };
+  if (!name) return { type: 'unknown', key: target, confirmation: {} };
   const key = { namespace: target.namespace, name };
   if (subresource === 'eviction') {
     const evictedUid = isDone ? parse(body).deleteOptions?.preconditions?.uid : undefined;
-    return { type: 'unknown', key, doubt: { evictedUid } };
+    return { type: 'unknown', key, confirmation: { evictedUid } };
   }
   const { uid, resourceVersion: version } = reply.metadata ?? {};
   if (method === 'DELETE' && response?.status === 200 && reply.kind === 'Status' && reply.details?.uid) {
     return { type: 'deleted', key, uid: reply.details.uid };
   }
-  if (!uid || !version) return { type: 'unknown', key, doubt: {} };
+  if (!uid || !version) return { type: 'unknown', key, confirmation: {} };
   // A Scale carries the version of its object, and nothing else that we could show.
-  if (subresource === 'scale') return { type: 'unknown', key, doubt: { version } };
+  if (subresource === 'scale') return { type: 'unknown', key, confirmation: { version } };
   if (isGone(method, reply)) {
     // A namespace has finalizers in its spec as well.
     return resource.kind === 'Namespace'
-      ? { type: 'unknown', key, doubt: {} }
+      ? { type: 'unknown', key, confirmation: {} }
       : { type: 'deleted', key, uid };
   }
   const { apiVersion, kind, metadataOnly } = resource;
@@ -94,7 +94,7 @@ function readReply<T extends KubeObject>(
   } catch {
     // It is nested too deeply to copy. A list can still read it.
   }
-  return { type: 'unknown', key, doubt: { version } };
+  return { type: 'unknown', key, confirmation: { version } };
 }
 
 /** The server answers with the object's last state when it deletes a pod at once, or a last finalizer goes. */

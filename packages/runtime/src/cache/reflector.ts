@@ -22,8 +22,8 @@ import type { Store } from './store.ts';
 export type InformerClient = Pick<KubeClient, 'list' | 'watch'> &
   Partial<Pick<KubeClient, 'observe' | 'request'>>;
 
-/** What the feeds of one informer have in common. */
-export interface FeedContext<T extends KubeObject> {
+/** What the reflectors of one informer have in common. */
+export interface ReflectorContext<T extends KubeObject> {
   client: InformerClient;
   resource: Resource<T>;
   options: Pick<
@@ -41,20 +41,20 @@ export interface FeedContext<T extends KubeObject> {
 const OPTIONAL_POLL_MS = 10_000;
 
 /** One list and watch, of one namespace or of all, that fills its part of an informer's store. */
-export class Feed<T extends KubeObject> {
+export class Reflector<T extends KubeObject> {
   readonly namespace: string | undefined;
   readonly ownWrites: OwnWrites<T>;
   hasSynced = false;
   isServed = false;
   lastError: unknown;
-  /** The server has rejected the first list for longer than a starting one would. */
+  /** The first list has been rejected for too long to be explained by an API server that is still starting. */
   isRejected = false;
-  readonly #context: FeedContext<T>;
+  readonly #context: ReflectorContext<T>;
   #scope: Scope | undefined;
   #isListing = false;
   #listedAt = 0;
 
-  constructor(context: FeedContext<T>, namespace: string | undefined) {
+  constructor(context: ReflectorContext<T>, namespace: string | undefined) {
     this.namespace = namespace;
     this.#context = context;
     this.ownWrites = new OwnWrites({
@@ -92,7 +92,7 @@ export class Feed<T extends KubeObject> {
     this.#empty(Infinity);
   }
 
-  /** Asks the server for one name or one namespace, under the informer's selectors. */
+  /** Lists from the server one name or one namespace, under the informer's selectors. */
   async listLive({ namespace, name }: Partial<ObjectKey>): Promise<ListResult<T>> {
     const { client, resource, options } = this.#context;
     const signal = this.#scope?.signal;
@@ -114,7 +114,7 @@ export class Feed<T extends KubeObject> {
   async #followWhileServed(signal: AbortSignal): Promise<void> {
     const { client, resource, options, optional, intake, logger } = this.#context;
     const policy = new RetryPolicy({ isStartupError: () => true });
-    for await (const event of listWatch(this.#tappedClient(), resource, {
+    for await (const event of listWatch(this.#instrumentedClient(), resource, {
       ...options,
       backoff: optional ? { maxMs: OPTIONAL_POLL_MS, ...options.backoff } : options.backoff,
       namespace: this.namespace,
@@ -146,7 +146,7 @@ export class Feed<T extends KubeObject> {
   }
 
   /** The overlay must know when a list begins and how far bookmarks have come, which `listWatch` does not report. */
-  #tappedClient(): Pick<KubeClient, 'list' | 'watch'> {
+  #instrumentedClient(): Pick<KubeClient, 'list' | 'watch'> {
     const { client } = this.#context;
     const { overlay } = this.ownWrites;
     const watch: KubeClient['watch'] = async function* (resource, options) {

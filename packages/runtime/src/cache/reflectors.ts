@@ -2,7 +2,7 @@ import { isForbidden, keyOf, type KubeObject } from '@keelson/core';
 import { createScope, Notifier, type ScopeOptions, withDeadline } from '@keelson/core/toolkit';
 import { whenAborted } from '../when-aborted.ts';
 import { CacheSyncError, explainFailure } from './cache-sync-error.ts';
-import { Feed, type FeedContext } from './feed.ts';
+import { Reflector, type ReflectorContext } from './reflector.ts';
 import { writeReaderFor } from './own-writes/read-write.ts';
 
 /** An informer of Namespaces. */
@@ -15,17 +15,17 @@ export interface NamespaceSource {
   }): () => void;
 }
 
-/** The feeds of one informer: one for each of its namespaces, or one for all. */
-export class Feeds<T extends KubeObject> {
-  readonly #context: FeedContext<T>;
+/** The reflectors of one informer: one for each of its namespaces, or one for all. */
+export class Reflectors<T extends KubeObject> {
+  readonly #context: ReflectorContext<T>;
   readonly #source: NamespaceSource | undefined;
-  readonly #byNamespace = new Map<string | undefined, Feed<T>>();
+  readonly #byNamespace = new Map<string | undefined, Reflector<T>>();
   readonly #status = new Notifier();
   #hasStarted = false;
   #hasSynced = false;
   #stopped: CacheSyncError | undefined;
 
-  constructor(context: FeedContext<T>, namespaces: readonly (string | undefined)[] | NamespaceSource) {
+  constructor(context: ReflectorContext<T>, namespaces: readonly (string | undefined)[] | NamespaceSource) {
     const onStatusChange = (): void => {
       context.onStatusChange();
       this.#status.notify();
@@ -34,7 +34,7 @@ export class Feeds<T extends KubeObject> {
     if ('subscribe' in namespaces) this.#source = namespaces;
     else
       for (const namespace of namespaces)
-        this.#byNamespace.set(namespace, new Feed(this.#context, namespace));
+        this.#byNamespace.set(namespace, new Reflector(this.#context, namespace));
   }
 
   get hasStarted(): boolean {
@@ -45,14 +45,14 @@ export class Feeds<T extends KubeObject> {
     return (this.#hasSynced ||=
       this.#hasStarted &&
       this.#source?.hasSynced !== false &&
-      this.#awaited().every((feed) => feed.hasSynced));
+      this.#awaited().every((reflector) => reflector.hasSynced));
   }
 
-  /** The feed that covers a namespace, if one does; without a namespace, all of them. */
-  of(namespace: string | undefined): Feed<T>[] {
+  /** The reflector that covers a namespace, if one does; without a namespace, all of them. */
+  of(namespace: string | undefined): Reflector<T>[] {
     if (!namespace) return [...this.#byNamespace.values()];
-    const feed = this.#byNamespace.get(namespace) ?? this.#byNamespace.get(undefined);
-    return feed ? [feed] : [];
+    const reflector = this.#byNamespace.get(namespace) ?? this.#byNamespace.get(undefined);
+    return reflector ? [reflector] : [];
   }
 
   async run(signal: AbortSignal | undefined): Promise<void> {
@@ -61,8 +61,8 @@ export class Feeds<T extends KubeObject> {
     const scope = createScope({ signal });
     const running = new Set<Promise<unknown>>();
     let failure: { error: unknown } | undefined;
-    const start = (feed: Feed<T>): void => {
-      const ended = feed
+    const start = (reflector: Reflector<T>): void => {
+      const ended = reflector
         .run(scope.signal)
         .catch((error: unknown) => {
           failure ??= { error };
@@ -74,7 +74,7 @@ export class Feeds<T extends KubeObject> {
     const readWrite = writeReaderFor(resource);
     const stopObserving = client.observe?.((request) => {
       const write = readWrite(request);
-      if (write) for (const feed of this.of(write.key.namespace)) feed.ownWrites.record(write);
+      if (write) for (const reflector of this.of(write.key.namespace)) reflector.ownWrites.record(write);
     });
     this.of(undefined).forEach(start);
     const unsubscribe = this.#followSource(start);
@@ -97,21 +97,21 @@ export class Feeds<T extends KubeObject> {
     if (!this.hasSynced) await this.#wait(() => this.#awaited(), options);
   }
 
-  /** Waits for the feeds of one namespace or of all, including those that were added after the first sync. */
+  /** Waits for the reflectors of one namespace or of all, including those that were added after the first sync. */
   async loaded(namespace: string | undefined, options: ScopeOptions): Promise<void> {
     options.signal?.throwIfAborted();
-    if (this.hasSynced && this.of(namespace).every((feed) => feed.hasSynced)) return;
+    if (this.hasSynced && this.of(namespace).every((reflector) => reflector.hasSynced)) return;
     await this.#wait(() => this.of(namespace), options);
   }
 
-  async #wait(feeds: () => Feed<T>[], options: ScopeOptions): Promise<void> {
+  async #wait(reflectors: () => Reflector<T>[], options: ScopeOptions): Promise<void> {
     if (this.#source?.hasSynced === false) await this.#source.synced(options);
-    const pending = (): Feed<T>[] => feeds().filter((feed) => !feed.hasSynced);
+    const pending = (): Reflector<T>[] => reflectors().filter((reflector) => !reflector.hasSynced);
     const isLoaded = (): boolean => {
       const waiting = pending();
       if (this.#hasStarted && waiting.length === 0) return true;
       if (this.#stopped) throw this.#stopped;
-      const rejected = waiting.find((feed) => feed.isRejected);
+      const rejected = waiting.find((reflector) => reflector.isRejected);
       if (rejected) throw this.#syncError(rejected);
       return false;
     };
@@ -122,30 +122,30 @@ export class Feeds<T extends KubeObject> {
   }
 
   /** Whoever can label a namespace could otherwise keep the operator from starting, by granting it no Role. */
-  #awaited(): Feed<T>[] {
+  #awaited(): Reflector<T>[] {
     return this.of(undefined).filter(
-      (feed) => !(this.#source && feed.isRejected && isForbidden(feed.lastError)),
+      (reflector) => !(this.#source && reflector.isRejected && isForbidden(reflector.lastError)),
     );
   }
 
-  #followSource(start: (feed: Feed<T>) => void): (() => void) | undefined {
+  #followSource(start: (reflector: Reflector<T>) => void): (() => void) | undefined {
     return this.#source?.subscribe({
       onAdd: (namespace) => {
-        const feed = new Feed(this.#context, keyOf(namespace).name);
-        this.#byNamespace.set(feed.namespace, feed);
-        start(feed);
+        const reflector = new Reflector(this.#context, keyOf(namespace).name);
+        this.#byNamespace.set(reflector.namespace, reflector);
+        start(reflector);
       },
       onDelete: (namespace) => {
         const { name } = keyOf(namespace);
-        const feed = this.#byNamespace.get(name);
+        const reflector = this.#byNamespace.get(name);
         this.#byNamespace.delete(name);
-        feed?.remove();
+        reflector?.remove();
         this.#context.onStatusChange();
       },
     });
   }
 
-  #syncError(feed: Feed<T> | undefined, cause: unknown = feed?.lastError): CacheSyncError {
-    return new CacheSyncError(explainFailure(this.#context.resource, feed?.namespace, cause), { cause });
+  #syncError(reflector: Reflector<T> | undefined, cause: unknown = reflector?.lastError): CacheSyncError {
+    return new CacheSyncError(explainFailure(this.#context.resource, reflector?.namespace, cause), { cause });
   }
 }
