@@ -187,7 +187,9 @@ describe.concurrent('InformerCache', () => {
     start(cache, context);
     await expect(cache.find(ConfigMaps, { ...key, namespace: 'other' })).rejects.toThrow('"default" only');
     await expect(cache.find(ConfigMaps, { name: 'a' })).rejects.toThrow('and a namespace');
-    await expect(cache.get(ConfigMaps, key, { subresource: 'scale' })).rejects.toThrow('not hold subresources');
+    await expect(cache.get(ConfigMaps, key, { subresource: 'scale' })).rejects.toThrow(
+      'not hold subresources',
+    );
     await expect(cache.find({ ...Widgets, plural: 'absent' }, key, { timeoutMs: 200 })).rejects.toThrow(
       CacheSyncError,
     );

@@ -86,6 +86,7 @@ describe.concurrent('leader election', () => {
       },
     });
     const informer = new Informer(env.client, ConfigMaps, { namespace: key.namespace });
+    const shared = manager.informerFor(Secrets);
     manager.add(task('leader'));
     manager.add(task('replica'), { needsLeadership: false });
     manager.add(informer, { needsLeadership: false });
@@ -93,8 +94,10 @@ describe.concurrent('leader election', () => {
     expect(manager.isReady).toBe(false);
     await context.expect.poll(() => manager.isReady).toBe(true);
     expect([steps, informer.list().length, manager.isLeader]).toEqual([['replica starts'], 1, false]);
+    expect(shared.hasStarted).toBe(false);
     await rival.stop();
     await context.expect.poll(() => steps).toHaveLength(2);
+    expect(shared.hasSynced).toBe(true);
     await running.stop();
     expect(steps).toEqual(['replica starts', 'leader starts', 'leader ends', 'replica ends']);
   });

@@ -114,6 +114,21 @@ describe.concurrent('withFinalizer', () => {
     await expect(read()).rejects.toSatisfy(isNotFound);
   });
 
+  it('leaves other finalizers, and a new object of the same name, alone', async () => {
+    const widget = await create(Widgets, { finalizers: [OURS, 'example.com/other'] });
+    const key = keyOf(widget);
+    await env.client.delete(Widgets, key);
+    const deleting = await env.client.get(Widgets, key);
+    await run(deleting, { cleanUp() {} });
+    const cleaned = await env.client.get(Widgets, key);
+    expect(cleaned.metadata.finalizers).toEqual(['example.com/other']);
+
+    await removeFinalizer(env.client, Widgets, cleaned, 'example.com/other');
+    const successor = await env.client.create(Widgets, { metadata: { ...key, finalizers: [OURS] } });
+    await run(deleting, { cleanUp() {} });
+    expect(await env.client.get(Widgets, key)).toEqual(successor);
+  });
+
   it.for([[], ['example.com/other']].map((finalizers) => ({ finalizers })))(
     'runs no step for an object with $finalizers that was deleted first',
     async (metadata) => {

@@ -1,4 +1,12 @@
-import { ConfigMaps, Deployments, keyOf, metadataOf, Pods, Secrets } from '@keelson/core';
+import {
+  ConfigMaps,
+  Deployments,
+  HorizontalPodAutoscalers,
+  keyOf,
+  metadataOf,
+  Pods,
+  Secrets,
+} from '@keelson/core';
 import { Hvpas } from '@keelson/hvpa';
 import { InformerCache, Manager } from '@keelson/runtime';
 import * as fc from 'fast-check';
@@ -138,6 +146,36 @@ describe.concurrent('however late the watch is, the cache shows', () => {
     proxy.fail({ method: 'GET', watch: false, times: 1 }, { status: 403 });
     await expect(cache.list(ConfigMaps)).rejects.toThrow('403');
     expect((await cache.list(ConfigMaps)).items).toHaveLength(1);
+  });
+
+  it('a write in another API version, and the deletion of a collection', async (context) => {
+    const { client, cache, key, namespace } = await lateCache(context, [HorizontalPodAutoscalers]);
+    const path = `/apis/autoscaling/v1/namespaces/${namespace}/horizontalpodautoscalers`;
+    const scaleTargetRef = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'a' };
+    const spec = { scaleTargetRef, maxReplicas: 3, targetCPUUtilizationPercentage: 70 };
+    await client.request({ method: 'POST', path, body: { metadata: key, spec } });
+    expect((await cache.get(HorizontalPodAutoscalers, key)).spec.metrics).toMatchObject([
+      { resource: { target: { averageUtilization: 70 } } },
+    ]);
+    await client.request({ method: 'DELETE', path });
+    expect((await cache.list(HorizontalPodAutoscalers)).items).toEqual([]);
+  });
+
+  it('a write that was stored although it was aborted or got a 5xx', async (context) => {
+    const { client, cache, key, namespace, proxy } = await lateCache(context, [ConfigMaps]);
+    const stop = new AbortController();
+    proxy.hold({ method: 'POST', times: 1 }, { stage: 'reply' });
+    const aborted = client.create(ConfigMaps, { metadata: key }, stop).catch((reason) => reason);
+    await context.expect.poll(() => env.client.get(ConfigMaps, key)).toBeDefined();
+    stop.abort('enough');
+    expect(await aborted).toBe('enough');
+    expect(await cache.find(ConfigMaps, key)).toBeDefined();
+
+    // To the client, this is a write that the server stored before it failed.
+    await putValue(env.client, namespace, 'a', '2');
+    proxy.fail({ method: 'PATCH' }, { status: 500 });
+    await expect(putValue(client, namespace, 'a', '2')).rejects.toThrow('500');
+    expect((await cache.get(ConfigMaps, key)).data).toEqual({ value: '2' });
   });
 
   it('that an object left or entered its selector', async (context) => {

@@ -116,6 +116,7 @@ describe.concurrent('namespaces', () => {
     start(manager, context);
     await context.expect.poll(() => names).toEqual(['a']);
     await expect(manager.cache.find(ConfigMaps, { namespace: b, name: 'b' })).rejects.toThrow('Grant "list"');
+    await expect(manager.cache.list(ConfigMaps)).rejects.toThrow('Grant "list"');
     await grantReads('tenants', b);
     await context.expect.poll(() => names).toEqual(['a', 'b']);
   });
@@ -158,6 +159,19 @@ describe.concurrent('an optional kind', () => {
         .toEqual([false, [], 'a']);
     }
     expect(manager.isReady).toBe(true);
+  });
+
+  it("may be the controller's own", async (context) => {
+    const namespace = await createNamespace(env.client);
+    const Gizmos = { ...Widgets, kind: 'Gizmo', plural: 'gizmos' };
+    const manager = new Manager({ client: env.client, namespace });
+    manager.informerFor(Gizmos, { optional: true, backoff: { maxMs: 300 } });
+    const names = observe(manager, { for: Gizmos });
+    start(manager, context);
+    await context.expect.poll(() => manager.isReady).toBe(true);
+    await env.installCrds(buildCrd('Gizmo'));
+    await env.client.create(Gizmos, { metadata: { namespace, name: 'g' } });
+    await context.expect.poll(() => names).toContain('g');
   });
 
   it('is absent if its group lacks it, but not because a proxy says 404', async (context) => {

@@ -198,6 +198,42 @@ describe('an informer reports a junk reply, caches none of it, and lists again',
   });
 });
 
+it('after a restore of etcd, the cache drops what was lost and shows own writes at lower versions', async (context) => {
+  const at = (index, resourceVersion) => ({ metadata: { ...buildObject(index).metadata, resourceVersion } });
+  const type = { apiVersion: 'v1', kind: 'ConfigMap' };
+  let list = { metadata: { resourceVersion: '900' }, items: [at(1, '900')] };
+  let created = at(2, '901');
+  let restore;
+  const client = createClientFromTransport({
+    send: async ({ method }) => ({
+      status: 200,
+      headers: {},
+      body: JSON.stringify(method === 'POST' ? { ...type, ...created } : list),
+    }),
+    async stream({ signal }) {
+      async function* body() {
+        yield await Promise.race([sleep(Infinity, { signal }), new Promise((send) => (restore = send))]);
+      }
+      return { status: 200, headers: {}, body: body() };
+    },
+    close() {},
+  });
+  const informer = new Informer(client, ConfigMaps, { backoff: { maxMs: 0 } });
+  const versions = () => informer.list().map(({ metadata }) => metadata.resourceVersion);
+  start(informer, context);
+  await expect.poll(() => restore).toBeDefined();
+  await client.create(ConfigMaps, { metadata: keyOf(created) });
+  expect(versions()).toEqual(['900', '901']);
+
+  list = { metadata: { resourceVersion: '5' }, items: [at(1, '5')] };
+  const details = { causes: [{ reason: 'ResourceVersionTooLarge' }] };
+  restore(`${JSON.stringify({ type: 'ERROR', object: { kind: 'Status', code: 504, details } })}\n`);
+  await expect.poll(versions).toEqual(['5']);
+  created = at(2, '6');
+  await client.create(ConfigMaps, { metadata: keyOf(created) });
+  expect(versions()).toEqual(['5', '6']);
+});
+
 describe('over the fake client', () => {
   const key = { namespace: 'default', name: 'c1' };
   async function ensureSecret(client, cache) {

@@ -77,3 +77,12 @@ it.each([
 ])('looks only at what %j returns', async (selection, count) => {
   expect((await fill(10_000).planner.plan(parseQuery(Pods, selection)))()).toHaveLength(count);
 });
+
+it('builds at most 16 indexes, and scans for any further label', async () => {
+  const { planner } = fill(300);
+  const candidates = [];
+  for (let index = 0; index < 17; index++) {
+    candidates.push((await planner.plan(parseQuery(Pods, { labelSelector: `key${index}=a` })))().length);
+  }
+  expect(candidates).toEqual([...Array(16).fill(0), 300]);
+});

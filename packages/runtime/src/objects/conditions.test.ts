@@ -53,3 +53,9 @@ it.each([
 ])('refuses %j', (change, message) => {
   expect(() => setCondition({}, { ...ready, ...change })).toThrow(message);
 });
+
+it('truncates a message to what the API server accepts', () => {
+  const object = {};
+  setCondition(object, { type: 'Ready', status: true, reason: 'Up', message: 'x'.repeat(40_000) });
+  expect(object.status.conditions[0].message).toHaveLength(32_768);
+});

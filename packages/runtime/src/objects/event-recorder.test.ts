@@ -51,3 +51,13 @@ it('stops combining messages after ten quiet minutes', async () => {
     '1 later',
   ]);
 });
+
+it('combines messages from the tenth with one reason', async () => {
+  const { writes, record } = setUp();
+  for (let index = 1; index <= 11; index++) await record(`step ${index}`);
+  expect(writes.slice(8)).toMatchObject([
+    { message: 'step 9', count: 1 },
+    { message: '(combined from similar events): step 10', count: 1 },
+    { message: '(combined from similar events): step 11', count: 2 },
+  ]);
+});
