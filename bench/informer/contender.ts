@@ -11,8 +11,7 @@ const kubeConfig = new KubeConfig();
 kubeConfig.loadFromClusterAndUser({ name: 'bench', server, skipTLSVerify: true }, { name: 'bench' });
 const client = createClient(kubeConfig, { timeoutMs: 600_000 });
 
-function cpuMs(): number {
-  const { user, system } = process.cpuUsage();
+function cpuMs({ user, system } = process.cpuUsage()): number {
   return (user + system) / 1000;
 }
 
@@ -46,11 +45,12 @@ async function load(start: (onAdd: () => void, onUpdate: () => void) => unknown)
 function timeTurns(): () => { turnMs: number; ownTurnMs: number } {
   const pauses: { startTime: number; duration: number }[] = [];
   new PerformanceObserver((list) => pauses.push(...list.getEntries())).observe({ type: 'gc' });
-  const turns: [number, number][] = [];
-  let last = performance.now();
+  const turns: { from: number; to: number; busyMs: number }[] = [];
+  const read = () => ({ at: performance.now(), busyMs: cpuMs(process.threadCpuUsage()) });
+  let last = read();
   const timer = setInterval(() => {
-    const now = performance.now();
-    if (now - last > 10) turns.push([last, now]);
+    const now = read();
+    if (now.at - last.at > 10) turns.push({ from: last.at, to: now.at, busyMs: now.busyMs - last.busyMs });
     last = now;
   }, 1);
   const pausedMs = (from: number, to: number): number =>
@@ -61,15 +61,19 @@ function timeTurns(): () => { turnMs: number; ownTurnMs: number } {
   return () => {
     clearInterval(timer);
     return {
-      turnMs: Math.max(...turns.map(([from, to]) => to - from)),
-      ownTurnMs: Math.max(...turns.map(([from, to]) => to - from - pausedMs(from, to))),
+      turnMs: Math.max(...turns.map(({ from, to }) => to - from)),
+      // The thread's CPU time leaves out the moments when the server had the core.
+      ownTurnMs: Math.max(
+        ...turns.map(({ from, to, busyMs }) => Math.min(busyMs, to - from - pausedMs(from, to))),
+      ),
     };
   };
 }
 
 /** Loads and reconciles every pod under a lease, queries the cache, and goes through a relist. */
 async function lead(): Promise<object> {
-  const manager = new Manager({ client, leaderElection: { namespace: 'default', name: 'bench' } });
+  const leaderElection = { namespace: 'default', name: 'bench' };
+  const manager = new Manager({ client, leaderElection, syncTimeoutMs: 600_000 });
   const [reconcile, reconciled] = countdown();
   manager.addController({ name: 'bench', for: Pods, concurrency: 100, reconcile });
   const before = { mb: heapMb(), cpuMs: cpuMs() };

@@ -80,8 +80,10 @@ describe('the event loop keeps turning', () => {
     let isSlow = false;
     const transform = (object) => ({
       ...object,
-      get data() {
-        return isSlow ? work() : undefined;
+      data: {
+        get value() {
+          return isSlow ? work() : undefined;
+        },
       },
     });
     manager.informerFor(Secrets, { transform });
@@ -132,7 +134,7 @@ describe('memory', () => {
     await expect
       .poll(() =>
         nextTurn()
-          .then(collectGarbage)
+          .then(() => collectGarbage())
           .then(() => shared.deref() === undefined),
       )
       .toBe(true);

@@ -53,7 +53,9 @@ async function listPages<T extends KubeObject>(
   const tokens = new Set<string>();
   let token: string | undefined;
   try {
-    for (let reply = request(); ;) {
+    // Declared in the loop's head, it would keep the first page alive until the last.
+    let reply = request();
+    for (;;) {
       const page = readPage((await reply).body, call);
       token = page.metadata?.continue;
       if (token) {
