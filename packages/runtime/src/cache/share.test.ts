@@ -54,3 +54,14 @@ it('takes any depth, and what a transform may return', () => {
   const { set } = object;
   expect(shareAndFreeze(object, shareAndFreeze(build(), undefined, true), true).set).toBe(set);
 });
+
+it('leaves a read-only field as it is', () => {
+  const build = () => ({
+    spec: Object.defineProperties(
+      {},
+      { name: { get: () => 'a', enumerable: true }, ports: { value: [80], enumerable: true } },
+    ),
+  });
+  const donor = shareAndFreeze(build(), undefined, false);
+  expect(shareAndFreeze(build(), donor, false)).toEqual({ spec: { name: 'a', ports: [80] } });
+});

@@ -51,12 +51,12 @@ function shareFields(value: Fields, donor: Fields, sharing: Sharing, depth: numb
     const ours = value[key];
     if (typeof ours === 'object' && ours !== null) {
       const shared = share(ours, theirs, sharing, depth + 1);
-      if (shared !== ours) value[key] = shared;
+      if (shared !== ours) replace(value, key, shared);
       isEqual &&= isInPlace && shared === theirs;
     } else {
       const isSame = Object.is(ours, theirs);
       // Equal strings are still two copies.
-      if (typeof ours === 'string') value[key] = isSame ? theirs : firstCopyOf(ours, sharing);
+      if (typeof ours === 'string') replace(value, key, isSame ? theirs : firstCopyOf(ours, sharing));
       isEqual &&= isInPlace && isSame;
     }
   }
@@ -72,6 +72,14 @@ function shareItems(value: unknown[], donor: unknown[], sharing: Sharing, depth:
     isEqual &&= Object.is(value[index], theirs);
   }
   return isEqual ? donor : Object.freeze(value);
+}
+
+function replace(fields: Fields, key: string, equalValue: unknown): void {
+  try {
+    fields[key] = equalValue;
+  } catch {
+    // A transform may return a read-only field, which then keeps its own copy.
+  }
 }
 
 function firstCopyOf(text: string, { strings }: Sharing): string {
