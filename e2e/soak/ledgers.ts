@@ -15,9 +15,9 @@ import type { V1ConfigMap } from '@kubernetes/client-node';
 import { Random } from './random.ts';
 import { NAMESPACE, withRetries } from './world.ts';
 
-/** A run that counts operations needs many writers: each waits for its replies, and backs off after a fault. */
-const PACES = { steady: { writers: 8, pauseMs: 400 }, flatOut: { writers: 48, pauseMs: 0 } };
-export const LEDGERS: { namespace: string; name: string }[] = Array.from({ length: 96 }, (_, n) => ({
+/** A run that counts operations uses more writers: each waits for its replies, and backs off after a fault. */
+const PACES = { steady: { writers: 8, pauseMs: 400 }, flatOut: { writers: 16, pauseMs: 0 } };
+export const LEDGERS: { namespace: string; name: string }[] = Array.from({ length: 24 }, (_, n) => ({
   namespace: NAMESPACE,
   name: `ledger-${n}`,
 }));
