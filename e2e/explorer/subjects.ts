@@ -1,11 +1,14 @@
 import { join } from 'node:path';
 import { isDeploymentRolledOut, waitFor } from '@keelson/apiclient';
 import { Deployments, keyOf, PodDisruptionBudgets, Pods } from '@keelson/core';
+import { crdFor } from '@keelson/crd';
 import { HvpaReconciler, VerticalPodAutoscalers } from '@keelson/hvpa';
 import { Manager } from '@keelson/runtime';
 import { type ExploreOptions, simulateNodes, startTestEnv, type TestEnv } from '@keelson/testenv';
 import { CloneSets } from '../../examples/cloneset-controller/src/api.ts';
 import { addCloneSetController } from '../../examples/cloneset-controller/src/controller.ts';
+import { Databases } from '../../examples/database-operator/src/api.ts';
+import { addDatabaseController } from '../../examples/database-operator/src/controller.ts';
 import { NodeMaintenances } from '../../examples/node-maintenance-operator/src/node-maintenance.ts';
 import { MaintenanceReconciler } from '../../examples/node-maintenance-operator/src/reconciler.ts';
 import { CRDS } from '../hvpa/support/crds.ts';
@@ -27,6 +30,8 @@ export async function startSubjectEnv({ withControllers = false } = {}): Promise
     scheduler: withControllers,
     crds: [
       { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition', ...buildCrd() },
+      // Without the conversion webhook, which Databases in v1 do not need.
+      crdFor(Databases),
       ...manifests,
       ...CRDS,
     ],
@@ -77,6 +82,20 @@ export const SUBJECTS: Record<string, ExploreOptions & { withControllers?: boole
       await settled();
       await edit({ replicas: 1 });
       await edit({ template: { spec: { containers: [{ name: 'app', image: 'app:2' }] } } });
+    },
+  },
+
+  database: {
+    start: managed(addDatabaseController),
+    async scenario({ client, namespace, settled }) {
+      const metadata = { namespace, name: 'shop' };
+      const [storage, backup] = [{ size: '1Gi' }, { schedule: '0 3 * * *' }];
+      const spec = { version: 17, storage, backup, monitoring: false, deletionPolicy: 'Delete' } as const;
+      await client.create(Databases, { metadata, spec });
+      await settled();
+      await client.patch(Databases, metadata, { type: 'merge', body: { spec: { backup: null } } });
+      await settled();
+      await client.delete(Databases, metadata);
     },
   },
 
