@@ -14,7 +14,7 @@ import {
   Services,
 } from '@keelson/core';
 import { simulateNodes } from '@keelson/testenv';
-import { describe, it } from 'vitest';
+import { beforeAll, describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { createNamespace } from '../support/namespace.ts';
 import { buildPod, buildPodSpec } from '../support/pod.ts';
@@ -23,7 +23,24 @@ import { until } from '../support/until.ts';
 
 const env = useTestEnv({ nodeLifecycle: true, scheduler: true });
 
-async function setUp(context, options = {}, client = env.client) {
+// The simulations run under the RBAC rules that the README lists.
+let kubelet;
+beforeAll(async () => {
+  const rule = (resource, verbs, group = '') => ({ apiGroups: [group], resources: [resource], verbs });
+  kubelet = await env.createUser({
+    rules: [
+      rule('nodes', ['get', 'create', 'patch']),
+      rule('pods', ['get', 'list', 'watch', 'delete']),
+      rule('nodes/status', ['patch']),
+      rule('pods/status', ['patch']),
+      rule('persistentvolumeclaims', ['list', 'watch']),
+      rule('persistentvolumes', ['list', 'watch', 'create', 'delete']),
+      rule('storageclasses', ['get'], 'storage.k8s.io'),
+    ],
+  });
+});
+
+async function setUp(context, options = {}, client = kubelet.client) {
   const namespace = await createNamespace(env.client);
   const node = `${namespace}-node`;
   const sim = await simulateNodes(client, {
