@@ -18,12 +18,14 @@ export async function startEvictionWebhook(client) {
     return { uid, allowed: false, status: { code: 500, message: 'the operator will restart this pod' } };
   }
 
-  const authority = new Authority();
-  const server = createServer(authority.issueServer(), async (request, reply) => {
+  async function answer(request, reply) {
     const { apiVersion, kind, request: admission } = await json(request);
     reply.setHeader('content-type', 'application/json');
     reply.end(JSON.stringify({ apiVersion, kind, response: await review(admission) }));
-  });
+  }
+
+  const authority = new Authority();
+  const server = createServer(authority.issueServer(), (request, reply) => void answer(request, reply));
   await once(server.listen(0, '127.0.0.1'), 'listening');
   await client.create(ValidatingWebhookConfigurations, {
     metadata: { name: 'brokers' },

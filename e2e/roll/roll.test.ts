@@ -82,7 +82,7 @@ it(
       zoneOrder: ['a', 'b', 'c'],
       downWithPods: new Set(['agent']),
     });
-    expect(reboots.toSorted()).toEqual(NODES.map(({ name }) => name));
+    expect(reboots.toSorted((a, b) => a.localeCompare(b))).toEqual(NODES.map(({ name }) => name));
     expect(webhook.restarted.length).toBeGreaterThanOrEqual(3);
     expect(await getDrainStatus(env.client)).toEqual({ cordons: [], runs: [], surges: [] });
     const { items } = await env.client.list(Pods);

@@ -86,16 +86,24 @@ it.each([
   expect(sent).toEqual([]);
 });
 
-it.each(['<html>hunter2', '"hunter2"', 'null', '{"data":"hunter2"}'])(
-  'does not take %s for a list, or quote it',
-  async (body) => {
-    const error = await answering(body)
-      .client.list(Nodes)
-      .catch((caught) => caught);
-    expect(error.code).toBe('EBADREPLY');
-    expect(inspect(error)).not.toContain('hunter2');
-  },
-);
+it.each([
+  '<html>hunter2',
+  '"hunter2"',
+  'null',
+  '{"data":"hunter2"}',
+  '{"kind":"Status","metadata":{"resourceVersion":"7"}}',
+])('does not take %s for a list, or quote it', async (body) => {
+  const error = await answering(body)
+    .client.list(Nodes)
+    .catch((caught) => caught);
+  expect(error.code).toBe('EBADREPLY');
+  expect(inspect(error)).not.toContain('hunter2');
+});
+
+it('reads a list that leaves out its items as empty, as Kubernetes 1.30 sends for some kinds', async () => {
+  const { client } = answering('{"kind":"NodeList","apiVersion":"v1","metadata":{"resourceVersion":"7"}}');
+  expect((await client.list(Nodes)).items).toEqual([]);
+});
 
 it('copies the options of a raw DELETE into its body, since the server then ignores the query', async () => {
   const { client, sent } = answering('{}');

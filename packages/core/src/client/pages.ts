@@ -37,8 +37,11 @@ function* readItems(body: string, head: string, call: Call): Generator {
 }
 
 function parsePage(body: string, call: Call): Page {
-  const page = parseObject(body, call) as Omit<Page, 'items'> & { items?: unknown };
-  // Read as an empty list, it would tell a watcher that everything was deleted.
-  if (page.items !== null && !Array.isArray(page.items)) throw badReply(call, 'a list');
-  return { ...page, items: page.items ?? [] };
+  const page = parseObject(body, call) as Omit<Page, 'items'> & { kind?: unknown; items?: unknown };
+  if (Array.isArray(page.items)) return { ...page, items: page.items };
+  // Kubernetes 1.30 omits `items` from an empty list of some kinds.
+  const omitsItems = page.items === undefined && typeof page.kind === 'string' && page.kind.endsWith('List');
+  // Any other reply, read as an empty list, would tell a watcher that everything was deleted.
+  if (page.items !== null && !omitsItems) throw badReply(call, 'a list');
+  return { ...page, items: [] };
 }

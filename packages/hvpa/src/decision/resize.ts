@@ -13,7 +13,7 @@ export function sizeOf({ resources }: V1Container, resource: ResourceName): Size
   return { request: resources?.requests?.[resource], limit: resources?.limits?.[resource] };
 }
 
-export function hasSize(container: V1Container, resource: ResourceName, size: Size): boolean {
+function hasSize(container: V1Container, resource: ResourceName, size: Size): boolean {
   const { request, limit } = sizeOf(container, resource);
   return isSameAmount(request, size.request) && isSameAmount(limit, size.limit);
 }

@@ -17,7 +17,7 @@ const MIN_TRIALS = 8;
 const MAX_TRIALS = 64;
 const MOVES_IN_ALL_TRIALS = 2400;
 
-export interface MoveForecast {
+interface MoveForecast {
   placement: Placement;
   /** Why its surge is certain not to start. */
   noSurge: string[] | undefined;
