@@ -1,8 +1,5 @@
-// Pods as a production cluster holds them, and a loopback stand-in that lists them faster than a real server can.
+// Pods as a production cluster holds them.
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
-import http from 'node:http';
-import type { AddressInfo } from 'node:net';
 import type { V1EnvVar, V1Pod } from '@kubernetes/client-node';
 
 const hex = (seed: string | number, length: number): string =>
@@ -192,24 +189,4 @@ export function realisticPod(index: number, replicas = 10): V1Pod {
     { ...managed('kubelet', { status: { ...status, containerStatuses: {} } }), subresource: 'status' },
   ];
   return { metadata: { ...metadata, managedFields }, spec, status } as unknown as V1Pod;
-}
-
-/** Lists `count` pods in pages, and leaves watches open. Resolves to its URL. */
-export async function servePods(count: number, replicas?: number): Promise<string> {
-  const pods = Array.from({ length: count }, (_, index) => JSON.stringify(realisticPod(index, replicas)));
-  const server = http.createServer((request, response) => {
-    const query = new URL(request.url ?? '/', 'http://localhost').searchParams;
-    if (query.get('sendInitialEvents')) return void response.writeHead(422).end();
-    response.writeHead(200, { 'content-type': 'application/json' });
-    if (query.get('watch')) return response.flushHeaders();
-    const from = Number(query.get('continue') ?? 0),
-      to = Math.min(count, from + (Number(query.get('limit')) || count));
-    response.write(
-      `{"kind":"PodList","apiVersion":"v1","metadata":{"resourceVersion":"2000000"${to < count ? `,"continue":"${to}"` : ''}},"items":[`,
-    );
-    for (let index = from; index < to; index++) response.write((index > from ? ',' : '') + pods[index]);
-    response.end(']}');
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
