@@ -6,13 +6,15 @@ import { expect, it } from 'vitest';
 import { ENTRY_POINTS, entryPointOf, ROOT } from '../../scripts/workspace.ts';
 import { useUnpackedProject } from './unpacked.ts';
 
+const RELATIVE_IMPORT = / from ['"]\.\//;
+
 const project = useUnpackedProject();
 
 async function packedDeclarations(name) {
   const { folder, file } = entryPointOf(name);
   const path = join(project.folder, 'node_modules/@keelson', folder, 'dist', `${file}.d.ts`);
   const text = await readFile(path, 'utf8');
-  if (!/ from '\.\//.test(text)) return text;
+  if (!RELATIVE_IMPORT.test(text)) return text;
   // Entry points of one package share a file with a generated name. A snapshot must stand alone.
   const outDir = join(project.folder, 'snapshots');
   const tsconfig = join(ROOT, 'tsconfig.json');
@@ -31,6 +33,7 @@ it.each(ENTRY_POINTS)(
       /^(export(?: type)?) \{ (.*) \};$/gm,
       (_, keyword, names) => `${keyword} {\n    ${names.replaceAll(', ', ',\n    ')}\n};`,
     );
+    expect(snapshot).not.toMatch(RELATIVE_IMPORT);
     await expect(snapshot).toMatchFileSnapshot(join(ROOT, 'api', `${name}.d.ts`));
   },
 );
