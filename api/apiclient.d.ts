@@ -282,6 +282,7 @@ export type {
     KubeletEndpoint,
     MarshalFunc,
     NodeClient,
+    ObjectWithConditions,
     PartialObject,
     PatchNodeAttempt,
     PatchNodeResult,

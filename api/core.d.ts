@@ -1,9 +1,304 @@
-import { L, R, A, W, B, K, T, a, O, M, E } from "./list-watch-COAhpQzp.js";
-export { A as Abortable, B as Backoff, C as CallOptions, j as Change, k as ConnectionError, D as DeleteOptions, E as EditResult, l as EvictOptions, G as GetOptions, H as HttpMethod, J as JsonPatchOperation, K as KubeClient, n as KubeError, a as KubeObject, r as ListOptions, t as ListResult, v as ListWatchEvent, w as ListWatchOptions, L as Logger, M as Mutator, O as ObjectKey, x as ObservedRequest, P as Patch, y as PatchOptions, z as RawRequest, F as RawResponse, I as Reader, R as Resource, N as RetryOptions, Q as Selection, U as Selector, V as SelectorInput, T as Transport, X as TransportRequest, Y as TransportResponse, Z as WatchEvent, _ as WatchOptions, W as WriteOptions, $ as Writer, a0 as asKubeError, a1 as defineResource, a2 as findCondition, a3 as formatKey, a4 as getControllerOf, a5 as getIfExists, a6 as groupOf, a7 as keyOf, a8 as listWatch, a9 as metadataOf, aa as parseSelector, ab as retry, ac as retryOnConflict, ad as sleep, ae as toWire } from "./list-watch-COAhpQzp.js";
-import { Scope as Scope$1, ScopeOptions as ScopeOptions$1, backoffDelay as backoffDelay$1, brandError as brandError$1, checkBackoff as checkBackoff$1, checkCount as checkCount$1, checkDuration as checkDuration$1, createScope as createScope$1, isRecord as isRecord$1, messageOf as messageOf$1, onAbort as onAbort$1, printable as printable$1, quote as quote$1, startTimer as startTimer$1, untilAborted as untilAborted$1 } from "./toolkit.js";
+import { V1ObjectMeta, V1Scale, V1LabelSelector, V1StatusCause, V1StatusDetails, V1Status, V1OwnerReference, V1ClusterRoleBinding, V1ClusterRole, V1ConfigMap, V1ControllerRevision, V1CronJob, V1CustomResourceDefinition, V1DaemonSet, V1Deployment, V1EndpointSlice, CoreV1Event, V2HorizontalPodAutoscaler, V1Ingress, V1Job, V1Lease, V1LimitRange, V1MutatingWebhookConfiguration, V1Namespace, V1NetworkPolicy, V1Node, V1PersistentVolumeClaim, V1PersistentVolume, V1PodDisruptionBudget, V1Pod, V1PriorityClass, V1ReplicaSet, V1ReplicationController, V1ResourceQuota, V1RoleBinding, V1Role, V1Secret, V1ServiceAccount, V1Service, V1StatefulSet, V1StorageClass, V1ValidatingWebhookConfiguration, V1VolumeAttachment, KubeConfig, Configuration } from "@kubernetes/client-node";
 import { RequestOptions } from "node:https";
-import { V1ClusterRoleBinding, V1ClusterRole, V1ConfigMap, V1ControllerRevision, V1CronJob, V1CustomResourceDefinition, V1DaemonSet, V1Deployment, V1EndpointSlice, CoreV1Event, V2HorizontalPodAutoscaler, V1Ingress, V1Job, V1Lease, V1LimitRange, V1MutatingWebhookConfiguration, V1Namespace, V1NetworkPolicy, V1Node, V1PersistentVolumeClaim, V1PersistentVolume, V1PodDisruptionBudget, V1Pod, V1PriorityClass, V1ReplicaSet, V1ReplicationController, V1ResourceQuota, V1RoleBinding, V1Role, V1Secret, V1ServiceAccount, V1Service, V1StatefulSet, V1StorageClass, V1ValidatingWebhookConfiguration, V1VolumeAttachment, KubeConfig, Configuration } from "@kubernetes/client-node";
-declare function mapConcurrently<T, R>(items: readonly T[], map: (item: T, index: number) => R | Promise<R>, { concurrency, signal }: A & {
+interface Backoff {
+    attempts?: number | undefined;
+    initialMs?: number | undefined;
+    factor?: number | undefined;
+    maxMs?: number | undefined;
+    jitter?: "full" | number | undefined;
+}
+declare function backoffDelay$1(failures: number, backoff?: Backoff): number;
+declare function checkBackoff$1({ attempts, initialMs, factor, maxMs, jitter }: Backoff): void;
+interface Abortable {
+    signal?: AbortSignal | undefined;
+}
+declare function sleep(delayMs: number, { signal }?: Abortable): Promise<void>;
+declare function untilAborted$1<T>(promise: Promise<T>, signal: AbortSignal | undefined): Promise<T>;
+interface RetryOptions extends Abortable {
+    backoff?: Backoff | undefined;
+    shouldRetry?: ((error: unknown) => boolean) | undefined;
+    onRetry?: ((retry: {
+        error: unknown;
+        attempt: number;
+        delayMs: number;
+    }) => void) | undefined;
+}
+declare function retry<T>(operation: (attempt: number) => T | Promise<T>, { signal, backoff, shouldRetry, onRetry }?: RetryOptions): Promise<T>;
+declare function retryOnConflict<T>(operation: (attempt: number) => T | Promise<T>, options?: Omit<RetryOptions, "shouldRetry">): Promise<T>;
+type HttpMethod = "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
+interface TransportRequest {
+    readonly method: HttpMethod;
+    readonly path: string;
+    readonly query: URLSearchParams;
+    readonly headers: Readonly<Record<string, string>>;
+    readonly body: string | undefined;
+    readonly signal: AbortSignal;
+    readonly urgent?: boolean | undefined;
+}
+interface TransportResponse<Body = string> {
+    readonly status: number;
+    readonly headers: Readonly<Record<string, string | string[] | undefined>>;
+    readonly body: Body;
+}
+interface Transport {
+    readonly host?: string | undefined;
+    send(request: TransportRequest): Promise<TransportResponse>;
+    stream(request: TransportRequest): Promise<TransportResponse<AsyncIterable<string>>>;
+    wasSent?(request: TransportRequest): boolean;
+    close(): void;
+}
+declare function isRecord$1(value: unknown): value is Record<string, unknown>;
+interface KubeObject {
+    apiVersion?: string | undefined;
+    kind?: string | undefined;
+    metadata?: V1ObjectMeta | undefined;
+}
+interface ObjectKey {
+    namespace?: string | undefined;
+    name: string;
+}
+declare function keyOf(object: {
+    metadata?: Partial<ObjectKey> | undefined;
+}): ObjectKey;
+declare function formatKey({ namespace, name }: ObjectKey): string;
+declare function getControllerOf(object: {
+    metadata?: {
+        ownerReferences?: readonly V1OwnerReference[] | null | undefined;
+    } | undefined;
+}): V1OwnerReference | undefined;
+declare function findCondition<C extends {
+    type: string;
+}>(object: {
+    status?: {
+        conditions?: readonly C[] | null | undefined;
+    } | undefined;
+}, type: string): C | undefined;
+interface Resource<T extends KubeObject = KubeObject> {
+    readonly apiVersion: string;
+    readonly kind: string;
+    readonly plural: string;
+    readonly namespaced: boolean;
+    readonly metadataOnly?: boolean | undefined;
+    readonly objectType?: T;
+}
+declare function defineResource<T extends KubeObject = KubeObject>(definition: Omit<Resource, "objectType" | "metadataOnly">): Resource<T>;
+declare function metadataOf(resource: Resource): Resource;
+declare function groupOf(apiVersion: string): string;
+interface JsonPatchOperation {
+    op: string;
+    path: string;
+    from?: string;
+    value?: unknown;
+}
+declare function toWire(resource: Pick<Resource, "apiVersion" | "kind">, object: object): Record<string, unknown>;
+interface Selector {
+    matches(labels: Readonly<Record<string, string | undefined>> | null | undefined): boolean;
+    toString(): string;
+}
+type SelectorInput = string | V1LabelSelector | Selector | null;
+declare function parseSelector(input: SelectorInput | undefined): Selector;
+interface CallOptions extends Abortable {
+    timeoutMs?: number | undefined;
+    maxRetries?: number | undefined;
+    urgent?: boolean | undefined;
+}
+interface GetOptions extends CallOptions {
+    subresource?: string | undefined;
+}
+interface Selection {
+    namespace?: string | undefined;
+    labelSelector?: SelectorInput | undefined;
+    fieldSelector?: string | Readonly<Record<string, string>> | undefined;
+}
+interface ListOptions extends Selection, CallOptions {
+    pageSize?: number | undefined;
+}
+interface ListResult<T> {
+    items: T[];
+    resourceVersion: string;
+}
+interface WriteOptions extends GetOptions {
+    dryRun?: boolean | undefined;
+    fieldManager?: string | undefined;
+    fieldValidation?: "Ignore" | "Warn" | "Strict" | undefined;
+}
+interface PatchOptions extends WriteOptions {
+    force?: boolean | undefined;
+}
+type Patch = {
+    type: "merge" | "strategic" | "apply";
+    body: object;
+} | {
+    type: "json";
+    body: readonly JsonPatchOperation[];
+};
+interface EvictOptions extends CallOptions {
+    dryRun?: boolean | undefined;
+    preconditions?: {
+        uid?: string | undefined;
+        resourceVersion?: string | undefined;
+    } | undefined;
+    gracePeriodSeconds?: number | undefined;
+}
+interface DeleteOptions extends EvictOptions {
+    propagationPolicy?: "Orphan" | "Background" | "Foreground" | undefined;
+}
+interface WatchOptions extends Selection, Abortable {
+    resourceVersion?: string | undefined;
+    idleTimeoutMs?: number | undefined;
+}
+type WatchEvent<T> = {
+    type: "ADDED" | "MODIFIED" | "DELETED";
+    object: T;
+} | {
+    type: "BOOKMARK";
+    resourceVersion: string;
+};
+interface RawRequest extends CallOptions {
+    method: HttpMethod;
+    path: string;
+    query?: Readonly<Record<string, string | number | boolean | undefined>> | undefined;
+    headers?: Readonly<Record<string, string>> | undefined;
+    body?: string | object | undefined;
+}
+interface RawResponse {
+    readonly status: number;
+    readonly headers: TransportResponse["headers"];
+    readonly text: string;
+    json(): unknown;
+}
+interface ObservedRequest {
+    readonly method: HttpMethod;
+    readonly host: string;
+    readonly path: string;
+    readonly query: URLSearchParams;
+    readonly body: string | undefined;
+    readonly response: {
+        readonly status: number;
+        readonly body: string;
+    } | undefined;
+    readonly requestSent: boolean;
+    readonly isRetry: boolean;
+    readonly durationMs: number;
+}
+interface KubeClient {
+    get(resource: Resource, key: ObjectKey, options: GetOptions & {
+        subresource: "scale";
+    }): Promise<V1Scale>;
+    get<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: GetOptions): Promise<T>;
+    list<T extends KubeObject>(resource: Resource<T>, options?: ListOptions): Promise<ListResult<T>>;
+    create<T extends KubeObject, Input = never>(resource: Resource<T> & {
+        readonly inputType?: Input;
+    }, object: NoInfer<T | Input>, options?: Omit<WriteOptions, "subresource">): Promise<T>;
+    update(resource: Resource, scale: V1Scale, options: WriteOptions & {
+        subresource: "scale";
+    }): Promise<V1Scale>;
+    update<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T>, options?: WriteOptions): Promise<T>;
+    updateStatus<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T>, options?: Omit<WriteOptions, "subresource">): Promise<T>;
+    patch(resource: Resource, key: ObjectKey, patch: Patch, options: PatchOptions & {
+        subresource: "scale";
+    }): Promise<V1Scale>;
+    patch<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, patch: Patch, options?: PatchOptions): Promise<T>;
+    delete<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: DeleteOptions): Promise<T | undefined>;
+    evict(key: ObjectKey, options?: EvictOptions): Promise<void>;
+    request(request: RawRequest): Promise<RawResponse>;
+    watch<T extends KubeObject>(resource: Resource<T>, options?: WatchOptions): AsyncIterable<WatchEvent<T>>;
+    resourceFor<T extends KubeObject = KubeObject>(type: {
+        apiVersion: string;
+        kind: string;
+    }, options?: CallOptions): Promise<Resource<T>>;
+    readonly observe?: ((observer: (request: ObservedRequest) => unknown) => () => void) | undefined;
+    close(): void;
+}
+type Reader = Pick<KubeClient, "get" | "list">;
+interface Scope$1 {
+    readonly signal: AbortSignal;
+    readonly timedOut: boolean;
+    close(reason?: unknown): void;
+}
+interface ScopeOptions$1 extends Abortable {
+    timeoutMs?: number | undefined;
+}
+declare function createScope$1({ signal, timeoutMs }?: ScopeOptions$1): Scope$1;
+declare class ConnectionError extends Error {
+    readonly code: string;
+    readonly requestSent: boolean;
+    constructor(message: string, details: {
+        code: string;
+        requestSent: boolean;
+        cause?: unknown;
+    });
+}
+interface Logger {
+    debug(fields: object, message: string): void;
+    info(fields: object, message: string): void;
+    warn(fields: object, message: string): void;
+    error(fields: object, message: string): void;
+}
+interface Writer {
+    write(text: string): unknown;
+}
+declare function getIfExists<T extends KubeObject>(client: Pick<KubeClient, "get">, resource: Resource<T>, { uid, ...key }: ObjectKey & {
+    uid?: string | undefined;
+}, { signal, timeoutMs, maxRetries }?: CallOptions): Promise<T | undefined>;
+declare function onAbort$1(signal: AbortSignal | undefined, callback: () => void): () => void;
+declare function startTimer$1(delayMs: number, callback: () => void): () => void;
+interface EditResult<T> {
+    object: T;
+    changed: boolean;
+}
+type Mutator<T> = (object: T) => unknown;
+declare function checkDuration$1(name: string, value: number | undefined): void;
+declare function checkCount$1(name: string, value: number | undefined, min?: number): void;
+declare function brandError$1(errorClass: abstract new (...args: never[]) => Error, name: string): void;
+declare function printable$1(text: string): string;
+declare function quote$1(value: unknown): string;
+declare function messageOf$1(error: unknown): string;
+declare class KubeError extends Error {
+    readonly code: number;
+    readonly reason: string;
+    readonly causes: readonly V1StatusCause[];
+    readonly details: V1StatusDetails;
+    readonly retryAfterMs: number | undefined;
+    readonly serverMessage: string;
+    constructor(status: V1Status & {
+        code: number;
+    }, { request, retryAfterMs }?: {
+        request?: string | undefined;
+        retryAfterMs?: number | undefined;
+    });
+}
+declare function asKubeError(error: unknown): KubeError | undefined;
+type Change<T> = {
+    type: "added";
+    object: T;
+    missed: boolean;
+} | {
+    type: "modified";
+    object: T;
+    previous: T;
+    missed: boolean;
+} | {
+    type: "deleted";
+    object: T;
+    missed: boolean;
+};
+interface ListWatchOptions<T> extends Omit<WatchOptions, "resourceVersion"> {
+    pageSize?: number | undefined;
+    backoff?: Omit<Backoff, "attempts"> | undefined;
+    transform?: ((object: T) => T) | undefined;
+    keepTrying?: boolean | undefined;
+}
+type ListWatchEvent<T> = Change<T> | {
+    type: "synced";
+    resourceVersion: string;
+} | {
+    type: "error";
+    error: KubeError | ConnectionError;
+    retryInMs: number;
+};
+declare function listWatch<T extends KubeObject>(client: Pick<KubeClient, "list" | "watch">, resource: Resource<T>, options?: ListWatchOptions<T>): AsyncGenerator<ListWatchEvent<T>, never>;
+declare function mapConcurrently<T, R>(items: readonly T[], map: (item: T, index: number) => R | Promise<R>, { concurrency, signal }: Abortable & {
     concurrency: number;
 }): Promise<R[]>;
 interface KubeConfigLike {
@@ -19,12 +314,12 @@ interface ClientOptions {
     maxConnections?: number | undefined;
     userAgent?: string | undefined;
     onWarning?: ((message: string) => void) | undefined;
-    logger?: L | undefined;
+    logger?: Logger | undefined;
 }
-declare function createClient(kubeConfig: KubeConfigLike, options?: ClientOptions): K;
-declare function createClientFromTransport(transport: T, clientOptions?: Omit<ClientOptions, "maxConnections">): K;
-declare function makeApiClient<Api>(client: Pick<K, "request">, ApiClass: new (configuration: Configuration) => Api): Promise<Api>;
-declare function fromWire<T extends a>(resource: R<T>, json: object): T;
+declare function createClient(kubeConfig: KubeConfigLike, options?: ClientOptions): KubeClient;
+declare function createClientFromTransport(transport: Transport, clientOptions?: Omit<ClientOptions, "maxConnections">): KubeClient;
+declare function makeApiClient<Api>(client: Pick<KubeClient, "request">, ApiClass: new (configuration: Configuration) => Api): Promise<Api>;
+declare function fromWire<T extends KubeObject>(resource: Resource<T>, json: object): T;
 declare const backoffDelay: typeof backoffDelay$1;
 declare const brandError: typeof brandError$1;
 declare const checkBackoff: typeof checkBackoff$1;
@@ -40,12 +335,12 @@ declare const startTimer: typeof startTimer$1;
 declare const untilAborted: typeof untilAborted$1;
 type Scope = Scope$1;
 type ScopeOptions = ScopeOptions$1;
-interface EditOptions extends A, Pick<W, "fieldManager" | "fieldValidation"> {
+interface EditOptions extends Abortable, Pick<WriteOptions, "fieldManager" | "fieldValidation"> {
     subresource?: "status" | undefined;
     timeoutMs?: number | undefined;
-    backoff?: B | undefined;
+    backoff?: Backoff | undefined;
 }
-declare function editObject<T extends a>(client: Pick<K, "get" | "patch">, resource: R<T>, objectOrKey: NoInfer<T> | O, mutator: M<T>, { signal, timeoutMs, backoff, subresource, fieldManager, fieldValidation }?: EditOptions): Promise<E<T>>;
+declare function editObject<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, objectOrKey: NoInfer<T> | ObjectKey, mutator: Mutator<T>, { signal, timeoutMs, backoff, subresource, fieldManager, fieldValidation }?: EditOptions): Promise<EditResult<T>>;
 declare function isNotFound(error: unknown): boolean;
 declare function isAlreadyExists(error: unknown): boolean;
 declare function isConflict(error: unknown): boolean;
@@ -61,42 +356,42 @@ interface LoadKubeConfigOptions {
     context?: string | undefined;
 }
 declare function loadKubeConfig(options?: LoadKubeConfigOptions): Promise<KubeConfig>;
-declare const ConfigMaps: R<V1ConfigMap>;
-declare const Events: R<CoreV1Event>;
-declare const LimitRanges: R<V1LimitRange>;
-declare const Namespaces: R<V1Namespace>;
-declare const Nodes: R<V1Node>;
-declare const PersistentVolumes: R<V1PersistentVolume>;
-declare const PersistentVolumeClaims: R<V1PersistentVolumeClaim>;
-declare const Pods: R<V1Pod>;
-declare const ReplicationControllers: R<V1ReplicationController>;
-declare const ResourceQuotas: R<V1ResourceQuota>;
-declare const Secrets: R<V1Secret>;
-declare const Services: R<V1Service>;
-declare const ServiceAccounts: R<V1ServiceAccount>;
-declare const MutatingWebhookConfigurations: R<V1MutatingWebhookConfiguration>;
-declare const ValidatingWebhookConfigurations: R<V1ValidatingWebhookConfiguration>;
-declare const CustomResourceDefinitions: R<V1CustomResourceDefinition>;
-declare const ControllerRevisions: R<V1ControllerRevision>;
-declare const DaemonSets: R<V1DaemonSet>;
-declare const Deployments: R<V1Deployment>;
-declare const ReplicaSets: R<V1ReplicaSet>;
-declare const StatefulSets: R<V1StatefulSet>;
-declare const HorizontalPodAutoscalers: R<V2HorizontalPodAutoscaler>;
-declare const CronJobs: R<V1CronJob>;
-declare const Jobs: R<V1Job>;
-declare const Leases: R<V1Lease>;
-declare const EndpointSlices: R<V1EndpointSlice>;
-declare const Ingresses: R<V1Ingress>;
-declare const NetworkPolicies: R<V1NetworkPolicy>;
-declare const PodDisruptionBudgets: R<V1PodDisruptionBudget>;
-declare const ClusterRoles: R<V1ClusterRole>;
-declare const ClusterRoleBindings: R<V1ClusterRoleBinding>;
-declare const Roles: R<V1Role>;
-declare const RoleBindings: R<V1RoleBinding>;
-declare const PriorityClasses: R<V1PriorityClass>;
-declare const StorageClasses: R<V1StorageClass>;
-declare const VolumeAttachments: R<V1VolumeAttachment>;
+declare const ConfigMaps: Resource<V1ConfigMap>;
+declare const Events: Resource<CoreV1Event>;
+declare const LimitRanges: Resource<V1LimitRange>;
+declare const Namespaces: Resource<V1Namespace>;
+declare const Nodes: Resource<V1Node>;
+declare const PersistentVolumes: Resource<V1PersistentVolume>;
+declare const PersistentVolumeClaims: Resource<V1PersistentVolumeClaim>;
+declare const Pods: Resource<V1Pod>;
+declare const ReplicationControllers: Resource<V1ReplicationController>;
+declare const ResourceQuotas: Resource<V1ResourceQuota>;
+declare const Secrets: Resource<V1Secret>;
+declare const Services: Resource<V1Service>;
+declare const ServiceAccounts: Resource<V1ServiceAccount>;
+declare const MutatingWebhookConfigurations: Resource<V1MutatingWebhookConfiguration>;
+declare const ValidatingWebhookConfigurations: Resource<V1ValidatingWebhookConfiguration>;
+declare const CustomResourceDefinitions: Resource<V1CustomResourceDefinition>;
+declare const ControllerRevisions: Resource<V1ControllerRevision>;
+declare const DaemonSets: Resource<V1DaemonSet>;
+declare const Deployments: Resource<V1Deployment>;
+declare const ReplicaSets: Resource<V1ReplicaSet>;
+declare const StatefulSets: Resource<V1StatefulSet>;
+declare const HorizontalPodAutoscalers: Resource<V2HorizontalPodAutoscaler>;
+declare const CronJobs: Resource<V1CronJob>;
+declare const Jobs: Resource<V1Job>;
+declare const Leases: Resource<V1Lease>;
+declare const EndpointSlices: Resource<V1EndpointSlice>;
+declare const Ingresses: Resource<V1Ingress>;
+declare const NetworkPolicies: Resource<V1NetworkPolicy>;
+declare const PodDisruptionBudgets: Resource<V1PodDisruptionBudget>;
+declare const ClusterRoles: Resource<V1ClusterRole>;
+declare const ClusterRoleBindings: Resource<V1ClusterRoleBinding>;
+declare const Roles: Resource<V1Role>;
+declare const RoleBindings: Resource<V1RoleBinding>;
+declare const PriorityClasses: Resource<V1PriorityClass>;
+declare const StorageClasses: Resource<V1StorageClass>;
+declare const VolumeAttachments: Resource<V1VolumeAttachment>;
 type Leaf = string | number | boolean | null | undefined | {
     toJSON(): unknown;
 } | ReadonlyMap<unknown, unknown> | ReadonlySet<unknown> | ((...args: never[]) => unknown);
@@ -132,6 +427,7 @@ export {
     ClusterRoleBindings,
     ClusterRoles,
     ConfigMaps,
+    ConnectionError,
     ControllerRevisions,
     CronJobs,
     CustomResourceDefinitions,
@@ -142,6 +438,7 @@ export {
     HorizontalPodAutoscalers,
     Ingresses,
     Jobs,
+    KubeError,
     Leases,
     LimitRanges,
     MutatingWebhookConfigurations,
@@ -166,6 +463,7 @@ export {
     StorageClasses,
     ValidatingWebhookConfigurations,
     VolumeAttachments,
+    asKubeError,
     backoffDelay,
     brandError,
     checkBackoff,
@@ -175,8 +473,14 @@ export {
     createClient,
     createClientFromTransport,
     createScope,
+    defineResource,
     editObject,
+    findCondition,
+    formatKey,
     fromWire,
+    getControllerOf,
+    getIfExists,
+    groupOf,
     hasCause,
     isAlreadyExists,
     isConflict,
@@ -190,24 +494,69 @@ export {
     isTooManyRequests,
     isTransient,
     isUnauthorized,
+    keyOf,
+    listWatch,
     loadKubeConfig,
     makeApiClient,
     mapConcurrently,
     messageOf,
+    metadataOf,
     onAbort,
+    parseSelector,
     printable,
     quote,
+    retry,
+    retryOnConflict,
+    sleep,
     startTimer,
     toMillis,
+    toWire,
     untilAborted
 };
 export type {
+    Abortable,
+    Backoff,
+    CallOptions,
+    Change,
     ClientOptions,
+    DeleteOptions,
     EditOptions,
+    EditResult,
     Editable,
+    EvictOptions,
+    GetOptions,
+    HttpMethod,
+    JsonPatchOperation,
+    KubeClient,
     KubeConfigLike,
+    KubeObject,
+    ListOptions,
+    ListResult,
+    ListWatchEvent,
+    ListWatchOptions,
     LoadKubeConfigOptions,
+    Logger,
+    Mutator,
+    ObjectKey,
+    ObservedRequest,
+    Patch,
+    PatchOptions,
     QuantityInput,
+    RawRequest,
+    RawResponse,
+    Reader,
+    Resource,
+    RetryOptions,
     Scope,
-    ScopeOptions
+    ScopeOptions,
+    Selection,
+    Selector,
+    SelectorInput,
+    Transport,
+    TransportRequest,
+    TransportResponse,
+    WatchEvent,
+    WatchOptions,
+    WriteOptions,
+    Writer
 };

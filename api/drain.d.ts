@@ -340,8 +340,9 @@ interface DrainStatus {
 }
 interface DrainStatusOptions extends Abortable {
     labelSelector?: Selection["labelSelector"];
+    runId?: string | undefined;
 }
-declare function getDrainStatus(client: Pick<KubeClient, "get" | "list">, { signal, labelSelector }?: DrainStatusOptions): Promise<DrainStatus>;
+declare function getDrainStatus(client: Pick<KubeClient, "get" | "list">, { signal, labelSelector, runId }?: DrainStatusOptions): Promise<DrainStatus>;
 interface Placement {
     result: "fits" | "tight" | "preempts" | "pinned" | "nowhere" | "unknown";
     reasons: string[];
@@ -363,6 +364,7 @@ interface PlannedWorkload {
     kind: string;
     namespace: string;
     name: string;
+    pods: string[];
     outage: boolean;
     stranded: number;
 }

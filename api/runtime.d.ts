@@ -204,6 +204,9 @@ declare function createController<T extends KubeObject, Watched extends KubeObje
 declare function createController<T extends KubeObject, Watched extends KubeObject[], Children extends KubeObject[]>(cache: Pick<InformerCache, "informerFor">, options: ControllerDefinition<T, Watched, Children>, metrics?: {
     registry?: Registry | undefined;
 }): Controller;
+declare function toReferrers<T extends KubeObject>(informer: Informer<T>, namesOf: (referrer: Frozen<T>) => string | readonly (string | undefined)[] | undefined): (object: {
+    metadata?: Partial<ObjectKey> | undefined;
+}) => ObjectKey[];
 type LeaseClient = Pick<KubeClient, "get" | "create" | "update">;
 interface LeaderElectionOptions {
     namespace: string;
@@ -336,6 +339,7 @@ export {
     LeaderElector,
     LeadershipLostError,
     Manager,
+    Registry,
     TerminalError,
     WorkQueue,
     addFinalizer,
@@ -353,6 +357,7 @@ export {
     removeFinalizer,
     setCondition,
     toOwner,
+    toReferrers,
     withFinalizer
 };
 export type {

@@ -81,6 +81,13 @@ declare class WebhookServer {
     validate<T extends KubeObject>(resource: Resource<T>, validator: Validator<NoInfer<T>>, options?: ValidateOptions): void;
     mutate<T extends KubeObject>(resource: Resource<T>, mutator: AdmissionMutator<NoInfer<T>>, options?: MutateOptions): void;
     convert<R extends Resource>(resource: R, converters: NoInfer<Converters<R>>): void;
+    setupWithManager(manager: {
+        registry: MetricsRegistry;
+        add(server: Pick<WebhookServer, "run">, options: {
+            needsLeadership: false;
+        }): void;
+        addReadyCheck(name: string, check: () => boolean): void;
+    }): void;
     manifests(): (V1MutatingWebhookConfiguration | V1ValidatingWebhookConfiguration)[];
     run({ signal, cancel }?: Abortable & {
         cancel?: AbortSignal | undefined;

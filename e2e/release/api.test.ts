@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises';
+import { cp, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build } from 'tsup';
 import ts from 'typescript';
@@ -12,14 +12,22 @@ const project = useUnpackedProject();
 
 async function packedDeclarations(name) {
   const { folder, file } = entryPointOf(name);
-  const path = join(project.folder, 'node_modules/@keelson', folder, 'dist', `${file}.d.ts`);
-  const text = await readFile(path, 'utf8');
+  const dist = join(project.folder, 'node_modules/@keelson', folder, 'dist');
+  const text = await readFile(join(dist, `${file}.d.ts`), 'utf8');
   if (!RELATIVE_IMPORT.test(text)) return text;
   // Entry points of one package share a file with a generated name. A snapshot must stand alone.
+  // The bundler inlines nothing from under node_modules, so it gets a copy.
+  const copy = join(project.folder, 'declarations', name);
+  await cp(dist, copy, { recursive: true });
   const outDir = join(project.folder, 'snapshots');
   const tsconfig = join(ROOT, 'tsconfig.json');
   const options = { config: false, silent: true, external: [/^[^./]/], outDir, tsconfig };
-  await build({ ...options, entry: { [name]: path }, format: 'esm', dts: { only: true } });
+  await build({
+    ...options,
+    entry: { [name]: join(copy, `${file}.d.ts`) },
+    format: 'esm',
+    dts: { only: true },
+  });
   return readFile(join(outDir, `${name}.d.ts`), 'utf8');
 }
 
