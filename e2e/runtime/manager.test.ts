@@ -246,7 +246,7 @@ describe.concurrent('a manager', () => {
     const running = start(manager, context);
     const signal = await started.promise;
     expect(await running.stop().catch(({ message }) => message)).toEqual(outcome);
-    expect(signal.reason.message).toContain('100 ms of grace');
+    expect(signal.reason.message).toContain('grace period of 100 ms');
   });
 
   it('counts the requests of its client', async (context) => {
