@@ -38,8 +38,8 @@ describe.each([builtIn, custom])('a paged list in the layout %o', (layout) => {
     ]);
   });
 
-  it('is refused if a page has no items', async () => {
-    const client = pagedClient((metadata) => layout(metadata, undefined));
+  it('is refused if the items of a page are not a list', async () => {
+    const client = pagedClient((metadata) => layout(metadata, {}));
     await expect(client.list(Pods)).rejects.toMatchObject({ code: 'EBADREPLY' });
   });
 });

@@ -2,7 +2,7 @@ import { KubeError } from '@keelson/core';
 import { expect, test } from 'vitest';
 import { sampleHvpa } from '../sample.test-support.ts';
 import { createChild } from './create-child.ts';
-import { VPA_KIND } from './vpa-kind.ts';
+import { VPA } from './vpa-kind.ts';
 
 test('tries 100 different names, and then says that all are taken', async () => {
   const names = new Set();
@@ -14,6 +14,6 @@ test('tries 100 different names, and then says that all are taken', async () => 
     get: async (_resource, metadata) => ({ metadata }),
   };
   const hvpa = { ...sampleHvpa(), metadata: { namespace: 'shop', name: 'web', uid: 'uid' } };
-  await expect(createChild(VPA_KIND, hvpa, { client })).rejects.toThrow('All 100 names');
+  await expect(createChild(VPA, hvpa, { client })).rejects.toThrow('All 100 names');
   expect(names.size).toBe(100);
 });
