@@ -1,6 +1,7 @@
 import { DaemonSets, Nodes, StatefulSets } from '@keelson/core';
 import { describe, it } from 'vitest';
 import { useStages } from '../drain/stage.ts';
+import { startEvictionWebhook } from '../support/eviction-webhook.ts';
 import { until } from '../support/until.ts';
 import { commandFor, commandWithRulesOf } from './command.ts';
 
@@ -42,17 +43,35 @@ describe.concurrent('keelson drain', () => {
     expect((await stage.listPods()).map((pod) => pod.spec.nodeName)).toEqual([second]);
   });
 
-  it('tells blocked from interrupted, and rolls back on Ctrl-C', async ({ expect }) => {
+  it.for(['SIGINT', 'SIGHUP'])('tells blocked from interrupted, and rolls back on %s', async (signal, { expect }) => {
     const stage = await createStage();
     await stage.addBlockedPod('db');
     const running = keelson.spawn('drain', stage.node, '--force', '--rollback');
     await until(() => running.stdout.includes('blocked'));
-    running.kill('SIGINT');
+    running.kill(signal);
     expect((await running).code).toBe(130);
     expect((await stage.getNode()).spec.unschedulable).toBeUndefined();
     expect(await cli(stage.node, '--force', '--timeout=10s')).toMatchObject({
       code: 3,
       stderr: expect.stringContaining(`budget ${stage.namespace}/db`),
+    });
+  });
+
+  it('hears from an eviction webhook with --check-evictions, and bypasses it with --delete-after', async (context) => {
+    const { expect } = context;
+    const stage = await createStage();
+    await stage.addPod('db');
+    const denial = { code: 403, message: 'ask the database team' };
+    const webhook = await startEvictionWebhook(env.client, stage.key('db'), () => denial);
+    context.onTestFinished(webhook.stop);
+    expect((await cli(stage.node, '--force', '--plan')).code).toBe(0);
+    expect(await cli(stage.node, '--force', '--plan', '--check-evictions', '-o', 'json')).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining(denial.message),
+    });
+    expect(await cli(stage.node, '--force', '--delete-after=1s', '-o', 'json')).toMatchObject({
+      code: 0,
+      json: { nodes: [{ report: { pods: [{ name: 'db', state: 'deleted' }] } }] },
     });
   });
 

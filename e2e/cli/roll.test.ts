@@ -43,7 +43,7 @@ describe.concurrent('keelson roll', () => {
     const second = await pool.addNode('b');
     const { code, json, stderr } = await pool.roll(
       'one',
-      `${pool.log}; echo "$KEELSON_RUN $KUBECONFIG"`,
+      `${pool.log}; echo "$KEELSON_RUN $KEELSON_CONTEXT $KUBECONFIG"`,
       '-o',
       'json',
     );
@@ -57,7 +57,7 @@ describe.concurrent('keelson roll', () => {
     });
     expect(json.nodes[0].report.pods).toMatchObject([{ state: 'skipped' }, { surged: true }]);
     expect(stderr).toMatch(/^Context .*, server https:.*\nPlan: roll 2 nodes/);
-    expect(stderr).toContain(`${second} | one ${keelson.kubeconfigPath}\n`);
+    expect(stderr).toContain(`${second} | one ${json.context} ${keelson.kubeconfigPath}\n`);
     expect([await pool.isCordoned(), await pool.isCordoned(second), await pool.holder()]).toEqual([
       false,
       false,
@@ -136,6 +136,8 @@ describe.concurrent('keelson roll', () => {
       stdout: expect.stringMatching(/1 blocked[^]*Fix: /),
     });
     expect([await pool.getNode(), await pool.logged()]).toEqual([before, []]);
+    expect((await pool.roll('one', pool.log, '--force', '--allow-blocked', '--timeout=5s')).code).toBe(3);
+    expect(await pool.logged()).toEqual([pool.node]);
   });
 
   it('waits for a pod that must not be disrupted', async (context) => {

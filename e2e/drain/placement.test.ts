@@ -53,11 +53,11 @@ describe.concurrent('planDrains', () => {
     expect(plan).toMatchObject({ verdict: 'ready', warnings: [], nodes: [{ placementChecked: true }, {}] });
     expect(resultsOf(plan)).toEqual(['pinned', 'fits', 'nowhere', 'nowhere']);
     expect(plan.nodes[1].pods[0].placement.reasons).toContain('1 node: insufficient cpu');
-    const onePodOf = (name) => [expect.stringContaining(`${stage.namespace}/${name}-`)];
+    const podsOf = (name, count = 1) => Array(count).fill(expect.stringContaining(`${stage.namespace}/${name}-`));
     expect(plan.workloads).toEqual([
-      { kind: 'StatefulSet', ...stage.key('db'), pods: onePodOf('db'), outage: true, stranded: 1 },
-      { kind: 'Deployment', ...stage.key('huge'), pods: onePodOf('huge'), outage: true, stranded: 1 },
-      { kind: 'Deployment', ...stage.key('web'), pods: onePodOf('web'), outage: true, stranded: 1 },
+      { kind: 'StatefulSet', ...stage.key('db'), pods: podsOf('db'), outage: true, stranded: 1 },
+      { kind: 'Deployment', ...stage.key('huge'), pods: podsOf('huge'), outage: true, stranded: 1 },
+      { kind: 'Deployment', ...stage.key('web'), pods: podsOf('web', 2), outage: true, stranded: 1 },
     ]);
     expect(JSON.parse(JSON.stringify(plan))).toEqual(plan);
     expect(writesThrough(proxy)).toEqual([]);
@@ -247,7 +247,7 @@ describe.concurrent('planDrains', () => {
       const plan = await planDrains(client, [stage.node]);
       return [plan.verdict, ...resultsOf(plan), plan.workloads[0].outage, ...plan.warnings];
     };
-    const naming = (right) => expect.stringContaining(`right to list ${right},`);
+    const naming = (right) => expect.stringContaining(`permission to list ${right},`);
     expect(
       await Promise.all(['nothing', 'nodes', 'replicasets', 'poddisruptionbudgets'].map(planWithout)),
     ).toEqual([

@@ -222,7 +222,7 @@ describe('the children of an Hvpa', () => {
     expect([...(await shop.list(Hpas)), ...(await shop.list(Vpas))]).toMatchObject(before);
   });
 
-  test('a stale cache creates no second child', async (context) => {
+  test('a late watch causes no second create', async (context) => {
     const shop = await Shop.open(env.client);
     await shop.createTarget();
     const proxy = await proxyFor(env, context);
@@ -232,11 +232,11 @@ describe('the children of an Hvpa', () => {
     await expect.poll(shop.status).toHaveProperty('targetSelector');
     await shop.edit({ spec: { vpa: { scaleUp: { updatePolicy: { updateMode: 'Off' } } } } });
     await expect.poll(shop.status).toMatchObject({ vpaScaleUpUpdatePolicy: { updateMode: 'Off' } });
-    expect(proxy.requests.filter(({ status }) => status === 201)).toHaveLength(2);
-    expect(proxy.requests.some(({ method, status }) => method === 'POST' && status === 409)).toBe(true);
+    const creates = proxy.requests.filter(({ method, path }) => method === 'POST' && path.includes('podautoscalers'));
+    expect(creates.map(({ status }) => status)).toEqual([201, 201]);
   });
 
-  test('nor do ten reconcilers at once', async (context) => {
+  test('ten reconcilers at once create no second child', async (context) => {
     const { shop } = await openShop();
     const proxy = await proxyFor(env, context);
     const hold = proxy.hold({ method: 'POST' });

@@ -7,7 +7,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { commandFor } from '../cli/command.ts';
 import { isReady } from '../drain/stage.ts';
 import { useTestEnv } from '../support/test-env.ts';
-import { startEvictionWebhook } from './eviction-webhook.ts';
+import { startBrokerOperator } from './broker-operator.ts';
 import { startObserver } from './observer.ts';
 import { createWorkloads, NODES, WORKLOADS, ZONE } from './world.ts';
 
@@ -41,7 +41,7 @@ it(
     });
     onTestFinished(() => sim.stop());
     await createWorkloads(env.client);
-    const webhook = await startEvictionWebhook(env.client);
+    const webhook = await startBrokerOperator(env.client);
     onTestFinished(webhook.stop);
     const observer = await startObserver(env.client);
     onTestFinished(observer.stop);

@@ -55,6 +55,7 @@ describe.concurrent('Informer', () => {
     await putValue(env.client, namespace, 'owner', 'y');
     await context.expect.poll(() => namesOf(informer.byIndex('value', 'y'))).toEqual(['owner']);
     expect(informer.byIndex('value', 'x')).toEqual([]);
+    expect(['x', 'y'].map((value) => informer.countByIndex('value', value))).toEqual([0, 1]);
   });
 
   it('freezes objects, drops managedFields, and keeps identity through a transform', async (context) => {

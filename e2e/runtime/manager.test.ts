@@ -274,6 +274,14 @@ describe.concurrent('a manager', () => {
     ]);
   });
 
+  it('gives up on a cache that does not load within syncTimeoutMs', async (context) => {
+    const proxy = await proxyFor(env, context);
+    proxy.hold({ path: '/configmaps' });
+    const { manager } = await setUp([], { client: proxy.client, syncTimeoutMs: 100 });
+    manager.addController({ name: 'held', for: ConfigMaps, reconcile() {} });
+    await expect(start(manager, context).done).rejects.toThrow(/100 ms/);
+  });
+
   it('names a missing permission', async (context) => {
     const { manager } = await setUp([], { client: (await env.createUser()).client });
     manager.addController({ name: 'denied', for: ConfigMaps, reconcile() {} });

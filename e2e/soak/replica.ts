@@ -92,13 +92,16 @@ export class Replica {
     const samples: Sample[] = [];
     this.lives.push(samples);
     let output = '';
+    const lastRequest = this.proxy.requests.at(-1);
     for (const stream of [child.stdout, child.stderr])
       stream?.on('data', (text: Buffer) => (output = (output + text.toString()).slice(-4000)));
     child.on('message', (message) => {
-      if (typeof message === 'number')
-        samples.push({ heapMb: message, sockets: this.proxy.connections.open });
       // The process may have been killed by the time of the answer.
-      else void answer?.(message).then((reply) => reply === undefined || child.send(reply, () => {}));
+      if (typeof message !== 'number')
+        void answer?.(message).then((reply) => reply === undefined || child.send(reply, () => {}));
+      // Until its first request it is still loading modules, which would pass for a leak.
+      else if (this.proxy.requests.at(-1) !== lastRequest)
+        samples.push({ heapMb: message, sockets: this.proxy.connections.open });
     });
     child.on('close', (_code, signal) => {
       this.#child = undefined;

@@ -78,6 +78,19 @@ describe.concurrent('a validator', () => {
     expect(kept.aborted).toBe(true);
   });
 
+  it('sees only its subresource, and only what meets its conditions', async (context) => {
+    const { start, create, Databases } = await createStage(env, context);
+    const matchConditions = [{ name: 'large', expression: 'object.spec.replicas > 1' }];
+    await start((server) =>
+      server.validate(Databases, () => ['frozen'], { subresource: 'status', operations: ['UPDATE'], matchConditions }),
+    );
+    const setPhase = (object) => merge(Databases, object, { status: { phase: 'Up' } }, { subresource: 'status' });
+    const [small, large] = [await create(), await create({ replicas: 2 })];
+    await merge(Databases, large, { spec: { replicas: 3 } });
+    await setPhase(small);
+    await context.expect(setPhase(large)).rejects.toThrow('frozen');
+  });
+
   it("keeps a Secret's values out of logs and errors", async (context) => {
     const { expect } = context;
     const { start, namespace, here, lines } = await createStage(env, context);
@@ -115,6 +128,17 @@ describe.concurrent('a mutator', () => {
     });
     await expect(create({ replicas: 12 })).rejects.toThrow('unlucky');
     await expect(create({ tier: 'copy' })).rejects.toThrow('Edit the draft itself');
+  });
+
+  it('is called again after a later mutator, on request', async (context) => {
+    const { start, create, Databases } = await createStage(env, context);
+    await start((server) => {
+      const copyTierTo = (field) => ({ spec }) => void (spec[field] = spec.tier ?? 'none');
+      server.mutate(Databases, copyTierTo('once'), { name: 'a' });
+      server.mutate(Databases, copyTierTo('again'), { name: 'b', reinvocationPolicy: 'IfNeeded' });
+      server.mutate(Databases, ({ spec }) => void (spec.tier = 'gold'), { name: 'c' });
+    });
+    context.expect((await create()).spec).toMatchObject({ once: 'none', again: 'gold' });
   });
 
   it("gets a built-in kind in client-node's shape", async (context) => {

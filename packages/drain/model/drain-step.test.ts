@@ -40,6 +40,23 @@ describe('from one step to the next', () => {
     expect(cluster.node.metadata.annotations).not.toHaveProperty([CHECKPOINT]);
   });
 
+  it.each([
+    ['before it has read the node leaves the surge', 0, true],
+    ['later rolls the surge back', 1000, false],
+  ])('a step that is aborted %s', async (_title, afterMs, staysOut) => {
+    const { cluster, client } = setUp();
+    cluster.startMs = Infinity;
+    cluster.addDeployment('web', [NODE]);
+    await takeSteps(client, { surge: true }, 1);
+    const stop = new AbortController();
+    const step = drainStep(client, NODE, { surge: true, signal: stop.signal });
+    const abort = () => stop.abort(new Error('stop'));
+    if (afterMs > 0) setTimeout(abort, afterMs);
+    else abort();
+    await expect(settle(step)).rejects.toThrow('stop');
+    expect(cluster.podsHere().map(isOut)).toEqual([staysOut]);
+  });
+
   it('maxPerWorkload holds', async () => {
     const { cluster, client } = setUp();
     cluster.startMs = 7000;

@@ -80,7 +80,12 @@ export class WebhookServer {
     return this.#listener.port;
   }
 
-  /** Adds a validating webhook. The request is denied if `validator` returns problems, throws or runs out of time. */
+  /**
+   * Adds a validating webhook. The request is denied if `validator` returns problems, throws or runs out of time.
+   *
+   * @example
+   * server.validate(Databases, ({ spec }) => (spec.replicas % 2 ? [] : ['spec.replicas must be odd']));
+   */
   validate<T extends KubeObject>(
     resource: Resource<T>,
     validator: Validator<NoInfer<T>>,
@@ -89,7 +94,14 @@ export class WebhookServer {
     this.#addHook(createHook('validate', resource, validator, options));
   }
 
-  /** Adds a mutating webhook. The patch holds only what `mutator` changed, so fields that it does not know stay. */
+  /**
+   * Adds a mutating webhook. The patch holds only what `mutator` changed, so fields that it does not know stay.
+   *
+   * @example
+   * server.mutate(Databases, ({ spec }) => {
+   *   spec.tier ??= 'standard';
+   * });
+   */
   mutate<T extends KubeObject>(
     resource: Resource<T>,
     mutator: AdmissionMutator<NoInfer<T>>,
@@ -98,7 +110,17 @@ export class WebhookServer {
     this.#addHook(createHook('mutate', resource, mutator, options));
   }
 
-  /** Converts between the versions of a custom resource, through `resource`, which is the storage version. */
+  /**
+   * Converts between the versions of a custom resource, through `resource`, which is the storage version.
+   *
+   * @example
+   * server.convert(Databases, {
+   *   v1alpha1: {
+   *     toStorage: ({ spec }) => ({ spec: { replicas: spec.size } }),
+   *     fromStorage: ({ spec }) => ({ spec: { size: spec.replicas } }),
+   *   },
+   * });
+   */
   convert<R extends Resource>(resource: R, converters: NoInfer<Converters<R>>): void {
     this.#checkNotStarted();
     this.#conversion.add(resource, converters);

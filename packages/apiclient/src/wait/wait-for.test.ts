@@ -42,7 +42,7 @@ test.for<[object, boolean]>([
   ).toBe(passes);
 });
 
-test('a replacement counts as the deletion of its forerunner', () => {
+test('a replacement counts as the deletion of the object that it replaces', () => {
   const objects = [undefined, { metadata: { uid: 'new' } }, { metadata: { uid: 'old' } }];
   expect(objects.map(isDeletedOrReplaced('old'))).toEqual([true, true, false]);
 });

@@ -55,7 +55,13 @@ export async function createOrMutate<T extends KubeObject, Input extends object 
   return createOrRevise(client, resource, object, revise, options);
 }
 
-/** Creates the object unless it exists. It reads first, so an existing object needs no right to create. */
+/**
+ * Creates the object unless it exists. It reads first, so an existing object needs no right to create.
+ *
+ * @example
+ * const metadata = { namespace: 'shop', name: 'db' };
+ * await createOrRetain(client, Secrets, { metadata, stringData: { password: randomUUID() } });
+ */
 export async function createOrRetain<T extends KubeObject, Input extends object = never>(
   client: Pick<KubeClient, 'get' | 'create'>,
   resource: Resource<T> & { readonly inputType?: Input },

@@ -46,6 +46,11 @@ export const HOSTNAME_LABEL = 'kubernetes.io/hostname';
 /**
  * Lets `patchFn` edit the node's metadata and spec, and sends only the difference, guarded by the version that was
  * read. It keeps trying while `patchNodeOnce` is not done, and then rejects with a `WaitTimeoutError` that says why.
+ *
+ * @example
+ * await patchNode(client, 'worker-1', (node) => {
+ *   node.metadata = { ...node.metadata, labels: { ...node.metadata?.labels, pool: 'web' } };
+ * });
  */
 export async function patchNode(
   client: NodeClient,

@@ -90,7 +90,7 @@ export const KUBECTL_DRAIN: Flag[] = [
     'Give up on pods that terminate for longer',
     values.seconds,
   ),
-  flag('--disable-eviction', 'Delete pods, bypassing their budgets'),
+  flag('--disable-eviction', 'Delete pods, bypassing budgets and eviction webhooks'),
   flag('--dry-run <MODE>', 'client or server: the same as --plan', values.dryRun),
   flag('--chunk-size <N>', 'Accepted and ignored'),
 ];
@@ -118,7 +118,7 @@ export const DRAINING: Flag[] = [
     values.oneOf(['wait', 'refuse', 'ignore']),
   ),
   flag('--delete-memory-emptydir-data', 'Evict pods whose emptyDir volumes are all in memory'),
-  flag('--delete-after <DURATION>', 'Bypass budgets this long after the first start', values.duration),
+  flag('--delete-after <DURATION>', 'Bypass budgets and eviction webhooks this long after the first start', values.duration),
   flag('--abandon-unreachable', 'Do not wait for the pods of an unreachable node'),
   flag('--skip-unreachable', 'Leave unreachable nodes alone'),
   flag('--rollback', 'Uncordon again if a drain fails or is interrupted'),

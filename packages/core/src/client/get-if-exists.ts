@@ -3,7 +3,12 @@ import type { KubeObject, ObjectKey } from '../objects/kube-object.ts';
 import type { Resource } from '../objects/resource.ts';
 import type { CallOptions, KubeClient } from './kube-client.ts';
 
-/** The object, or `undefined` if it is gone or, where the key has a `uid`, another one has taken its name. */
+/**
+ * The object, or `undefined` if it is gone or, where the key has a `uid`, another one has taken its name.
+ *
+ * @example
+ * const secret = await getIfExists(client, Secrets, { namespace: 'shop', name: 'db' });
+ */
 export async function getIfExists<T extends KubeObject>(
   client: Pick<KubeClient, 'get'>,
   resource: Resource<T>,

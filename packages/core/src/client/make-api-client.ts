@@ -12,6 +12,10 @@ const PLACEHOLDER_ORIGIN = 'https://keelson.invalid';
  * One of client-node's API classes (`CoreV1Api`, `KubernetesObjectApi`, ...) on our client: pooled, with deadlines,
  * path checks and dry run. Its serializer is still client-node's, which drops fields that its models lack.
  * This call loads client-node.
+ *
+ * @example
+ * const core = await makeApiClient(client, CoreV1Api);
+ * const { items } = await core.listNode();
  */
 export async function makeApiClient<Api>(
   client: Pick<KubeClient, 'request'>,

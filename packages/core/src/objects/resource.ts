@@ -22,6 +22,14 @@ const API_VERSION = /^([a-z0-9]([a-z0-9.-]*[a-z0-9])?\/)?[a-z0-9][a-z0-9-]*$/;
 /**
  * Describes a kind. A built-in kind gets its model's codec. Of a custom resource only `metadata` is converted,
  * so declare its other times as strings.
+ *
+ * @example
+ * const Certificates = defineResource({
+ *   apiVersion: 'cert-manager.io/v1',
+ *   kind: 'Certificate',
+ *   plural: 'certificates',
+ *   namespaced: true,
+ * });
  */
 export function defineResource<T extends KubeObject = KubeObject>(
   definition: Omit<Resource, 'objectType' | 'metadataOnly'>,

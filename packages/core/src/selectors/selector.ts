@@ -20,6 +20,9 @@ const NOTHING: Selector = Object.freeze({ matches: () => false, toString: () => 
 /**
  * Parses a label selector with the server's rules; an absent one matches nothing. Throws a `TypeError` for a bad
  * one, for text over 65,536 characters and for an object with over 10,000 keys and values.
+ *
+ * @example
+ * parseSelector('tier in (web, api), !canary').matches({ tier: 'web' }); // true
  */
 export function parseSelector(input: SelectorInput | undefined): Selector {
   if (input === null || input === undefined) return NOTHING;

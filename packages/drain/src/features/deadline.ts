@@ -18,12 +18,12 @@ export const deadline: Feature = {
         ? ({
             action: 'delete',
             verdict: 'slow',
-            message: 'it is deleted at the deadline, bypassing its budget',
+            message: 'it is deleted at the deadline, bypassing budgets and eviction webhooks',
           } as const)
         : ({
             action: 'delete',
             verdict: 'ready',
-            message: 'it is deleted, bypassing its budget',
+            message: 'it is deleted, bypassing budgets and eviction webhooks',
           } as const);
     return {
       afterBudgets: (_pod, isBlocked) => (isBlocked || deleteAfterMs === 0 ? { instead } : undefined),

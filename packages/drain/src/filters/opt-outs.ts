@@ -25,6 +25,9 @@ interface OptOut {
 /**
  * Honours `karpenter.sh/do-not-disrupt`: `"true"`, or a duration such as `"30m"` from the pod's start.
  * As in Karpenter, other values are ignored.
+ *
+ * @example
+ * await drainNode(client, 'worker-1', { filters: [doNotDisruptFilter()] });
  */
 export function doNotDisruptFilter(options: OptOutOptions = {}): PodFilter {
   const protectsUntil = (value: string, pod: V1Pod): number => {

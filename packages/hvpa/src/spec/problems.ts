@@ -22,7 +22,7 @@ export class Problems {
 
   checkInteger(path: string, value: number | undefined, min: number, max: number = Infinity): void {
     if (value !== undefined && Number.isInteger(value) && value >= min && value <= max) return;
-    const range = max === Infinity ? `from ${min} up` : `from ${min} to ${max}`;
+    const range = max === Infinity ? `of at least ${min}` : `from ${min} to ${max}`;
     this.add(path, `must be an integer ${range}, but is ${value === undefined ? 'not set' : quote(value)}`);
   }
 }

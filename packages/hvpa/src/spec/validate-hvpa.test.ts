@@ -39,7 +39,7 @@ test.each([
   ['spec.hpa.scaleDown.updatePolicy.updateMode', '', 'must be Auto, Off or MaintenanceWindow'],
   ['spec.vpa.scaleUp.stabilizationDuration', '1d', 'must be a duration'],
   ['spec.hpa.scaleUp.minChange.cpu.value', 'much', '"much"'],
-  ['spec.vpa.scaleDown.minChange.memory.percentage', -1, 'from 0 up'],
+  ['spec.vpa.scaleDown.minChange.memory.percentage', -1, 'of at least 0'],
   ['spec.vpa.limitsRequestsGapScaleParams.memory.value', '1GB', '"1GB"'],
 ])('names %s (case %#)', (path, value, problem) => {
   const problems = validateHvpa(sampleHvpa({ [path]: value }));
