@@ -43,19 +43,22 @@ describe.concurrent('keelson drain', () => {
     expect((await stage.listPods()).map((pod) => pod.spec.nodeName)).toEqual([second]);
   });
 
-  it.for(['SIGINT', 'SIGHUP'])('tells blocked from interrupted, and rolls back on %s', async (signal, { expect }) => {
-    const stage = await createStage();
-    await stage.addBlockedPod('db');
-    const running = keelson.spawn('drain', stage.node, '--force', '--rollback');
-    await until(() => running.stdout.includes('blocked'));
-    running.kill(signal);
-    expect((await running).code).toBe(130);
-    expect((await stage.getNode()).spec.unschedulable).toBeUndefined();
-    expect(await cli(stage.node, '--force', '--timeout=10s')).toMatchObject({
-      code: 3,
-      stderr: expect.stringContaining(`budget ${stage.namespace}/db`),
-    });
-  });
+  it.for(['SIGINT', 'SIGHUP'])(
+    'tells blocked from interrupted, and rolls back on %s',
+    async (signal, { expect }) => {
+      const stage = await createStage();
+      await stage.addBlockedPod('db');
+      const running = keelson.spawn('drain', stage.node, '--force', '--rollback');
+      await until(() => running.stdout.includes('blocked'));
+      running.kill(signal);
+      expect((await running).code).toBe(130);
+      expect((await stage.getNode()).spec.unschedulable).toBeUndefined();
+      expect(await cli(stage.node, '--force', '--timeout=10s')).toMatchObject({
+        code: 3,
+        stderr: expect.stringContaining(`budget ${stage.namespace}/db`),
+      });
+    },
+  );
 
   it('hears from an eviction webhook with --check-evictions, and bypasses it with --delete-after', async (context) => {
     const { expect } = context;

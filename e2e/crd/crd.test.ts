@@ -99,12 +99,16 @@ describe('an installed CRD', () => {
     const versions = { v1: { spec, selectableFields: ['.spec.engine'] } };
     const Shards = defineCustomResource({ group: 'example.com', kind: 'Shard', plural: 'shards', versions });
     await installCrd(env.client, Shards);
-    for (const engine of ['mysql', 'postgres']) await env.client.create(Shards, { metadata, spec: { engine } });
+    for (const engine of ['mysql', 'postgres'])
+      await env.client.create(Shards, { metadata, spec: { engine } });
     const listed = env.client.list(Shards, { fieldSelector: { 'spec.engine': 'mysql' } });
     const { serverVersion } = JSON.parse(await kubectl('version', '-o', 'json'));
-    expect(await listed.then(({ items }) => items.map((shard) => shard.spec.engine), ({ code }) => code)).toEqual(
-      serverVersion.minor === '30' ? 400 : ['mysql'],
-    );
+    expect(
+      await listed.then(
+        ({ items }) => items.map((shard) => shard.spec.engine),
+        ({ code }) => code,
+      ),
+    ).toEqual(serverVersion.minor === '30' ? 400 : ['mysql']);
   });
 
   it('enforces rules and list keys', async () => {

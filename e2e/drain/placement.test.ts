@@ -53,7 +53,8 @@ describe.concurrent('planDrains', () => {
     expect(plan).toMatchObject({ verdict: 'ready', warnings: [], nodes: [{ placementChecked: true }, {}] });
     expect(resultsOf(plan)).toEqual(['pinned', 'fits', 'nowhere', 'nowhere']);
     expect(plan.nodes[1].pods[0].placement.reasons).toContain('1 node: insufficient cpu');
-    const podsOf = (name, count = 1) => Array(count).fill(expect.stringContaining(`${stage.namespace}/${name}-`));
+    const podsOf = (name, count = 1) =>
+      Array(count).fill(expect.stringContaining(`${stage.namespace}/${name}-`));
     expect(plan.workloads).toEqual([
       { kind: 'StatefulSet', ...stage.key('db'), pods: podsOf('db'), outage: true, stranded: 1 },
       { kind: 'Deployment', ...stage.key('huge'), pods: podsOf('huge'), outage: true, stranded: 1 },

@@ -232,7 +232,9 @@ describe('the children of an Hvpa', () => {
     await expect.poll(shop.status).toHaveProperty('targetSelector');
     await shop.edit({ spec: { vpa: { scaleUp: { updatePolicy: { updateMode: 'Off' } } } } });
     await expect.poll(shop.status).toMatchObject({ vpaScaleUpUpdatePolicy: { updateMode: 'Off' } });
-    const creates = proxy.requests.filter(({ method, path }) => method === 'POST' && path.includes('podautoscalers'));
+    const creates = proxy.requests.filter(
+      ({ method, path }) => method === 'POST' && path.includes('podautoscalers'),
+    );
     expect(creates.map(({ status }) => status)).toEqual([201, 201]);
   });
 

@@ -14,7 +14,9 @@ export async function startEvictionWebhook(client, guardedPod, review) {
     const { apiVersion, kind, request: admission } = await json(request);
     const status = await review(admission);
     reply.setHeader('content-type', 'application/json');
-    reply.end(JSON.stringify({ apiVersion, kind, response: { uid: admission.uid, allowed: !status, status } }));
+    reply.end(
+      JSON.stringify({ apiVersion, kind, response: { uid: admission.uid, allowed: !status, status } }),
+    );
   }
 
   const { namespace } = guardedPod;

@@ -82,9 +82,14 @@ describe.concurrent('a validator', () => {
     const { start, create, Databases } = await createStage(env, context);
     const matchConditions = [{ name: 'large', expression: 'object.spec.replicas > 1' }];
     await start((server) =>
-      server.validate(Databases, () => ['frozen'], { subresource: 'status', operations: ['UPDATE'], matchConditions }),
+      server.validate(Databases, () => ['frozen'], {
+        subresource: 'status',
+        operations: ['UPDATE'],
+        matchConditions,
+      }),
     );
-    const setPhase = (object) => merge(Databases, object, { status: { phase: 'Up' } }, { subresource: 'status' });
+    const setPhase = (object) =>
+      merge(Databases, object, { status: { phase: 'Up' } }, { subresource: 'status' });
     const [small, large] = [await create(), await create({ replicas: 2 })];
     await merge(Databases, large, { spec: { replicas: 3 } });
     await setPhase(small);
@@ -133,7 +138,10 @@ describe.concurrent('a mutator', () => {
   it('is called again after a later mutator, on request', async (context) => {
     const { start, create, Databases } = await createStage(env, context);
     await start((server) => {
-      const copyTierTo = (field) => ({ spec }) => void (spec[field] = spec.tier ?? 'none');
+      const copyTierTo =
+        (field) =>
+        ({ spec }) =>
+          void (spec[field] = spec.tier ?? 'none');
       server.mutate(Databases, copyTierTo('once'), { name: 'a' });
       server.mutate(Databases, copyTierTo('again'), { name: 'b', reinvocationPolicy: 'IfNeeded' });
       server.mutate(Databases, ({ spec }) => void (spec.tier = 'gold'), { name: 'c' });

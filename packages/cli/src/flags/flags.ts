@@ -118,7 +118,11 @@ export const DRAINING: Flag[] = [
     values.oneOf(['wait', 'refuse', 'ignore']),
   ),
   flag('--delete-memory-emptydir-data', 'Evict pods whose emptyDir volumes are all in memory'),
-  flag('--delete-after <DURATION>', 'Bypass budgets and eviction webhooks this long after the first start', values.duration),
+  flag(
+    '--delete-after <DURATION>',
+    'Bypass budgets and eviction webhooks this long after the first start',
+    values.duration,
+  ),
   flag('--abandon-unreachable', 'Do not wait for the pods of an unreachable node'),
   flag('--skip-unreachable', 'Leave unreachable nodes alone'),
   flag('--rollback', 'Uncordon again if a drain fails or is interrupted'),
