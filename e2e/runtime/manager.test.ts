@@ -279,7 +279,7 @@ describe.concurrent('a manager', () => {
     proxy.hold({ path: '/configmaps' });
     const { manager } = await setUp([], { client: proxy.client, syncTimeoutMs: 100 });
     manager.addController({ name: 'held', for: ConfigMaps, reconcile() {} });
-    await expect(start(manager, context).done).rejects.toThrow(/100 ms/);
+    await expect(start(manager, context).done).rejects.toThrow(/configmaps .* timed out waiting/);
   });
 
   it('names a missing permission', async (context) => {

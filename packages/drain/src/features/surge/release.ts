@@ -33,7 +33,8 @@ export async function releasePod(
     startedAt: new Date().toISOString(),
     // Surged siblings share one target. A lower target would be met by rolling one of them back, with no replacement.
     readyPods: Math.max(others.filter(isReady).length + 1, ...released.map(({ record }) => record.readyPods)),
-    newest: newestOf([...others, pod]),
+    // A surged sibling may be put back, and must not pass for this pod's replacement then.
+    newest: newestOf([...others, ...released.map((sibling) => sibling.pod), pod]),
   };
   const { name = '', uid = '' } = deployment.metadata ?? {};
   const release = (current: V1Pod): Edit | undefined => {
