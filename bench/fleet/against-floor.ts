@@ -18,7 +18,7 @@ export async function timeAgainstFloor(env: TestEnv): Promise<Result> {
     unit: 'ms',
     figures: await compare(
       { keelson: () => onNewFleet(env, keelson), floor: () => onNewFleet(env, floor) },
-      { rounds: 3, warmUp: 0 },
+      { rounds: 7 },
     ),
     ratio: { of: 'keelson', to: 'floor', target: 1.15 },
   };

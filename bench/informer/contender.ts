@@ -119,7 +119,7 @@ async function lead(): Promise<object> {
 let figures: object;
 if (role === 'leader') figures = await lead();
 else if (role.startsWith('keelson')) {
-  const informer = new Informer(client, Pods);
+  const informer = new Informer(client, Pods, { keepManagedFields: role.endsWith('+managedFields') });
   figures = await load((onAdd, onUpdate) => (informer.subscribe({ onAdd, onUpdate }), informer.run()));
 } else {
   const api = kubeConfig.makeApiClient(CoreV1Api);

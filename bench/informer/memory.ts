@@ -9,9 +9,15 @@ type Figures = Record<string, number>;
 
 const PEER = 'makeInformer';
 
-async function run(server: PodServer, role: string, count: number, replicas: number): Promise<Figures> {
+async function run(
+  server: PodServer,
+  role: string,
+  count: number,
+  replicas: number,
+  ...flags: string[]
+): Promise<Figures> {
   const program = join(import.meta.dirname, 'contender.ts');
-  const args = ['--expose-gc', program, role, await server.cluster(count, replicas), String(count)];
+  const args = ['--expose-gc', ...flags, program, role, await server.cluster(count, replicas), String(count)];
   return JSON.parse((await promisify(execFile)(process.execPath, args)).stdout) as Figures;
 }
 
@@ -45,6 +51,15 @@ export async function compareWithClientNode(server: PodServer): Promise<void> {
     };
     row('heap', 'MB', 'heapMb', 0.2);
     row('heap after each was updated', 'MB', 'updatedHeapMb', 0.2, 1);
+    if (replicas === 10) {
+      const { heapMb = NaN } = await run(server, 'keelson+managedFields', 10_000, replicas);
+      report({
+        workload: `10,000 pods, ${replicas} to a workload: heap with managedFields kept`,
+        unit: 'MB',
+        figures: { keelson: heapMb, [PEER]: rounds[PEER][0]?.['heapMb'] ?? NaN },
+        ratio: { of: 'keelson', to: PEER },
+      });
+    }
     row('peak RSS while loading', 'MB', 'rssMb');
     row('CPU to load', 'ms', 'cpuMs', 0.8);
   }
@@ -72,10 +87,12 @@ export async function compareSizes(server: PodServer): Promise<void> {
   row('Peak RSS', 'MB', 'rssMb', [1, 1]);
   row("100 lists of one node's 30 pods", 'ms', 'byNodeMs', [100, 100], 2);
   row('100 lists of 10 pods by a label', 'ms', 'byLabelMs', [100, 100], 2);
+  // Node does not report the collector's incremental steps, so they would count as our own work.
+  const { ownTurnMs = NaN } = await run(server, 'leader', 150_000, 10, '--no-incremental-marking');
   report({
     workload: 'Longest turn of the event loop with 150,000 pods',
     unit: 'ms',
-    figures: { 'in all': large['turnMs'] ?? NaN, 'our own work': large['ownTurnMs'] ?? NaN, limit: 100 },
+    figures: { 'in all': large['turnMs'] ?? NaN, 'our own work': ownTurnMs, limit: 100 },
     ratio: { of: 'our own work', to: 'limit', target: 1 },
   });
   for (const [count, { heapMb = NaN, relistHeapMb = NaN }] of [
