@@ -329,6 +329,7 @@ declare class LiveSet<T extends KubeObject> {
     get(key: ObjectKey): T | undefined;
     until(condition?: () => boolean, signal?: AbortSignal): Promise<void>;
 }
+declare function importCommonJs<Module>(load: () => Promise<Module>): Promise<Module>;
 declare function importClientNode(): Promise<typeof ClientNode>;
 export {
     LiveSet,
@@ -347,6 +348,7 @@ export {
     guardedPatch,
     guardedWrite,
     importClientNode,
+    importCommonJs,
     isRecord,
     messageOf,
     notify,

@@ -6,7 +6,10 @@ import { PACKAGES, readManifest, ROOT } from '../../scripts/workspace.ts';
 import { run } from '../support/run.ts';
 import { findTool } from './tools.ts';
 
-it('a changeset versions one package without the others', async () => {
+it.each([
+  ['patch', ['packages/drain']],
+  ['major', ['packages/cli', 'packages/drain']],
+])('a %s changeset versions one package, and those whose range of it no longer fits', async (bump, moved) => {
   const copy = await mkdtemp(join(tmpdir(), 'keelson-changesets-'));
   onTestFinished(() => rm(copy, { recursive: true }));
   const folders = ['.', ...PACKAGES.map((name) => `packages/${name}`)];
@@ -17,13 +20,11 @@ it('a changeset versions one package without the others', async () => {
   ];
   for (const file of files) await cp(join(ROOT, file), join(copy, file));
   await symlink(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
-  await writeFile(join(copy, '.changeset/change.md'), "---\n'@keelson/drain': minor\n---\n\nA change.\n");
+  await writeFile(join(copy, '.changeset/change.md'), `---\n'@keelson/drain': ${bump}\n---\n\nA change.\n`);
   await run('git', ['init', '--quiet'], { cwd: copy });
   await run(join(ROOT, 'node_modules/.bin/changeset'), ['version'], { cwd: copy });
   const versionIn = (root, folder) => readManifest(join(root, folder)).version;
-  expect(folders.filter((folder) => versionIn(copy, folder) !== versionIn(ROOT, folder))).toEqual([
-    'packages/drain',
-  ]);
+  expect(folders.filter((folder) => versionIn(copy, folder) !== versionIn(ROOT, folder))).toEqual(moved);
 });
 
 it('the GitHub workflows pass actionlint', async () => {

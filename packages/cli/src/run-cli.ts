@@ -32,7 +32,7 @@ export async function runCli(args: readonly string[], options: RunCliOptions = {
   let isJson = asksForJson(args);
 
   async function execute(): Promise<Outcome> {
-    const command = parseCommand(args);
+    const command = await parseCommand(args);
     isJson = 'flags' in command && 'output' in command.flags && command.flags.output === 'json';
     if (command.name === 'help' || command.name === 'types') {
       stdout.write(command.name === 'help' ? command.text : await types(command.operands, command.flags));

@@ -27,4 +27,4 @@ export { isRecord } from './objects/json.ts';
 export { describeObject } from './objects/kube-object.ts';
 export { type FieldSelector, type FieldTerm, parseFieldSelector } from './selectors/field-selector.ts';
 export { LiveSet, type LiveSetOptions } from './watch/live-set.ts';
-export { importClientNode } from './kubeconfig/import-client-node.ts';
+export { importClientNode, importCommonJs } from './import-commonjs.ts';

@@ -2,8 +2,8 @@ import { expect, it } from 'vitest';
 import { drainOptionsFor, isDryRun } from './drain-options.ts';
 import { parseCommand } from './parse-command.ts';
 
-function read(line) {
-  const { name, operands, flags } = parseCommand(line.split(' '));
+async function read(line) {
+  const { name, operands, flags } = await parseCommand(line.split(' '));
   return { nodes: operands, ...flags, plan: isDryRun(flags), options: drainOptionsFor(name, flags) };
 }
 
@@ -43,8 +43,8 @@ it.each([
   ['a --context --force=1', { context: '--force=1', options: { force: undefined } }],
   ['a --fail-on outage,slow --fail-on stranded', { failOn: ['outage', 'slow', 'stranded'] }],
   ['a --delete-memory-emptydir-data', { options: { deleteEmptyDirData: 'memory' } }],
-])('reads drain %s', (line, expected) => {
-  expect(read(`drain ${line}`)).toMatchObject(expected);
+])('reads drain %s', async (line, expected) => {
+  expect(await read(`drain ${line}`)).toMatchObject(expected);
 });
 
 it.each([
@@ -60,8 +60,8 @@ it.each([
   ],
   [' --surge --timeout=0', { surge: { when: 'always', otherwise: 'evict' }, timeoutMs: undefined }],
   [' --surge=false --settle=false --by zone', { surge: false, settle: false, groupBy: 'zone' }],
-])('gives a roll its defaults:%s', (line, expected) => {
-  expect(read(`roll a --run r --exec true${line}`).options).toMatchObject(expected);
+])('gives a roll its defaults:%s', async (line, expected) => {
+  expect((await read(`roll a --run r --exec true${line}`)).options).toMatchObject(expected);
 });
 
 it.each([
@@ -85,8 +85,8 @@ it.each([
   ['status a', 'too many arguments'],
   ['types', 'FILE'],
   ['rol', 'Did you mean roll'],
-])('refuses %s', (line, message) => {
-  expect(() => parseCommand(line.split(' '))).toThrow(
+])('refuses %s', async (line, message) => {
+  await expect(parseCommand(line.split(' '))).rejects.toThrow(
     expect.objectContaining({ reason: 'usage', message: expect.stringContaining(message) }),
   );
 });

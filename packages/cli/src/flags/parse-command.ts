@@ -1,4 +1,5 @@
-import { Command, CommanderError, Option } from 'commander';
+import { importCommonJs } from '@keelson/core/toolkit';
+import type { Command } from 'commander';
 import { CommandError } from '../outcome.ts';
 import * as flags from './flags.ts';
 import { respell } from './respell.ts';
@@ -66,10 +67,11 @@ Example:
 };
 
 /** Throws a `CommandError` that names the flag. */
-export function parseCommand(args: readonly string[]): ParsedCommand {
+export async function parseCommand(args: readonly string[]): Promise<ParsedCommand> {
+  const commander = await importCommonJs(() => import('commander'));
   let text = '';
   let chosen: Command | undefined;
-  const program = new Command('keelson')
+  const program = new commander.Command('keelson')
     .exitOverride()
     .configureOutput({ writeOut: (help) => (text += help), writeErr: (help) => (text += help) })
     .configureHelp({ subcommandTerm: (command) => command.name(), minWidthToWrap: 30 })
@@ -82,7 +84,7 @@ export function parseCommand(args: readonly string[]): ParsedCommand {
   try {
     program.parse(respell(args, options), { from: 'user' });
   } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
+    if (!(error instanceof commander.CommanderError)) throw error;
     if (error.exitCode === 0) return { name: 'help', text };
     const isHelp = error.code === 'commander.help';
     throw new CommandError('usage', isHelp ? text.trimEnd() : `${text.replace(/^error: /, '')}See --help.`);
@@ -105,10 +107,10 @@ function define(command: Command, { summary, operands, groups, notes }: Definiti
   if (notes) command.addHelpText('after', `\n${notes}`);
   for (const [heading, members] of Object.entries(groups)) {
     for (const { syntax, help, parse } of members) {
-      const option = new Option(syntax, help).helpGroup(heading);
+      const option = command.createOption(syntax, help).helpGroup(heading);
       if (parse) option.argParser((text, earlier) => accumulate(earlier, parse(text, `--${option.name()}`)));
       command.addOption(option);
-      if (!option.required) command.addOption(new Option(`--no-${option.name()}`).hideHelp());
+      if (!option.required) command.addOption(command.createOption(`--no-${option.name()}`).hideHelp());
     }
   }
   return command;

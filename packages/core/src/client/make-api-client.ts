@@ -1,6 +1,6 @@
 import type { Configuration } from '@kubernetes/client-node';
 import { KubeError } from '../errors/kube-error.ts';
-import { importClientNode } from '../kubeconfig/import-client-node.ts';
+import { importClientNode } from '../import-commonjs.ts';
 import type { HttpMethod } from '../transport/transport.ts';
 import type { KubeClient, RawResponse } from './kube-client.ts';
 import { checkRawPath } from './paths.ts';

@@ -6,7 +6,7 @@ import type { ClusterEntry } from './entries.ts';
 import { proxyFromEnvironment } from './environment-proxy.ts';
 import { findEntries } from './find-entries.ts';
 import { followKubectl } from './follow-kubectl.ts';
-import { importClientNode } from './import-client-node.ts';
+import { importClientNode } from '../import-commonjs.ts';
 
 export interface LoadKubeConfigOptions {
   /** The only file to read, as with kubectl's `--kubeconfig`. It must exist. */

@@ -34,7 +34,7 @@ test.each([
   ['spec.hpa.template.metadata.annotations', { a: true }, 'must be a string'],
   ['spec.hpa.template.metadata.annotations', { a: 'x'.repeat(300_000) }, '256 KiB'],
   ['spec.hpa.template.metadata.ownerReferences', [{ uid: 'a' }], 'must not be set'],
-  ['spec.hpa.template.spec.minReplicas', 0, 'from 1 up, but is 0'],
+  ['spec.hpa.template.spec.minReplicas', 0, 'of at least 1, but is 0'],
   ['spec.hpa.template.spec.maxReplicas', undefined, 'but is not set'],
   ['spec.hpa.scaleDown.updatePolicy.updateMode', '', 'must be Auto, Off or MaintenanceWindow'],
   ['spec.vpa.scaleUp.stabilizationDuration', '1d', 'must be a duration'],
