@@ -235,7 +235,7 @@ describe.concurrent('exploreFaults', { timeout: 300_000 }, () => {
     ['maxRuns must be', { maxRuns: 0 }],
     ['My typo', { scenario: () => Promise.reject(new Error('My typo')) }],
     [
-      'The operator wrote nothing',
+      'its reconciler does not fail before its first write',
       { start: atStart(({ client, namespace }) => client.list(Secrets, { namespace })) },
     ],
     ['nothing to compare', { observe: () => Math.random() }],

@@ -152,7 +152,10 @@ export const PLANTED_BUGS: Record<string, PlantedBug> = {
   'sends a create with a generated name again': {
     start: operator(({ client, namespace }) => async () => {
       if ((await client.list(ConfigMaps, workers(namespace))).items.length > 0) return;
-      await retry(() => client.create(ConfigMaps, worker(namespace)), { shouldRetry: isTransient });
+      await retry(() => client.create(ConfigMaps, worker(namespace)), {
+        ...EVERY_ERROR,
+        shouldRetry: isTransient,
+      });
     }),
     foundBy: { fault: 'lost-reply', at: 'create configmaps/*' },
     difference: /configmaps\/\*: expected 1 .*, found 2/,

@@ -21,6 +21,7 @@ export {
 export { checkMutator, runMutator } from './edit/mutator.ts';
 export { checkCount, checkDuration } from './errors/arguments.ts';
 export { brandError } from './errors/brand.ts';
+export { isSecretPath, redactSecretStatus } from './errors/redact.ts';
 export { messageOf, printable, quote } from './errors/text.ts';
 export { parseGoDuration } from './objects/go-duration.ts';
 export { isRecord } from './objects/json.ts';

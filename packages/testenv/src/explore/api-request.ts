@@ -20,10 +20,12 @@ export interface ApiRequest extends Address {
 
 /** An object as JSON, with its times as text. */
 export interface WireObject {
+  type?: unknown;
   metadata?: {
     name?: string;
     namespace?: string;
     uid?: string;
+    resourceVersion?: string;
     generation?: number;
     finalizers?: string[];
     ownerReferences?: { apiVersion: string; kind: string; uid: string; blockOwnerDeletion?: boolean }[];

@@ -23,6 +23,7 @@ const NO_FAULT = { fault: 'none', at: 'a clean run' } as const;
  * writes. Then it runs it again for each fault that could hit one of them, each time in a fresh namespace, and
  * compares the states with the clean ones. A fault counts as a failure only if it fails twice.
  *
+ * `passed` does not show that the clean runs did the right thing, so assert their result in the scenario.
  * It rejects if the scenario throws in a clean run, or if the clean runs leave nothing to compare.
  *
  * @example
@@ -69,6 +70,7 @@ class Explorer {
   readonly #failures: FaultFailure[] = [];
   #baseline = new Baseline([]);
   #planned: Fault[] | undefined;
+  #refused: string[] | undefined;
   #runs = 0;
 
   constructor(shared: Omit<Exploration, 'signal'>, limits: Limits) {
@@ -80,6 +82,7 @@ class Explorer {
     while (this.#baseline.runs.length < CLEAN_RUNS) {
       const clean = await this.#run(undefined, 1, signal);
       if (!clean) return;
+      this.#refused ??= clean.refused;
       if (clean.problem) return void this.#failures.push(failureOf(NO_FAULT, clean.problem));
       this.#baseline = new Baseline([...this.#baseline.runs, clean]);
     }
@@ -117,6 +120,7 @@ class Explorer {
       ignored: this.#baseline.ignored,
       rules: this.#shared.rules.toRules(),
       forbidden: [...this.#shared.forbidden].sort(),
+      refused: this.#refused ?? [],
     };
   }
 
@@ -128,7 +132,7 @@ class Explorer {
       const forbidden = [...this.#shared.forbidden].join(', ');
       const advice = forbidden
         ? `These requests were forbidden: ${forbidden}.`
-        : 'Check that it watches the namespace passed to start.';
+        : 'Check that it watches the namespace passed to start, and that its reconciler does not fail before its first write: give it a logger.';
       throw new Error(`The operator wrote nothing in a clean run, so there is nothing to explore. ${advice}`);
     }
     if (!canFail) {

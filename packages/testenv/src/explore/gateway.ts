@@ -12,6 +12,7 @@ import type { Effect } from './fault-plan.ts';
 import type { Footprint } from './footprint.ts';
 import type { LeastRules } from './least-rules.ts';
 import { patchMetadata, readObjects } from './raw-objects.ts';
+import type { Refusals } from './refusals.ts';
 import { CONFLICT_ANNOTATION } from './state.ts';
 
 export interface GatewayContext {
@@ -21,6 +22,7 @@ export interface GatewayContext {
   readonly forbidden: Set<string>;
   readonly activity: Activity;
   readonly footprint: Footprint;
+  readonly refusals: Refusals;
   /** Sees each request once, in order, and says what is to happen to it. */
   readonly effectOn: (request: ApiRequest) => Effect | undefined;
   /** Ends the run. */
@@ -94,7 +96,7 @@ export class Gateway {
   }
 
   async #send(exchange: Exchange): Promise<{ reply: IncomingMessage; content: Buffer }> {
-    const { admin, footprint, rules, signal } = this.#context;
+    const { admin, footprint, refusals, rules, signal } = this.#context;
     const { request, effect } = exchange;
     // A simulated 409 would lack the watch event that a correct operator may rely on to retry.
     if (request && effect === 'conflict') {
@@ -109,7 +111,11 @@ export class Gateway {
     const reply = await this.#forward(exchange, signal);
     const content = await buffer(reply);
     const status = reply.statusCode ?? 502;
-    if (request) footprint.record(request, status, content.toString());
+    if (request) {
+      const text = content.toString();
+      footprint.record(request, status, text);
+      refusals.recordOperator(request, status, text);
+    }
     if (storesObject && status < 300) {
       await rules.addImplied(
         request,

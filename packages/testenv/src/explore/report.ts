@@ -40,10 +40,12 @@ export interface ExploreReport {
   readonly untried: Fault[];
   /** The objects and fields that were not compared, because they differ between clean runs. */
   readonly ignored: string[];
-  /** The minimal RBAC rules that cover all runs. */
+  /** The minimal RBAC rules that cover all runs. They lack whatever the operator did not get to. */
   readonly rules: V1PolicyRule[];
   /** The requests that the server answered with 403, such as `create secrets`. */
   readonly forbidden: string[];
+  /** The writes whose last attempt in the first clean run was refused, with the reasons, whatever the verdict. */
+  readonly refused: string[];
 }
 
 export interface ExploreProgress extends Fault {
@@ -67,9 +69,16 @@ const MAX_LINES = 6;
 /** `step` counts the calls of `settled()` from 0, and is absent at the end of the scenario. */
 export function listDifferences(step: number | undefined, differences: readonly string[]): string {
   const heading = step === undefined ? 'At the end' : `At call ${step + 1} of settled()`;
-  const more = differences.length - MAX_LINES;
-  const lines = [...differences.slice(0, MAX_LINES), ...(more > 0 ? [`and ${more} more`] : [])];
-  return [`${heading}, the state differs from that of a clean run:`, ...lines].join('\n');
+  return list(`${heading}, the state differs from that of a clean run:`, differences);
+}
+
+export function listRefusals(refusals: readonly string[]): string {
+  return list('At the end, the server still refuses these writes of the operator:', refusals);
+}
+
+function list(heading: string, lines: readonly string[]): string {
+  const more = lines.length - MAX_LINES;
+  return [heading, ...lines.slice(0, MAX_LINES), ...(more > 0 ? [`and ${more} more`] : [])].join('\n');
 }
 
 export function summarize(error: unknown): string {

@@ -12,7 +12,8 @@ import type { GatewayContext } from './gateway.ts';
 import { superviseOperator } from './operator.ts';
 import type { ExploreOptions, Limits } from './options.ts';
 import { removeObjects } from './raw-objects.ts';
-import { type Fault, listDifferences, summarize } from './report.ts';
+import { Refusals } from './refusals.ts';
+import { type Fault, listDifferences, listRefusals, summarize } from './report.ts';
 import { observeSnapshot, readSnapshot } from './snapshot.ts';
 import { stateOf } from './state.ts';
 
@@ -31,6 +32,7 @@ export interface RunPlan extends Pick<Limits, 'quietMs' | 'patienceMs' | 'runTim
 
 export interface RunResult extends Recording {
   readonly wasInjected: boolean;
+  readonly refused: string[];
   /** What the operator did wrong. */
   readonly problem: string | undefined;
 }
@@ -47,6 +49,7 @@ export class Run {
   readonly #activity = new Activity();
   readonly #operator = new Footprint(this.#namespace);
   readonly #user = new Footprint(this.#namespace);
+  readonly #refusals = new Refusals();
   readonly #requests: ApiRequest[] = [];
   readonly #checkpoints: Checkpoint[] = [];
   readonly #scope;
@@ -66,7 +69,9 @@ export class Run {
     this.#client = createClient(exploration.env.kubeConfig);
     this.#client.observe?.(({ method, path, query, body = '', response }) => {
       const request = parseRequest({ method, path, query: Object.fromEntries(query), watch: false, body });
-      if (request && response && isWrite(request)) this.#user.record(request, response.status, response.body);
+      if (!request || !response || !isWrite(request)) return;
+      this.#user.record(request, response.status, response.body);
+      this.#refusals.recordScenario(request, response.status);
     });
   }
 
@@ -82,6 +87,7 @@ export class Run {
       start: options.start,
       activity: this.#activity,
       footprint: this.#operator,
+      refusals: this.#refusals,
       effectOn: (request) => this.#effectOn(request),
       onThrow: (error) => this.#fail(`start threw: ${summarize(error)}`),
     });
@@ -99,7 +105,12 @@ export class Run {
       await this.#cleanUp();
     }
     const recording = { namespace, requests: this.#requests, checkpoints: this.#checkpoints };
-    return { ...recording, wasInjected: this.#wasInjected, problem: this.#problem };
+    return {
+      ...recording,
+      wasInjected: this.#wasInjected,
+      refused: this.#refusals.all,
+      problem: this.#problem,
+    };
   }
 
   async #play(): Promise<void> {
@@ -114,6 +125,9 @@ export class Run {
       settled,
     });
     await this.#settle(LAST_STEP);
+    // An operator that is stuck ends every run in the same state, so no comparison would show it.
+    const { unhandled } = this.#refusals;
+    if (!this.#plan.fault && unhandled.length > 0) throw this.#fail(listRefusals(unhandled));
   }
 
   #effectOn(request: ApiRequest): Effect | undefined {
@@ -194,7 +208,9 @@ export class Run {
 
   #timeOut(): void {
     const cause = this.#isInScenario ? 'The scenario did not finish.' : this.#activity.describe();
-    this.#fail(`The run took more than ${this.#plan.runTimeoutMs} ms. ${cause}`);
+    const { unhandled } = this.#refusals;
+    const refusals = unhandled.length > 0 ? `\n${listRefusals(unhandled)}` : '';
+    this.#fail(`The run took more than ${this.#plan.runTimeoutMs} ms. ${cause}${refusals}`);
   }
 
   /** Ends the run, and returns the reason. */
