@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { ConfigMaps, CustomResourceDefinitions, keyOf, NetworkPolicies, Secrets } from '@keelson/core';
-import { crdFor, installCrd } from '@keelson/crd';
+import { crdFor, defineCustomResource, installCrd } from '@keelson/crd';
 import { Manager } from '@keelson/runtime';
 import { describe, it } from 'vitest';
+import { z } from 'zod';
 import { useTestEnv } from '../support/test-env.ts';
 import { until } from '../support/until.ts';
 import { converters, createStage } from './stage.ts';
@@ -108,6 +109,35 @@ describe.concurrent('a validator', () => {
 });
 
 describe.concurrent('a mutator', () => {
+  it("denies with the schema's problems if it trips over an invalid object", async (context) => {
+    const { expect } = context;
+    const { start, namespace, name, lines } = await createStage(env, context);
+    const Queues = defineCustomResource({
+      group: `${name}.example.com`,
+      kind: 'Queue',
+      plural: 'queues',
+      versions: { v1: { spec: z.object({ secretName: z.string(), tier: z.string().optional() }) } },
+    });
+    await installCrd(env.client, Queues);
+    await start((server) =>
+      server.mutate(Queues, ({ spec }) => {
+        if (spec.tier === 'buggy') spec.no.such = 'field';
+        if (spec.tier === 'remote') throw new Error('The vault is down');
+        spec.secretName ??= 'default';
+      }),
+    );
+    const create = (spec) =>
+      env.client.create(Queues, { metadata: { namespace, generateName: 'q-' }, spec }, { maxRetries: 0 });
+    await expect(create(undefined)).rejects.toMatchObject({
+      code: 422,
+      message: expect.stringContaining('The Queue is invalid: spec.secretName:'),
+    });
+    expect(lines.join()).toContain('Cannot read properties of undefined');
+    expect((await create({})).spec.secretName).toBe('default');
+    await expect(create({ secretName: 'a', tier: 'buggy' })).rejects.toThrow('The handler failed');
+    await expect(create({ tier: 'remote' })).rejects.toThrow('The handler failed: The vault is down');
+  });
+
   it('edits a custom resource before validation, and loses nothing else', async (context) => {
     const { expect } = context;
     const { start, create, Databases, unlucky } = await createStage(env, context);
@@ -387,4 +417,26 @@ describe.concurrent('the server', () => {
     expect(metrics).toMatch(/^keelson_webhook_duration_seconds_bucket{webhook="validate.*",le="\+Inf"} 1$/m);
     expect(metrics).toMatch(/^keelson_webhook_certificate_expiry_timestamp_seconds \d{10}$/m);
   });
+});
+
+it.concurrent.for([
+  ["logs to its manager's logger", { logger: undefined }, [true, false]],
+  ["prefers its own logger to its manager's", {}, [false, true]],
+])('a server %s', async ([, options, expected], context) => {
+  const { build, create, Databases, lines } = await createStage(env, context);
+  const managers = [];
+  const log = (fields, message) => managers.push(`${message} ${JSON.stringify(fields)}`);
+  const manager = new Manager({
+    client: env.client,
+    logger: { debug: log, info: log, warn: log, error: log },
+  });
+  const webhooks = build((server) => server.validate(Databases, () => JSON.parse('{')), options);
+  webhooks.setupWithManager(manager);
+  const stop = new AbortController();
+  const running = manager.run(stop);
+  context.onTestFinished(() => (stop.abort(), running));
+  await webhooks.ready();
+  await context.expect(create()).rejects.toThrow('The handler failed');
+  for (const text of [/A webhook handler failed/, /certificate/])
+    context.expect([managers, lines].map((logged) => text.test(logged.join()))).toEqual(expected);
 });

@@ -28,6 +28,7 @@ export interface WebhookServerOptions {
   register?: 'all' | 'caBundle' | 'none' | undefined;
   /** Gets the metrics, if there is no manager. */
   registry?: MetricsRegistry | undefined;
+  /** Gets handler failures and certificate warnings. Default: the manager's, or none. */
   logger?: Logger | undefined;
 }
 

@@ -43,7 +43,7 @@ import type { Route } from './serving/route.ts';
  */
 export class WebhookServer {
   readonly #options: WebhookServerOptions;
-  readonly #logger: Logger | undefined;
+  #logger: Logger | undefined;
   readonly #hooks: Hook[] = [];
   readonly #conversion = new ConversionRoute();
   readonly #routes = new Map<string, Route>();
@@ -65,7 +65,7 @@ export class WebhookServer {
       host,
       routes: this.#routes,
       metrics: this.#metrics,
-      logger: this.#logger,
+      getLogger: () => this.#logger,
     });
   }
 
@@ -127,9 +127,10 @@ export class WebhookServer {
     this.#routes.set(CONVERSION_PATH, this.#conversion);
   }
 
-  /** Lets a manager run the server on every replica, and count it in `/readyz` and `/metrics`. */
+  /** Lets a manager run the server on every replica, and count it in `/readyz` and `/metrics`. It also lends its logger. */
   setupWithManager(manager: {
     registry: MetricsRegistry;
+    logger?: Logger | undefined;
     add(server: Pick<WebhookServer, 'run'>, options: { needsLeadership: false }): void;
     addReadyCheck(name: string, check: () => boolean): void;
   }): void {
@@ -138,6 +139,7 @@ export class WebhookServer {
     }
     this.#checkNotStarted();
     this.#metrics.addTo(manager.registry);
+    this.#logger ??= safeLogger(manager.logger);
     manager.addReadyCheck('webhooks', () => this.isReady);
     manager.add(this, { needsLeadership: false });
   }

@@ -1,7 +1,7 @@
 import { fromWire, type KubeObject, type Logger, type Resource } from '@keelson/core';
-import { isRecord, printable } from '@keelson/core/toolkit';
+import { isRecord, messageOf, printable } from '@keelson/core/toolkit';
 import type { V1UserInfo } from '@kubernetes/client-node';
-import { type Call, HandlerMisuse, isThenable } from '../serving/call.ts';
+import { type Call, HandlerMisuse, isThenable, MAX_MESSAGE_LENGTH } from '../serving/call.ts';
 import type { Answer, ReviewRequest, Route } from '../serving/route.ts';
 import type { AdmissionContext, Hook, Operation } from './hook.ts';
 import { patchFor } from './patch.ts';
@@ -35,6 +35,12 @@ function admit(
 
   const warnings: string[] = [];
   const fail = (error: unknown): Answer => {
+    const invalid = findSchemaProblems(hook, sent, error);
+    if (invalid) {
+      logger?.warn({ webhook: hook.name, err: error }, 'A mutator failed on an invalid object');
+      const status = { code: 422, reason: 'Invalid', message: invalid };
+      return { result: 'denied', response: { uid, allowed: false, status, warnings } };
+    }
     const { result, message } = call.explain(error, { webhook: hook.name, resource, logger });
     return { result, response: { uid, allowed: false, status: { code: 500, message }, warnings } };
   };
@@ -48,6 +54,18 @@ function admit(
     return isThenable(returned) ? call.limit(returned).then(finish).catch(fail) : finish(returned);
   } catch (error) {
     return fail(error);
+  }
+}
+
+/** A mutator runs before the server checks the schema, so it may trip over a field that its type promises. */
+function findSchemaProblems(hook: Hook, sent: object, error: unknown): string | undefined {
+  if (hook.type !== 'mutate' || !(error instanceof TypeError) || error instanceof HandlerMisuse)
+    return undefined;
+  try {
+    hook.checkSchema(sent);
+    return undefined;
+  } catch (problems) {
+    return messageOf(problems).slice(0, MAX_MESSAGE_LENGTH);
   }
 }
 

@@ -60,6 +60,8 @@ export interface Hook {
   name: string;
   path: string;
   resource: Resource;
+  /** Throws if the resource has a schema that refuses the object. */
+  checkSchema: (object: object) => void;
   timeoutMs: number;
   handler: (object: never, context: never) => unknown;
   options: ValidateOptions & Pick<MutateOptions, 'reinvocationPolicy'>;
@@ -69,7 +71,7 @@ const MAX_TIMEOUT_MS = 29_000;
 
 export function createHook(
   type: Hook['type'],
-  given: Resource,
+  given: Resource & { parse?: (object: object) => unknown },
   handler: Hook['handler'],
   options: Hook['options'],
 ): Hook {
@@ -104,7 +106,8 @@ export function createHook(
   const fullName = [name, type, subresource, resource.plural, version, groupOf(resource.apiVersion)]
     .filter(Boolean)
     .join('.');
-  return { type, name: fullName, path: `/${fullName}`, resource, timeoutMs, handler, options };
+  const checkSchema = (object: object): void => void given.parse?.(object);
+  return { type, name: fullName, path: `/${fullName}`, resource, checkSchema, timeoutMs, handler, options };
 }
 
 export function checkChoice(option: string, value: string | undefined, choices: readonly string[]): void {

@@ -1,7 +1,7 @@
 import type { Logger, Resource } from '@keelson/core';
 import { createScope, messageOf, printable, type Scope, untilAborted } from '@keelson/core/toolkit';
 
-const MAX_MESSAGE_LENGTH = 4096;
+export const MAX_MESSAGE_LENGTH = 4096;
 
 /** The deadline of one request. It costs a timer only if the handler is async or asks for the signal. */
 export class Call {

@@ -15,7 +15,7 @@ interface ListenerOptions {
   host: string | undefined;
   routes: ReadonlyMap<string, Route>;
   metrics: Metrics;
-  logger: Logger | undefined;
+  getLogger: () => Logger | undefined;
 }
 
 // The API server drops an idle connection after 90 s. If we closed first, a request could be lost on the way.
@@ -49,7 +49,8 @@ export class Listener {
   /** Listens on the first call. A later call changes the certificate for new connections. */
   async serve(pair: KeyPair): Promise<void> {
     if (pair.cert === this.pair?.cert) return;
-    const { port, host, logger } = this.#options;
+    const { port, host } = this.#options;
+    const logger = this.#options.getLogger();
     const credentials = { cert: pair.cert, key: pair.key };
     if (this.#server) this.#server.setSecureContext(credentials);
     else {
@@ -121,7 +122,7 @@ export class Listener {
       if (response.headersSent) return;
       const call = new Call(this.#handlers.signal, Math.min(route.timeoutMs, callerTimeoutMs(query)));
       const reviewed = parseReview(chunks, route);
-      const answer = reviewed && route.answer(reviewed, call, this.#options.logger);
+      const answer = reviewed && route.answer(reviewed, call, this.#options.getLogger());
       if (!answer) return reject(400, `The body is not a valid ${route.review.kind} for this webhook.`);
       const send = ({ result, response: verdict }: Answer): void => {
         call.close();
