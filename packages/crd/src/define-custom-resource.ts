@@ -24,7 +24,12 @@ export type CustomObject<V extends VersionDefinition, Side extends 'input' | 'ou
     : unknown);
 
 /** One version of a custom resource. `T` is what you read, and `Input` what you may write. */
-export interface VersionResource<T extends KubeObject = KubeObject, Input = T> extends Resource<T> {
+export interface VersionResource<
+  T extends KubeObject = KubeObject,
+  Input = T,
+  Namespaced extends boolean = boolean,
+> extends Resource<T> {
+  readonly namespaced: Namespaced;
   /** Carries `Input` for the compiler. It is never set. */
   readonly inputType?: Input;
   /**
@@ -38,15 +43,18 @@ export interface VersionResource<T extends KubeObject = KubeObject, Input = T> e
 export interface CustomResource<
   Versions extends Record<keyof Versions, VersionDefinition>,
   Storage extends keyof Versions,
+  Namespaced extends boolean = boolean,
 > extends VersionResource<
   CustomObject<Versions[Storage], 'output'>,
-  CustomObject<Versions[Storage], 'input'>
+  CustomObject<Versions[Storage], 'input'>,
+  Namespaced
 > {
   /** A resource for each version, such as `Websites.versions.v1alpha1`. */
   readonly versions: {
     readonly [Name in keyof Versions]: VersionResource<
       CustomObject<Versions[Name], 'output'>,
-      CustomObject<Versions[Name], 'input'>
+      CustomObject<Versions[Name], 'input'>,
+      Namespaced
     >;
   };
   readonly definition: ResourceDefinition & { storage: Storage };
@@ -70,7 +78,10 @@ export type ObjectOf<R extends Resource> = NonNullable<R['objectType']>;
 export function defineCustomResource<
   const Versions extends Record<keyof Versions, VersionDefinition>,
   Storage extends keyof Versions & string = keyof Versions & string,
->(definition: ResourceDefinition<Versions, Storage>): CustomResource<Versions, Storage> {
+  Namespaced extends boolean = true,
+>(
+  definition: ResourceDefinition<Versions, Storage, Namespaced>,
+): CustomResource<Versions, Storage, NoInfer<Namespaced>> {
   const storage = checkDefinition(definition);
   const { group, kind, plural, namespaced = true } = definition;
   const versions = Object.fromEntries(
@@ -86,7 +97,7 @@ export function defineCustomResource<
     ...versions[storage],
     versions: Object.freeze(versions),
     definition: { ...definition, storage },
-  }) as unknown as CustomResource<Versions, Storage>;
+  }) as unknown as CustomResource<Versions, Storage, Namespaced>;
 }
 
 function parse({ apiVersion, kind }: Resource, version: VersionDefinition, object: unknown): KubeObject {

@@ -42,13 +42,14 @@ export interface VersionDefinition {
 export interface ResourceDefinition<
   Versions = Readonly<Record<string, VersionDefinition>>,
   Storage = string,
+  Namespaced extends boolean = boolean,
 > {
   /** A domain, such as `example.com`. */
   group: string;
   kind: string;
   plural: string;
   /** Default true. */
-  namespaced?: boolean | undefined;
+  namespaced?: Namespaced | undefined;
   /** The version that is stored, and that the resource reads and writes. Required with several versions. */
   storage?: Storage | undefined;
   versions: Versions;

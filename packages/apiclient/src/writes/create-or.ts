@@ -8,6 +8,7 @@ import {
 } from '@keelson/core';
 import { checkMutator, runMutator } from '@keelson/core/toolkit';
 import { converge, guardedBy, type IdempotentWriteOptions, toDesired, type WriteResult } from './converge.ts';
+import type { ObjectInput } from './object-input.ts';
 import { replacementFor } from './replacement.ts';
 
 /** What to write over a live object; `undefined` for nothing. */
@@ -26,7 +27,7 @@ export type WriteClient = Pick<KubeClient, 'get' | 'create' | 'update'>;
 export function createOrUpdate<T extends KubeObject, Input extends object = never>(
   client: WriteClient,
   resource: Resource<T> & { readonly inputType?: Input },
-  object: NoInfer<T | Input>,
+  object: NoInfer<T | Input | ObjectInput<T | Input>>,
   options: IdempotentWriteOptions = {},
 ): Promise<WriteResult<T>> {
   const revise: Revise<T> = (live, desired) =>
@@ -46,7 +47,7 @@ export function createOrUpdate<T extends KubeObject, Input extends object = neve
 export async function createOrMutate<T extends KubeObject, Input extends object = never>(
   client: WriteClient,
   resource: Resource<T> & { readonly inputType?: Input },
-  object: NoInfer<T | Input>,
+  object: NoInfer<T | Input | ObjectInput<T | Input>>,
   mutator: Mutator<NoInfer<T>>,
   options: IdempotentWriteOptions = {},
 ): Promise<WriteResult<T>> {
@@ -65,7 +66,7 @@ export async function createOrMutate<T extends KubeObject, Input extends object 
 export async function createOrRetain<T extends KubeObject, Input extends object = never>(
   client: Pick<KubeClient, 'get' | 'create'>,
   resource: Resource<T> & { readonly inputType?: Input },
-  object: NoInfer<T | Input>,
+  object: NoInfer<T | Input | ObjectInput<T | Input>>,
   options: IdempotentWriteOptions = {},
 ): Promise<WriteResult<T>> {
   const desired = toDesired(resource, object);

@@ -129,7 +129,7 @@ export interface KubeClient {
   list<T extends KubeObject>(resource: Resource<T>, options?: ListOptions): Promise<ListResult<T>>;
 
   /** A `resourceVersion` on the object is left out, so an object that was read can be created elsewhere. */
-  create<T extends KubeObject, Input = never>(
+  create<T extends KubeObject, Input extends KubeObject = never>(
     resource: Resource<T> & { readonly inputType?: Input },
     object: NoInfer<T | Input>,
     options?: Omit<WriteOptions, 'subresource'>,

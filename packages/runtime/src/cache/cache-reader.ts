@@ -21,28 +21,33 @@ export interface CacheReader extends Reader {
   ): Promise<T | undefined>;
 }
 
-/** An object that was read from the cluster, so its name, UID and resourceVersion are set. */
-export type Stored<T extends KubeObject> = T & {
-  metadata: { name: string; uid: string; resourceVersion: string };
+/**
+ * An object that was read from the cluster, so its name, UID and resourceVersion are set. So is its namespace, if
+ * the type of its resource says `namespaced: true`, as that of a `defineCustomResource` does.
+ */
+export type Stored<T extends KubeObject, Namespaced extends boolean = boolean> = T & {
+  metadata: { name: string; uid: string; resourceVersion: string } & ([Namespaced] extends [true]
+    ? { namespace: string }
+    : unknown);
 };
 
 /** A `CacheReader` whose results are typed as `Stored`. It can be passed as a `CacheReader` or a `Reader`. */
 export interface StoredReader {
-  find<T extends KubeObject>(
-    resource: Resource<T>,
+  find<T extends KubeObject, Namespaced extends boolean = boolean>(
+    resource: Resource<T> & { readonly namespaced: Namespaced },
     key: ObjectKey,
     options?: CallOptions,
-  ): Promise<Stored<T> | undefined>;
-  get: (<T extends KubeObject>(
-    resource: Resource<T>,
+  ): Promise<Stored<T, Namespaced> | undefined>;
+  get: (<T extends KubeObject, Namespaced extends boolean = boolean>(
+    resource: Resource<T> & { readonly namespaced: Namespaced },
     key: ObjectKey,
     options?: CallOptions,
-  ) => Promise<Stored<T>>) &
+  ) => Promise<Stored<T, Namespaced>>) &
     Reader['get'];
-  list<T extends KubeObject>(
-    resource: Resource<T>,
+  list<T extends KubeObject, Namespaced extends boolean = boolean>(
+    resource: Resource<T> & { readonly namespaced: Namespaced },
     options?: ListOptions & CacheSelection,
-  ): Promise<ListResult<Stored<T>>>;
+  ): Promise<ListResult<Stored<T, Namespaced>>>;
 }
 
 /**
