@@ -168,6 +168,35 @@ describe.concurrent('mutateStatus', () => {
     await expect(mutateStatus(env.client, Widgets, await create(), copy)).rejects.toThrow('a changed copy');
   });
 
+  it.for([
+    ['edits only the spec', (draft) => (draft.spec = { size: 3 }), /changed "spec".*Edit draft.status/],
+    ['takes the draft for the status', async (draft) => (draft.phase = 'Up'), /changed "phase"/],
+    [
+      'passes the status to setCondition',
+      (draft) => setCondition(draft.status, { type: 'Ready', status: true, reason: 'Done' }),
+      /Pass the whole object/,
+    ],
+  ])('refuses a mutator that %s', async ([, mutate, message]) => {
+    await expect(mutateStatus(env.client, Widgets, await create(), mutate)).rejects.toThrow(message);
+  });
+
+  it.for([
+    ['assigns', (draft) => (draft.status = { phase: 'Up' })],
+    ['edits', (draft) => (draft.status.phase ??= 'Up')],
+  ])(
+    'ignores the other edits of a mutator that %s the status, even once that is up to date',
+    async ([, edit]) => {
+      const widget = await create();
+      for (let pass = 0; pass < 2; pass++) {
+        const stored = await mutateStatus(env.client, Widgets, widget, (draft) => {
+          draft.spec = { size: 3 };
+          edit(draft);
+        });
+        expect([stored.spec, stored.status]).toEqual([widget.spec, { phase: 'Up' }]);
+      }
+    },
+  );
+
   it('spares a successor, and names a missing subresource', async () => {
     const old = await create();
     const successor = await recreate(old);

@@ -323,3 +323,13 @@ it('a manager runs from a plain ESM bundle, and leaves no global behind', async 
   const { stdout } = await promisify(execFile)(process.execPath, [outfile], { cwd: folder });
   expect(stdout).toMatch(/my_total 7\n[^]* false\n$/);
 });
+
+it.for([{ requeueAfter: 10 }, { requeue: true }])('warns of the result %j', async (result, context) => {
+  const logger = recordingLogger();
+  const manager = new Manager({ client: createDryRunClient({ objects: buildObjects(1) }), logger });
+  manager.addController({ name: 'go', for: ConfigMaps, reconcile: () => result });
+  start(manager, context);
+  await expect
+    .poll(() => logger.lines.find(({ level }) => level === 'warn')?.message, { timeout: 5000 })
+    .toContain('Return { requeueAfterMs }');
+});

@@ -7,7 +7,7 @@ import {
   type Logger,
   type ObjectKey,
 } from '@keelson/core';
-import { createScope, forEachInSlices, onAbort } from '@keelson/core/toolkit';
+import { createScope, forEachInSlices, isRecord, onAbort } from '@keelson/core/toolkit';
 import type { InformerCache } from '../cache/informer-cache.ts';
 import { withFields } from '../logging.ts';
 import { Registry } from '../prometheus/prometheus.ts';
@@ -24,6 +24,7 @@ import { TerminalError } from './reconcile.ts';
 import { follow, type Source } from './watches.ts';
 
 const LOADING_RETRY_MS = 1000;
+const GO_RESULT_FIELD = /^requeue(After)?$/i;
 
 /** Reconciles the objects of one kind whenever they, or what they own or watch, change. */
 export class Controller {
@@ -149,11 +150,17 @@ export class Controller {
       logger.warn({ timeoutMs }, 'The reconcile timed out. Its worker is busy until it returns');
     });
     try {
-      const requeueAfterMs = (await reconcile(key, { signal: scope.signal, logger }))?.requeueAfterMs;
+      const result = await reconcile(key, { signal: scope.signal, logger });
+      const requeueAfterMs = result?.requeueAfterMs;
       // A reconcile that returned early because of its timeout still needs a retry.
       if (scope.timedOut) throw scope.signal.reason;
       this.#queue.forget(id);
-      if (requeueAfterMs === undefined) return 'success';
+      if (requeueAfterMs === undefined) {
+        const field = isRecord(result) && Object.keys(result).find((name) => GO_RESULT_FIELD.test(name));
+        if (field)
+          logger.warn({ field }, 'The result has a field that is ignored. Return { requeueAfterMs }');
+        return 'success';
+      }
       if (Number.isNaN(requeueAfterMs)) throw new RangeError('requeueAfterMs must be a number, but is NaN.');
       // A deadline minus the present is easily negative, and means "now".
       this.#queue.addAfter(id, Math.max(1, requeueAfterMs));

@@ -59,3 +59,9 @@ it('truncates a message to what the API server accepts', () => {
   setCondition(object, { type: 'Ready', status: true, reason: 'Up', message: 'x'.repeat(40_000) });
   expect(object.status.conditions[0].message).toHaveLength(32_768);
 });
+
+it.each([[{ conditions: [] }], [undefined]])('refuses the status %j in place of its object', (status) => {
+  expect(() => setCondition(status, ready)).toThrow('Pass the whole object');
+  expect(() => removeCondition(status, 'Ready')).toThrow('Pass the whole object');
+  expect(() => isConditionTrue(status, 'Ready')).toThrow('Pass the whole object');
+});

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { findCondition, type KubeObject } from '@keelson/core';
-import { quote } from '@keelson/core/toolkit';
+import { isRecord, quote } from '@keelson/core/toolkit';
 
 /** A standard status condition, as a custom resource holds it. */
 export interface Condition {
@@ -23,6 +23,22 @@ export interface Conditioned extends KubeObject {
 const REASON = /^[A-Za-z]([\w,:]*\w)?$/;
 const MAX_MESSAGE_LENGTH = 32_768;
 
+// An empty status looks like an empty object, so `mutateStatus` says which is which.
+const knownStatuses = new WeakSet<object>();
+
+export function markAsStatus(status: object): void {
+  knownStatuses.add(status);
+}
+
+function checkIsObject(name: string, object: unknown): void {
+  const isStatus = (value: Record<string, unknown>): boolean =>
+    !('metadata' in value || 'status' in value) &&
+    (knownStatuses.has(value) || Array.isArray(value['conditions']));
+  if (!isRecord(object) || isStatus(object)) {
+    throw new TypeError(`${name} looks for status.conditions. Pass the whole object, not its status.`);
+  }
+}
+
 /**
  * Sets a condition in the object's status, in place, and returns whether that changed anything. `observedGeneration`
  * is the object's generation unless given, and `lastTransitionTime` moves only when `status` does.
@@ -37,6 +53,7 @@ export function setCondition(
     message?: string | undefined;
   },
 ): boolean {
+  checkIsObject('setCondition', object);
   const { type, reason, message = '', observedGeneration = object.metadata?.generation } = condition;
   const status =
     typeof condition.status === 'boolean' ? (condition.status ? 'True' : 'False') : condition.status;
@@ -73,6 +90,7 @@ export function setCondition(
 
 /** Removes a condition from the object's status, in place, and returns whether it was there. */
 export function removeCondition(object: Conditioned, type: string): boolean {
+  checkIsObject('removeCondition', object);
   const { status } = object;
   if (!status?.conditions || !findCondition(object, type)) return false;
   status.conditions = status.conditions.filter((condition) => condition.type !== type);
@@ -81,6 +99,7 @@ export function removeCondition(object: Conditioned, type: string): boolean {
 
 /** True if the condition is `True` and does not refer to an earlier generation of the object. */
 export function isConditionTrue(object: Conditioned, type: string): boolean {
+  checkIsObject('isConditionTrue', object);
   const condition: { status: string; observedGeneration?: number } | undefined = findCondition(object, type);
   return (
     condition?.status === 'True' &&
