@@ -25,7 +25,7 @@ export interface DryRunClientOptions extends DryRunLogOptions {
   getter?: DryRunGetter | undefined;
   /** Objects that exist from the start, each with its `apiVersion` and `kind`. They hide the getter's. */
   objects?: readonly (KubeObject | (KubeObject & Record<string, unknown>))[] | undefined;
-  /** Kinds for `resourceFor` and raw requests to find without a cluster. Typed calls need none. */
+  /** Kinds for `resourceFor` and raw requests to find without a cluster. Typed calls need none. `objects` get their defaults. */
   resources?: readonly Resource[] | undefined;
   /** A deleted object that has finalizers is terminating until the last one is removed. Default false: it goes at once. */
   honorFinalizers?: boolean | undefined;
@@ -43,7 +43,8 @@ export interface DryRunClient extends KubeClient {
 
 /**
  * A `KubeClient` that stores nothing in any cluster. It remembers the writes that it simulates, so gets, lists and
- * watches show them. Defaults, validation and admission run only with a getter that has `serverDryRun`.
+ * watches show them. It knows the defaults of a `defineCustomResource`. Other defaults, validation and admission
+ * need a getter that has `serverDryRun`.
  *
  * @example
  * const getter = new ClientBackedDryRunGetter(client, { serverDryRun: true });
@@ -122,7 +123,8 @@ function seed(store: Store, catalog: Catalog, object: KubeObject, index: number)
   const kind = { apiVersion: object.apiVersion, kind: object.kind };
   const key = keyOf(object);
   const subject = `objects[${index}], ${describeObject(kind, key)},`;
-  if (catalog.findKind(kind)?.namespaced === !key.namespace) {
+  const resource = catalog.findKind(kind);
+  if (resource?.namespaced === !key.namespace) {
     throw new TypeError(`${subject} ${key.namespace ? 'takes no' : 'needs a'} metadata.namespace.`);
   }
   if (store.recall(kind, key)) throw new TypeError(`${subject} is given twice. Keep one.`);
@@ -130,7 +132,7 @@ function seed(store: Store, catalog: Catalog, object: KubeObject, index: number)
   store.put(
     kind,
     undefined,
-    asCreated(kind, wire, serverMetadataOf(wire)),
+    asCreated(resource ?? kind, wire, serverMetadataOf(wire)),
     textAt(wire, 'metadata', 'resourceVersion'),
   );
 }

@@ -13,11 +13,12 @@ import {
   withFields,
   withMetadata,
 } from '../../wire.ts';
+import { withSchemaDefaults } from './schema-defaults.ts';
 
 // A dry run serves a CRD's kind at once, so a wait for that must finish.
 const ESTABLISHED = { conditions: [{ type: 'Established', status: 'True' }] };
 
-/** A new object as a server would store it, but for defaults. `known` is server metadata to keep. */
+/** A new object as a server would store it, but for a built-in kind's defaults. `known` is server metadata to keep. */
 export function asCreated(kind: Kind, object: Wire, known: Wire = {}): Wire {
   const isNewCrd =
     isSameKind(kind, CustomResourceDefinitions) && listAt(object, 'status', 'conditions').length === 0;
@@ -63,7 +64,8 @@ function specOf(object: Wire): Wire {
   return withFields(object, { metadata: undefined, status: undefined });
 }
 
-function normalize({ apiVersion, kind }: Kind, sent: Wire): Wire {
+function normalize(resource: Kind, sent: Wire): Wire {
+  const { apiVersion, kind } = resource;
   const metadata = Object.fromEntries(
     Object.entries(recordAt(sent, 'metadata')).filter(([, value]) => !isBlank(value)),
   );
@@ -73,7 +75,7 @@ function normalize({ apiVersion, kind }: Kind, sent: Wire): Wire {
     ...withFields(sent, { apiVersion: undefined, kind: undefined }),
     metadata,
   };
-  if (!isSameKind(object, Secrets)) return object;
+  if (!isSameKind(object, Secrets)) return withSchemaDefaults(resource, object);
   const { data, type = 'Opaque', ...secret } = withStringDataFolded(object, object);
   return withFields(secret, { data: isBlank(data) ? undefined : data, stringData: undefined, type });
 }
