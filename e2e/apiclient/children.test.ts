@@ -118,8 +118,12 @@ describe.concurrent('children.apply', () => {
   test('refuses a child that the garbage collector would not tie to the owner', async ({ expect }) => {
     const { pass } = await setUp();
     const elsewhere = { metadata: { namespace: 'default', name: 'a' } };
-    await expect(pass().apply(ConfigMaps, elsewhere)).rejects.toThrow('cannot own');
-    await expect(pass().apply(ClusterRoles, { metadata: { name: 'a' } })).rejects.toThrow('cannot own');
+    await expect(pass().apply(ConfigMaps, elsewhere)).rejects.toThrow(
+      /cannot own ConfigMap .*same metadata.namespace/,
+    );
+    await expect(pass().apply(ClusterRoles, { metadata: { name: 'a' } })).rejects.toThrow(
+      /cannot own ClusterRole a: .*cluster-scoped.*finalizer/,
+    );
   });
 });
 

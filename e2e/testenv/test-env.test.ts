@@ -110,6 +110,8 @@ describe('CRDs', () => {
     await expect(env.installCrds(clash)).rejects.toThrow(
       /rejected the names of gadgets.example.com.*already in use/,
     );
+    await expect(env.installCrds([Widgets])).rejects.toThrow(/Widget is a resource.*crdFor/);
+    await expect(env.apply(Widgets)).rejects.toThrow(/Widget is a resource.*crdFor/);
     await expect(env.installCrds(save('none.yaml', '# empty'))).rejects.toThrow(
       'none.yaml contains no CustomResourceDefinition',
     );

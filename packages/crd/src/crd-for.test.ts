@@ -64,6 +64,8 @@ describe('a field', () => {
   it.for([
     ['refine', z.string().refine(Boolean), /cannot run code/],
     ['refine under a wrapper', z.string().refine(Boolean).max(3).nullable().optional(), /cannot run code/],
+    ['immutable without its call', z.string().default('a').meta(immutable), /Write immutable\(\)/],
+    ['listKeys without its call', z.array(z.string()).meta(listKeys).optional(), /Write listKeys\(\)/],
     ['trim', z.string().trim(), /cannot run code/],
     ['transform', z.string().transform(Number), /cannot run zod's/],
     ['coerce', z.coerce.number(), /coerce/],

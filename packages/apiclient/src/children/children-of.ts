@@ -112,6 +112,13 @@ export function childrenOf<Owner extends KubeObject>(
     signal?.throwIfAborted();
     const desired = toDesired(resource, given);
     if (resource.namespaced && namespace && desired.metadata) desired.metadata.namespace ||= namespace;
+    if (namespace && !resource.namespaced) {
+      throw new TypeError(
+        `${describeObject(ownerResource, ownerKey)} cannot own ${describeObject(resource, keyOf(desired))}: ` +
+          'a cluster-scoped object cannot have a namespaced owner. Write it with apply, and delete it in a finalizer.',
+      );
+    }
+    desired.kind = resource.kind;
     setControllerReference(owner, desired, ownerResource, options);
     const id = idOf(resource, keyOf(desired));
     wanted.add(id);

@@ -1,4 +1,5 @@
 import { quote } from '@keelson/core/toolkit';
+import { UNSUPPORTED } from './json-schema.ts';
 
 /** A CEL expression that the API server evaluates on each write. */
 export interface Rule {
@@ -63,4 +64,9 @@ export function listKeys(...fields: string[]): Marker {
   return fields.length > 0
     ? { 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': fields }
     : { 'x-kubernetes-list-type': 'set' };
+}
+
+// Given `.meta(immutable)`, zod copies the function's own properties, so `crdFor` finds this one and refuses.
+for (const [name, marker] of Object.entries({ immutable, rule, listKeys })) {
+  Object.assign(marker, { [UNSUPPORTED]: `its marker is not called. Write ${name}()` });
 }

@@ -29,6 +29,13 @@ export async function loadManifests(
       const path = source instanceof URL || source.startsWith('file:') ? fileURLToPath(source) : source;
       for (const file of await filesAt(path)) manifests.push(await loadFile(file));
     } else if (isRecord(source)) {
+      if ('plural' in source && !('metadata' in source)) {
+        throw new TypeError(
+          printable(
+            `${String(source['kind'])} is a resource, not a manifest. For its CRD, pass crdFor(resource) from @keelson/crd.`,
+          ),
+        );
+      }
       manifests.push(unwrapLists(source, 'An object that was passed in'));
     } else {
       throw new TypeError(`Expected a path, a file URL or a Kubernetes object, but got ${quote(source)}.`);
