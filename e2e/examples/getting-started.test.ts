@@ -17,6 +17,7 @@ it(
       ([, script]) => script,
     );
     expect(files.map(([, name]) => name)).toEqual([
+      'tsconfig.json',
       'cluster.ts',
       'websites.ts',
       'crd.ts',
@@ -31,6 +32,12 @@ it(
     await symlink(join(import.meta.dirname, '../node_modules'), join(cwd, 'node_modules'));
     await writeFile(join(cwd, 'package.json'), '{ "type": "module" }');
     for (const [, name, text] of files) await writeFile(join(cwd, name), text);
+    const tsc = join(import.meta.dirname, '../../node_modules/.bin/tsc');
+    const typeRoots = join(import.meta.dirname, '../../node_modules/@types');
+    const checked = await promisify(execFile)(tsc, ['--typeRoots', typeRoots], { cwd }).catch(
+      (error) => error,
+    );
+    expect([checked.stdout, checked.code]).toEqual(['', undefined]);
 
     const run = (file: string, KUBECONFIG = '') => {
       const child = spawn(process.execPath, [file], {

@@ -11,6 +11,7 @@ const { values: flags } = parseArgs({ options: { kubeconfig: { type: 'string' } 
 const { BIND_ADDRESS, HTTP_PORT = 8080, WEBHOOK_PORT = 9443, WEBHOOK_URL } = process.env;
 const [host, port] = [BIND_ADDRESS || '127.0.0.1', Number(WEBHOOK_PORT)];
 const logger = pino({ name });
+// Like `onWarning`, the logger gets the server's warnings: the only sign of a misspelt field in a patch.
 const client = createClient(await loadKubeConfig({ path: flags.kubeconfig }), { userAgent: name, logger });
 
 const health = { host, port: Number(HTTP_PORT) };
@@ -19,7 +20,7 @@ addDatabaseController(manager);
 
 const reachedAt = WEBHOOK_URL ? { url: WEBHOOK_URL } : { service: { namespace, name, port } };
 const certificate = { secret: { namespace, name: 'webhook-certificate' } };
-const webhooks = new WebhookServer({ client, name, host, port, reachedAt, certificate, logger });
+const webhooks = new WebhookServer({ client, name, host, port, reachedAt, certificate });
 addDatabaseWebhooks(webhooks, client);
 webhooks.setupWithManager(manager);
 
