@@ -83,6 +83,10 @@ describe.concurrent('keelson drain', () => {
       code: 1,
       stderr: expect.stringContaining('not found'),
     });
+    expect(await cli('--surge', 'false')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('as in --surge=false'),
+    });
     expect(await cli('a', '--timeout=soon')).toMatchObject({
       code: 2,
       stderr: expect.stringContaining('--timeout'),

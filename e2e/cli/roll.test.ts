@@ -1,11 +1,9 @@
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { DaemonSets, Leases, StatefulSets } from '@keelson/core';
 import { beforeAll, describe, it } from 'vitest';
 import { useStages } from '../drain/stage.ts';
 import { until } from '../support/until.ts';
 import { commandWithRulesOf } from './command.ts';
+import { poolOn } from './pool.ts';
 
 const { env, createStage } = useStages();
 let keelson;
@@ -13,26 +11,7 @@ beforeAll(async () => {
   keelson = await commandWithRulesOf(env, 'roll', 'drain', 'plan');
 });
 
-/** A stage with a Lease of its own, and a hook that logs its node and then waits for `release()`. */
-async function createPool({ onTestFinished }) {
-  const stage = await createStage();
-  const folder = await mkdtemp(join(tmpdir(), 'keelson-roll-'));
-  onTestFinished(() => rm(folder, { recursive: true }));
-  const scope = ['-l', `stage=${stage.namespace}`, '--lease', `${stage.namespace}/roll`];
-  const log = `echo "$KEELSON_NODE" >> ${folder}/log`;
-  return {
-    ...stage,
-    scope,
-    log,
-    logAndWait: `${log}; while [ -d ${folder} ] && [ ! -e ${folder}/go ]; do sleep 0.1; done`,
-    release: () => writeFile(join(folder, 'go'), ''),
-    logged: async () =>
-      (await readFile(join(folder, 'log'), 'utf8').catch(() => '')).split('\n').filter(Boolean),
-    roll: (run, exec, ...args) => keelson('roll', ...scope, '--run', run, '--exec', exec, ...args),
-    isCordoned: async (name) => (await stage.getNode(name)).spec.unschedulable === true,
-    holder: async () => (await env.client.get(Leases, stage.key('roll'))).spec.holderIdentity,
-  };
-}
+const createPool = async (context) => poolOn(await createStage(), keelson, context);
 
 describe.concurrent('keelson roll', () => {
   it('needs no further flags to surge a single replica, and does no node twice', async (context) => {
@@ -79,7 +58,9 @@ describe.concurrent('keelson roll', () => {
       code: 1,
       json: {
         reason: 'hook-failed',
-        message: expect.stringContaining('exited with code 7'),
+        message: expect.stringMatching(
+          `^Finished 0 of 2 nodes[^]*exited with code 7[^]*2 nodes are left: .*${second}`,
+        ),
         nodes: [{ outcome: 'failed' }, { outcome: 'not-started' }],
       },
     });

@@ -19,9 +19,9 @@ export async function explainFailure(
   if (errors.length === 0 || !errors.every(isTimeout)) return { reason: 'blocked', message };
 
   const nodes = errors.map(({ report }) => report.node);
-  const plan = await planDrains(client, nodes, { ...options, timeoutMs: TIME_TO_EXPLAIN_MS, signal }).catch(
-    () => undefined,
-  );
+  // Only the budgets are in question, and these nodes alone may lack the label of `groupBy`.
+  const planOptions = { ...options, groupBy: undefined, timeoutMs: TIME_TO_EXPLAIN_MS, signal };
+  const plan = await planDrains(client, nodes, planOptions).catch(() => undefined);
   const blockers = plan?.nodes.flatMap((node) => node.blockers) ?? [];
   if (blockers.length > 0) {
     const advice = new Set(blockers.map((blocker) => `Blocked: ${blocker.message}. ${blocker.remedy}`));

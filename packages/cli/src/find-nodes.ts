@@ -1,6 +1,7 @@
 import { getIfExists, keyOf, mapConcurrently, Nodes } from '@keelson/core';
 import { quote } from '@keelson/core/toolkit';
 import type { NodeFlags } from './flags/flags.ts';
+import { isStrayValue, switchHint } from './flags/switch-hint.ts';
 import { CommandError } from './outcome.ts';
 import { shortList } from './output/text.ts';
 import type { Session } from './session.ts';
@@ -21,16 +22,16 @@ export async function findNodes(
     return items.map((node) => keyOf(node).name);
   }
   const names = [...new Set(operands)];
-  if (allowMissing) return names;
-  const nodes = await mapConcurrently(names, (name) => getIfExists(client, Nodes, { name }, { signal }), {
+  const required = allowMissing ? names.filter(isStrayValue) : names;
+  const nodes = await mapConcurrently(required, (name) => getIfExists(client, Nodes, { name }, { signal }), {
     concurrency: CONCURRENT_READS,
     signal,
   });
-  const missing = names.filter((_, index) => !nodes[index]);
+  const missing = required.filter((_, index) => !nodes[index]);
   if (missing.length > 0)
     throw new CommandError(
       'not-found',
-      `Node not found: ${shortList(missing)}. Check the name and the context.`,
+      `Node not found: ${shortList(missing)}.${switchHint(missing) || ' Check the name and the context.'}`,
     );
   return names;
 }

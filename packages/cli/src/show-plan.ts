@@ -1,5 +1,6 @@
 import { formatKey } from '@keelson/core';
 import { type FleetPlan, planDrains } from '@keelson/drain';
+import { checkPodSelector } from './check-pod-selector.ts';
 import { drainOptionsFor, type Job } from './flags/drain-options.ts';
 import type { DrainFlags } from './flags/flags.ts';
 import { type Finding, FINDINGS } from './flags/values.ts';
@@ -15,15 +16,17 @@ export async function showPlan(
   nodes: string[],
   flags: DrainFlags,
 ): Promise<FleetPlan> {
-  const options = drainOptionsFor(job, flags);
+  const { options, warnings } = checkPodSelector(drainOptionsFor(job, flags), flags.podSelector);
   const plan = await planDrains(client, nodes, {
     ...options,
     serverDryRun: flags.checkEvictions,
+    nodesKeepRunning: job === 'drain',
     signal,
   });
-  const pace =
-    nodes.length > 1 ? `, ${options.maxUnavailable} at a time${flags.by ? `, by ${flags.by}` : ''}` : '';
-  screen.print(summarizePlan(plan, `${job} ${count(nodes.length, 'node')}${pace}`, screen));
+  plan.warnings.push(...warnings());
+  const amount = plan.nodes.length;
+  const pace = amount > 1 ? `, ${options.maxUnavailable} at a time${flags.by ? `, by ${flags.by}` : ''}` : '';
+  screen.print(summarizePlan(plan, `${job} ${count(amount, 'node')}${pace}`, screen));
   return plan;
 }
 

@@ -76,5 +76,6 @@ export type {
   DrainPlan,
   PlannedPod,
   RemedyCode,
+  SkippedNode,
 } from './plan/plan.ts';
 export { uncordonNode } from './uncordon-node.ts';

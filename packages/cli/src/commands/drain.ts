@@ -1,8 +1,10 @@
+import { checkPodSelector } from '../check-pod-selector.ts';
+import { explainInterruption } from '../explain-interruption.ts';
 import { findNodes } from '../find-nodes.ts';
 import { drainOptionsFor, isDryRun } from '../flags/drain-options.ts';
 import type { DrainFlags } from '../flags/flags.ts';
 import type { Outcome } from '../outcome.ts';
-import { runNodes } from '../run-nodes.ts';
+import { resultsOf, runNodes } from '../run-nodes.ts';
 import type { Session } from '../session.ts';
 import { judgePlan, showPlan } from '../show-plan.ts';
 
@@ -23,5 +25,26 @@ export async function drain(session: Session, operands: string[], flags: DrainFl
     if (outcome.reason !== 'done') return outcome;
     screen.print(['']);
   }
-  return runNodes(session, flags.decommission ? 'Decommission' : 'Drain', nodes, drainOptionsFor(job, flags));
+  // A plan has warned already.
+  const { options, warnings } = checkPodSelector(
+    drainOptionsFor(job, flags),
+    result['plan'] ? undefined : flags.podSelector,
+  );
+  try {
+    return await runNodes(session, flags.decommission ? 'Decommission' : 'Drain', nodes, options);
+  } catch (error) {
+    if (!session.signal.aborted) throw error;
+    const touched = resultsOf(session).filter(
+      ({ outcome, skipped }) => !skipped && (options.cordonFirst || outcome !== 'not-started'),
+    );
+    return {
+      reason: 'interrupted',
+      message: await explainInterruption(
+        session,
+        touched.map(({ node }) => node),
+      ),
+    };
+  } finally {
+    screen.print(warnings().map((warning) => screen.paint('yellow', `Warning: ${warning}.`)));
+  }
 }

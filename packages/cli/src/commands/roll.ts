@@ -1,17 +1,18 @@
 import { resolve } from 'node:path';
 import { messageOf } from '@keelson/core/toolkit';
+import { explainInterruption } from '../explain-interruption.ts';
 import { drainOptionsFor, isDryRun } from '../flags/drain-options.ts';
 import type { RollFlags } from '../flags/flags.ts';
 import { CommandError, type Outcome } from '../outcome.ts';
 import { runHook } from '../roll/hook.ts';
 import { withLease } from '../roll/lease.ts';
+import { describeNextStep } from '../roll/next-step.ts';
 import { planRoll } from '../roll/plan-roll.ts';
-import { runNodes } from '../run-nodes.ts';
+import { resultsOf, runNodes } from '../run-nodes.ts';
 import type { Session } from '../session.ts';
 import { judgePlan } from '../show-plan.ts';
 
 const HOOK_TIMEOUT_MS = 3_600_000;
-const HOW_TO_RESUME = 'Run the same command again to resume. keelson status shows what is left.';
 
 export async function roll(session: Session, operands: string[], flags: RollFlags): Promise<Outcome> {
   session.result['nodes'] = [];
@@ -19,8 +20,16 @@ export async function roll(session: Session, operands: string[], flags: RollFlag
     return judgePlan((session.result['plan'] = (await planRoll(session, operands, flags)).plan), flags);
   // The plan is made under the Lease, as one made during another roll would be out of date.
   return withLease(session, flags, (leading) => planAndRoll(leading, operands, flags)).catch(
-    (error: unknown) => {
-      throw session.signal.aborted ? new CommandError('interrupted', `Interrupted. ${HOW_TO_RESUME}`) : error;
+    async (error: unknown) => {
+      if (!session.signal.aborted) throw error;
+      const results = resultsOf(session);
+      if (results.length === 0) throw new CommandError('interrupted', 'Interrupted. No node was changed.');
+      const started = results.filter(({ outcome }) => outcome === 'failed').map(({ node }) => node);
+      const lines = [
+        await explainInterruption(session, started),
+        ...describeNextStep(results, { isInterrupted: true }),
+      ];
+      throw new CommandError('interrupted', lines.join('\n'));
     },
   );
 }
@@ -57,13 +66,12 @@ async function planAndRoll(session: Session, operands: string[], flags: RollFlag
   try {
     const outcome = await runNodes(session, `Roll ${run}`, nodes, {
       ...drainOptionsFor('roll', flags),
-      awaitReboot: flags.awaitReboot,
       hookTimeoutMs: execTimeout || undefined,
       onDrained,
     });
-    return outcome.reason === 'done'
-      ? outcome
-      : { ...outcome, message: `${outcome.message}\n${HOW_TO_RESUME}` };
+    if (outcome.reason === 'done') return outcome;
+    const nextStep = describeNextStep(resultsOf(session), { isInterrupted: false });
+    return { ...outcome, message: [outcome.message, ...nextStep].join('\n') };
   } finally {
     // No command may outlive the Lease.
     await Promise.allSettled(hooks);

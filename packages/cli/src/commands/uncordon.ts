@@ -1,15 +1,16 @@
-import { mapConcurrently } from '@keelson/core';
+import { formatKey, mapConcurrently } from '@keelson/core';
 import { messageOf, printable } from '@keelson/core/toolkit';
-import { uncordonNode } from '@keelson/drain';
+import { getDrainStatus, uncordonNode } from '@keelson/drain';
 import { findNodes } from '../find-nodes.ts';
-import type { NodeFlags } from '../flags/flags.ts';
+import type { LeaseFlags, NodeFlags } from '../flags/flags.ts';
 import type { Outcome } from '../outcome.ts';
 import { shortList } from '../output/text.ts';
+import { nodesInUse, readLeaseIfAllowed } from '../roll/lease-status.ts';
 import type { Session } from '../session.ts';
 
 interface Uncordoned {
   node: string;
-  outcome: 'restored' | 'unchanged' | 'still-cordoned' | 'failed' | 'not-started';
+  outcome: 'restored' | 'unchanged' | 'still-cordoned' | 'in-use' | 'failed' | 'not-started';
   message?: string;
 }
 
@@ -18,33 +19,71 @@ const WORDS: Record<Uncordoned['outcome'], string> = {
   restored: 'restored',
   unchanged: 'nothing to undo',
   'still-cordoned': 'still cordoned by someone else',
+  'in-use': 'left alone, because a roll is using it',
   failed: 'failed',
   'not-started': 'not started',
 };
 
-export async function uncordon(session: Session, operands: string[], flags: NodeFlags): Promise<Outcome> {
-  const { client, result, screen, signal } = session;
+export async function uncordon(
+  session: Session,
+  operands: string[],
+  flags: NodeFlags & LeaseFlags,
+): Promise<Outcome> {
+  const { result, screen, signal } = session;
   result['nodes'] = [];
   const names = await findNodes(session, operands, flags);
   const nodes = (result['nodes'] = names.map((node): Uncordoned => ({ node, outcome: 'not-started' })));
+  const { inUse, refusal } = await findLiveRoll(session, names, flags);
   const restore = async (entry: Uncordoned): Promise<void> => {
-    try {
-      const { node, changed } = await uncordonNode(client, entry.node, { signal });
-      entry.outcome = node?.spec?.unschedulable ? 'still-cordoned' : changed ? 'restored' : 'unchanged';
-    } catch (error) {
-      Object.assign(entry, { outcome: 'failed', message: printable(messageOf(error)) });
-    }
+    Object.assign(
+      entry,
+      inUse.has(entry.node) ? { outcome: 'in-use' } : await restoreNode(session, entry.node),
+    );
     screen.print([`${entry.node}: ${WORDS[entry.outcome]}`]);
   };
   await mapConcurrently(nodes, restore, { concurrency: CONCURRENT_NODES, signal });
   signal.throwIfAborted();
   const failed = nodes.filter(({ outcome }) => outcome === 'failed');
-  if (failed.length > 0)
-    return { reason: 'failed', message: failed.map(({ node, message }) => `${node}: ${message}`).join('\n') };
   const held = nodes.filter(({ outcome }) => outcome === 'still-cordoned').map(({ node }) => node);
-  if (held.length === 0) return { reason: 'done' };
-  return {
-    reason: 'blocked',
-    message: `Someone else has cordoned ${shortList(held)}. keelson status says who, and kubectl uncordon lifts any cordon.`,
-  };
+  const problems = [
+    ...failed.map(({ node, message }) => `${node}: ${message}`),
+    ...refusal,
+    ...(held.length > 0
+      ? [
+          `Someone else has cordoned ${shortList(held)}. keelson status says who, and kubectl uncordon lifts any cordon.`,
+        ]
+      : []),
+  ];
+  if (problems.length === 0) return { reason: 'done' };
+  return { reason: failed.length > 0 ? 'failed' : 'blocked', message: problems.join('\n') };
+}
+
+async function restoreNode({ client, signal }: Session, name: string): Promise<Omit<Uncordoned, 'node'>> {
+  try {
+    const { node, changed } = await uncordonNode(client, name, { signal });
+    return { outcome: node?.spec?.unschedulable ? 'still-cordoned' : changed ? 'restored' : 'unchanged' };
+  } catch (error) {
+    return { outcome: 'failed', message: printable(messageOf(error)) };
+  }
+}
+
+/** Those of the nodes that a live roll has marked. Pods would start on one that it is about to reboot. */
+async function findLiveRoll(
+  session: Session,
+  names: string[],
+  flags: LeaseFlags,
+): Promise<{ inUse: Set<string>; refusal: string[] }> {
+  const { client, screen, signal } = session;
+  const lease = await readLeaseIfAllowed(session, flags);
+  if (!lease)
+    screen.print(['Could not check whether a roll is under way, without the right to get the Lease.']);
+  if (!lease?.holder || lease.expired) return { inUse: new Set(), refusal: [] };
+  const runOf = nodesInUse((await getDrainStatus(client, { signal })).runs, lease);
+  const inUse = names.filter((name) => runOf.has(name));
+  const runs = [...new Set(inUse.map((name) => runOf.get(name)))].join(', ');
+  const refusal = [
+    `Run ${runs} is using ${shortList(inUse)}: the Lease ${formatKey(lease)} is held by ${lease.holder}.`,
+    'Stop that roll or let it finish, and try again. If it was killed, wait until its Lease has expired.',
+  ];
+  return { inUse: new Set(inUse), refusal: inUse.length > 0 ? refusal : [] };
 }

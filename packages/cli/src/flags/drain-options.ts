@@ -7,7 +7,7 @@ import {
   type PodFilter,
   podSelectorFilter,
 } from '@keelson/drain';
-import type { DrainFlags } from './flags.ts';
+import type { DrainFlags, RollFlags } from './flags.ts';
 
 /** `drain` has kubectl's defaults. The other two have those for running unattended. */
 export type Job = 'drain' | 'decommission' | 'roll';
@@ -16,7 +16,7 @@ const UNATTENDED_TIMEOUT_MS = 3_600_000;
 const RECOVERY_TIMEOUT_MS = 600_000;
 
 /** The options for both the plan and the run, so that they cannot disagree. */
-export function drainOptionsFor(job: Job, flags: DrainFlags): DrainNodesOptions {
+export function drainOptionsFor(job: Job, flags: RollFlags): DrainNodesOptions {
   const isUnattended = job !== 'drain';
   const {
     podSelector,
@@ -51,6 +51,7 @@ export function drainOptionsFor(job: Job, flags: DrainFlags): DrainNodesOptions 
     groupBy: flags.by,
     settle: flags.settle ?? isUnattended,
     skipUnreachable: flags.skipUnreachable,
+    awaitReboot: job === 'roll' && flags.awaitReboot,
     keepCordoned: job !== 'roll',
     cordonFirst: job === 'decommission',
     reportReplacements: job === 'decommission',

@@ -79,7 +79,11 @@ export const SELECTOR: Flag = flag('-l, --selector <LABELS>', 'Select the nodes 
 );
 
 export const KUBECTL_DRAIN: Flag[] = [
-  flag('--pod-selector <LABELS>', 'Evict only the pods with these labels', values.labelSelector),
+  flag(
+    '--pod-selector <LABELS>',
+    'Evict only the pods with these labels. The others stay on the node',
+    values.labelSelector,
+  ),
   flag('--ignore-daemonsets', 'Leave DaemonSet pods instead of refusing'),
   flag('--delete-emptydir-data', 'Evict pods with emptyDir volumes, whose data is lost'),
   flag('--force', 'Evict pods that nothing will recreate'),

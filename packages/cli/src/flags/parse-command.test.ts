@@ -65,7 +65,8 @@ it.each([
 });
 
 it.each([
-  ['drain --force', 'Name the nodes'],
+  ['drain --force', 'Name the nodes, or give --selector.'],
+  ['drain -l pool=a --surge false', 'as in --surge=false'],
   ['drain a -l pool=a', 'not both'],
   ['drain --selector=', '--selector is empty'],
   ['drain a --timeout 30', '--timeout must be like'],
@@ -77,7 +78,9 @@ it.each([
   ['drain a --pod-selector a=(', 'Invalid label selector'],
   ['drain a --froce', '--froce'],
   ['plan a --fail-on outages', '--fail-on must be one of'],
-  ['roll a --exec true', 'roll needs --run'],
+  ['roll a --exec true', 'roll needs --run ID.'],
+  ['roll a --run r', 'roll needs --exec COMMAND.'],
+  ['roll a', 'roll needs --run ID and --exec COMMAND.'],
   ['roll a --run r --exec=', '--exec is empty'],
   ['roll a --run r/1 --exec true', '--run must be'],
   ['roll a --run r --exec true --lease roll', '--lease must be like'],

@@ -1,13 +1,15 @@
 import { importCommonJs } from '@keelson/core/toolkit';
 import type { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
 import { CommandError } from '../outcome.ts';
 import * as flags from './flags.ts';
 import { respell } from './respell.ts';
+import { switchHint } from './switch-hint.ts';
 
 export type ParsedCommand =
   | { name: 'help'; text: string }
   | { name: 'plan' | 'drain' | 'roll'; operands: string[]; flags: flags.RollFlags }
-  | { name: 'uncordon'; operands: string[]; flags: flags.NodeFlags }
+  | { name: 'uncordon'; operands: string[]; flags: flags.NodeFlags & flags.LeaseFlags }
   | { name: 'status'; flags: flags.NodeFlags & flags.LeaseFlags }
   | { name: 'types'; operands: string[]; flags: flags.TypesFlags };
 
@@ -54,7 +56,11 @@ Example:
   keelson roll -l pool=web --run kernel-6.12 --await-reboot \\
     --exec 'ssh "$KEELSON_NODE" sudo shutdown -r +1'`,
   },
-  uncordon: { summary: 'Undo what drains and rolls left on nodes', operands: NODES, groups: COMMON },
+  uncordon: {
+    summary: 'Undo what drains and rolls left on nodes',
+    operands: NODES,
+    groups: { ...COMMON, 'Rolling:': [flags.LEASE] },
+  },
   status: {
     summary: 'Show cordons, unfinished runs and unfinished surges',
     groups: { ...COMMON, 'Rolling:': [flags.LEASE] },
@@ -72,6 +78,7 @@ export async function parseCommand(args: readonly string[]): Promise<ParsedComma
   let text = '';
   let chosen: Command | undefined;
   const program = new commander.Command('keelson')
+    .version(manifest.version, '--version', 'Print the version')
     .exitOverride()
     .configureOutput({ writeOut: (help) => (text += help), writeErr: (help) => (text += help) })
     .configureHelp({ subcommandTerm: (command) => command.name(), minWidthToWrap: 30 })
@@ -123,12 +130,22 @@ function accumulate(earlier: unknown, value: unknown): unknown {
 
 function check(command: ParsedCommand): ParsedCommand {
   if (command.name === 'help' || command.name === 'status' || command.name === 'types') return command;
-  if (command.operands.length > 0 === (command.flags.selector !== undefined))
-    throw new CommandError('usage', 'Name the nodes, or give --selector, but not both.');
-  if (command.name === 'roll' && (command.flags.run === undefined || command.flags.exec === undefined))
+  const { operands, flags: given } = command;
+  if (operands.length === 0 && given.selector === undefined)
+    throw new CommandError('usage', 'Name the nodes, or give --selector.');
+  if (operands.length > 0 && given.selector !== undefined)
     throw new CommandError(
       'usage',
-      'roll needs --run ID and --exec COMMAND. To only see what it would do, use plan.',
+      `Name the nodes, or give --selector, but not both.${switchHint(operands)}`,
     );
-  return { ...command, operands: command.operands.map((name) => name.replace(/^(nodes?|no)\//, '')) };
+  if (command.name === 'roll') {
+    const { run, exec } = command.flags;
+    const missing = [run === undefined && '--run ID', exec === undefined && '--exec COMMAND'].filter(Boolean);
+    if (missing.length > 0)
+      throw new CommandError(
+        'usage',
+        `roll needs ${missing.join(' and ')}. To only see what it would do, use plan.`,
+      );
+  }
+  return { ...command, operands: operands.map((name) => name.replace(/^(nodes?|no)\//, '')) };
 }

@@ -11,12 +11,13 @@ const PHRASES: [library: string, command: string][] = [
   ['Use surge', 'Use --surge'],
   ["set surge.otherwise to 'evict'", 'leave out --surge'],
   ['the option named', 'the flag named'],
-  ['with a filter', 'with --pod-selector'],
+  ['with a filter', 'with --pod-selector, so that it stays on the node and shares its downtime'],
   ['without settle', 'without --settle'],
   ['raise maxUnavailable', 'raise --max-unavailable'],
   ['Check groupBy', 'Check --by'],
   ['awaitReboot needs', '--await-reboot needs'],
   ['in onDrained', 'in the --exec command'],
+  ['call uncordonNode for', 'run keelson uncordon'],
   ['Call uncordonNode', 'Run keelson uncordon'],
 ];
 

@@ -1,5 +1,6 @@
 import { printable } from '@keelson/core/toolkit';
 import type { DrainEvent, FleetEvent, NodeResult, PodReport, PodState } from '@keelson/drain';
+import { withFlagNames } from './flag-names.ts';
 import type { Screen, Style } from './screen.ts';
 import { describeDrainStep, describePhase, describePod, describeUnsettled } from './steps.ts';
 import { count, formatDuration } from './text.ts';
@@ -68,7 +69,7 @@ export class LiveDisplay {
   };
 
   readonly onFleet = (event: FleetEvent): void => {
-    this.#fleetWait = event.type === 'waiting' ? event.message : undefined;
+    this.#fleetWait = event.type === 'waiting' ? withFlagNames(event.message) : undefined;
     if (event.type === 'started') this.#total = event.nodes.length;
     if (event.type === 'node-finished') this.#finish(event.result);
     if (event.type !== 'phase') return;

@@ -18,11 +18,13 @@ export interface Section {
 const FINDINGS_SHOWN = 10;
 const NOTES_SHOWN = 4;
 
-/** What a plan has found, worst first. `pods` are those that leave. */
+/** What a plan has found, worst first. `pods` are those that leave, or stay and go down with their node. */
 export function findingsOf(plan: FleetPlan, pods: LocatedPod[]): Section[] {
   const byName = new Map(pods.map((pod) => [formatKey(pod), pod]));
   const explain = (workload: PlannedWorkload): Entry => {
     const own = workload.pods.flatMap((name) => byName.get(name) ?? []);
+    const staying = workload.staying?.flatMap((name) => byName.get(name) ?? []) ?? [];
+    if (workload.outage && staying.length > 0) return explainStaying(workload, staying);
     return workload.stranded > 0 ? explainStranded(workload, own) : explainOutage(workload, own);
   };
   const down = plan.workloads.filter(({ outage }) => outage);
@@ -32,6 +34,7 @@ export function findingsOf(plan: FleetPlan, pods: LocatedPod[]): Section[] {
     { heading: 'Blocked', style: 'red', entries: blockers(plan), most: FINDINGS_SHOWN },
     { heading: 'Goes down', style: 'yellow', entries: down.map(explain), most: FINDINGS_SHOWN },
     { heading: 'Stranded', style: 'yellow', entries: degraded.map(explain), most: FINDINGS_SHOWN },
+    { heading: 'Stays on the node', style: 'yellow', entries: stayers(pods), most: FINDINGS_SHOWN },
     { heading: 'Not certain', style: 'yellow', entries: byText(pods, doubtsAbout), most: NOTES_SHOWN },
     { heading: 'Slow', style: 'cyan', entries: byText(pods, delaysOf), most: NOTES_SHOWN },
     { heading: 'Warnings', style: 'yellow', entries: warnings, most: plan.warnings.length + NOTES_SHOWN },
@@ -50,16 +53,39 @@ function delaysOf({ action, verdict, message }: PlannedPod): string[] {
 /** One entry for each cause, however many nodes share it. */
 function blockers({ nodes }: FleetPlan): Entry[] {
   const causes = new Map<string, { pods: string[]; lines: string[] }>();
-  for (const { pods, budgets, message, remedy } of nodes.flatMap((node) => node.blockers)) {
+  const located = nodes.flatMap(({ node, blockers: own }) => own.map((blocker) => ({ ...blocker, node })));
+  for (const { node, pods, budgets, message, remedy } of located) {
     const lines = [
       `${budgets.length > 0 ? `Budget ${budgets.join(', ')}` : 'Why'}: ${message}`,
       `Fix: ${remedy}`,
     ];
     const cause = causes.get(lines.join()) ?? { pods: [], lines };
     causes.set(lines.join(), cause);
-    cause.pods.push(...pods);
+    cause.pods.push(...(pods.length > 0 ? pods : [node]));
   }
   return [...causes.values()].map(({ pods, lines }) => [shortList(pods), ...lines]);
+}
+
+/** One entry for each node and reason. */
+function stayers(pods: LocatedPod[]): Entry[] {
+  const groups = new Map<string, LocatedPod[]>();
+  for (const pod of pods.filter(({ stays }) => stays)) {
+    const key = `${pod.node} ${pod.message}`;
+    groups.set(key, [...(groups.get(key) ?? []), pod]);
+  }
+  return [...groups.values()].map((group) => [
+    `${shortList(group.map(formatKey), FINDINGS_SHOWN)} on ${group[0]?.node}`,
+    group[0]?.message ?? 'a filter skips it',
+  ]);
+}
+
+function explainStaying(workload: PlannedWorkload, pods: LocatedPod[]): Entry {
+  const isOne = pods.length === 1;
+  return [
+    headlineOf(workload, pods),
+    `Why: ${shortList(pods.map(formatKey))} ${isOne ? 'is not evicted, and goes' : 'are not evicted, and go'} down with the node`,
+    `Fix: Do not skip ${isOne ? 'it' : 'them'}, or accept the downtime.`,
+  ];
 }
 
 function explainOutage(workload: PlannedWorkload, pods: LocatedPod[]): Entry {

@@ -22,7 +22,7 @@ const workload = (name, pods, parts) => ({
   ...parts,
 });
 const summarize = (nodes, workloads = []) =>
-  summarizePlan({ nodes, workloads, warnings: [] }, 'roll', { paint: (_, text) => text });
+  summarizePlan({ nodes, workloads, skipped: [], warnings: [] }, 'roll', { paint: (_, text) => text });
 
 it('fits a plan of 11 nodes on a screen, and leads with what matters', () => {
   const ordinary = (index) => [
@@ -75,6 +75,27 @@ it.each(['tight', 'preempts', 'pinned', 'nowhere', 'unknown'])(
     );
   },
 );
+
+it('counts neither blocked pods nor those that stay as pods to move', () => {
+  const pods = [
+    pod('web'),
+    pod('bare', { action: 'refuse', verdict: 'blocked' }),
+    pod('db', { verdict: 'blocked' }),
+    pod('cache', { action: 'skip', stays: true }),
+  ];
+  expect(summarize([node('a', pods)])).toContain(
+    '  1 pod to move, 2 blocked, 1 stays. No outage, no pod stranded.',
+  );
+});
+
+it('calls no node safe on which a pod stays, and says why its workload goes down', () => {
+  const stays = pod('db-0', { action: 'skip', stays: true, message: 'the pod selector does not match it' });
+  const down = workload('db', [], { outage: true, staying: ['shop/db-0'] });
+  expect(summarize([node('a', [stays])]).join()).not.toContain('safe');
+  expect(summarize([node('a', [stays])], [down]).join('\n')).toMatch(
+    /StatefulSet shop\/db on a\n +Why: shop\/db-0 is not evicted[^]*Stays on the node\n +shop\/db-0 on a\n +the pod selector/,
+  );
+});
 
 it('counts the findings that it leaves out, and escapes text from the cluster', () => {
   const pods = Array.from({ length: 30 }, (_, index) =>

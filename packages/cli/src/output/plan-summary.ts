@@ -3,6 +3,7 @@ import { printable } from '@keelson/core/toolkit';
 import type { DrainPlan, FleetPlan } from '@keelson/drain';
 import { withFlagNames } from './flag-names.ts';
 import { type Entry, findingsOf, type LocatedPod, type Section } from './plan-findings.ts';
+import { describeSkipped } from './run-summary.ts';
 import type { Screen, Style } from './screen.ts';
 import { count, formatTable, shortList } from './text.ts';
 
@@ -21,11 +22,14 @@ const STANDINGS = {
 /** Says which nodes are safe, then what goes wrong and what to do about it. Pods that simply move are only counted. */
 export function summarizePlan(plan: FleetPlan, title: string, screen: Painter): string[] {
   const pods = plan.nodes.flatMap(({ node, pods: own }) =>
-    own.filter(({ action }) => action !== 'skip').map((pod) => ({ ...pod, node })),
+    own.filter(({ action, stays }) => action !== 'skip' || stays).map((pod) => ({ ...pod, node })),
   );
+  // The progress of a resumed run is no news.
+  const skipped = plan.skipped.filter(({ reason }) => reason !== 'finished' && reason !== 'under-way');
   return [
     screen.paint('bold', `Plan: ${title}`),
     ...formatStandings(plan, screen),
+    ...describeSkipped(skipped).map((line) => `  ${line}`),
     `  ${formatTotals(plan, pods)}`,
     ...findingsOf(plan, pods).flatMap((section) => formatSection(section, screen)),
   ];
@@ -47,13 +51,16 @@ function standingOf({ verdict, pods }: DrainPlan, goingDown: Set<string>): keyof
   if (verdict === 'blocked') return 'blocked';
   const placements = pods.flatMap(({ placement }) => placement?.result ?? []);
   if (placements.some((result) => RISKY_PLACEMENTS.includes(result))) return 'at risk';
-  if (pods.some((pod) => goingDown.has(formatKey(pod)))) return 'at risk';
+  if (pods.some((pod) => pod.stays || goingDown.has(formatKey(pod)))) return 'at risk';
   if (placements.includes('unknown')) return 'unknown';
   return verdict === 'slow' ? 'safe, slow' : 'safe';
 }
 
 function formatTotals({ workloads }: FleetPlan, pods: LocatedPod[]): string {
-  const surged = pods.filter(({ action }) => action === 'surge').length;
+  const staying = pods.filter(({ stays }) => stays).length;
+  const blocked = pods.filter(({ verdict }) => verdict === 'blocked').length;
+  const moving = pods.filter(({ stays, verdict }) => !stays && verdict !== 'blocked');
+  const surged = moving.filter(({ action }) => action === 'surge').length;
   const unchecked = pods.filter(({ placement }) => placement?.result === 'unknown').length;
   const outages = workloads.filter(({ outage }) => outage).length;
   const stranded = workloads.reduce((sum, workload) => sum + workload.stranded, 0);
@@ -62,7 +69,13 @@ function formatTotals({ workloads }: FleetPlan, pods: LocatedPod[]): string {
     stranded > 0 ? `${count(stranded, 'pod')} stranded` : 'no pod stranded',
     ...(unchecked > 0 ? [`${count(unchecked, 'pod')} not checked`] : []),
   ];
-  return `${count(pods.length, 'pod')} to move${surged > 0 ? `, ${surged} by surge` : ''}. ${risks.join(', ')}.`;
+  const moves = [
+    `${count(moving.length, 'pod')} to move`,
+    surged > 0 && `${surged} by surge`,
+    blocked > 0 && `${blocked} blocked`,
+    staying > 0 && `${staying} ${staying === 1 ? 'stays' : 'stay'}`,
+  ];
+  return `${moves.filter(Boolean).join(', ')}. ${risks.join(', ')}.`;
 }
 
 function formatSection({ heading, style, entries, most }: Section, screen: Painter): string[] {

@@ -15,7 +15,7 @@ afterEach(() => {
 function start(isTTY) {
   const stream = { isTTY, columns: 80, rows: 24, output: '', write: (text) => (stream.output += text) };
   const screen = new Screen(stream);
-  const progress = showProgress(screen, 'Roll');
+  const progress = showProgress(screen, 'Roll', new AbortController().signal);
   /** The live part, as it is drawn again below a printed line. */
   const frameAfter = (ms) => {
     vi.advanceTimersByTime(ms);
@@ -45,6 +45,11 @@ const pod = (name, parts) => ({
 it.each([false, true])('shows a clean-up step that failed (on a terminal: %s)', (isTTY) => {
   const report = { drained: false, pods: [], durationMs: 1200, warnings: ['could not roll back'] };
   expect(outputFor({ type: 'finished', report }, isTTY)).toMatch(/a: warning: could not roll back/);
+});
+
+it('does not call a running pod pending, which is also a phase', () => {
+  const waiting = pod('db-2', { state: 'pending', message: 'no surge: no room' });
+  expect(outputFor({ type: 'pod', pod: waiting })).toBe('a: shop/db-2 to be evicted (no surge: no room)\n');
 });
 
 it("escapes control characters in a volume's name", () => {

@@ -10,13 +10,13 @@ export interface Progress {
   close: () => void;
 }
 
-/** A display that redraws itself on a terminal, and one line per step anywhere else. */
-export function showProgress(screen: Screen, title: string): Progress {
+/** A display that redraws itself on a terminal, and one line per step anywhere else. `signal` is the run's own. */
+export function showProgress(screen: Screen, title: string, signal: AbortSignal): Progress {
   if (screen.isTerminal) return new LiveDisplay(screen, title);
   return {
     onDrain: (event) =>
       screen.print(describeDrainStep(event).map((line) => printable(`${event.node}: ${line}`))),
-    onFleet: (event) => screen.print(describeFleetStep(event).map(printable)),
+    onFleet: (event) => screen.print(describeFleetStep(event, signal.aborted).map(printable)),
     close: () => {},
   };
 }

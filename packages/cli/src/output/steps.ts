@@ -16,7 +16,9 @@ export function describePhase(phase: NodePhase): string {
 
 export function describePod(pod: PodReport, elapsed?: string): string {
   const note = noteOn(pod);
-  return `${formatKey(pod)} ${pod.state}${elapsed ? ` for ${elapsed}` : ''}${note && ` (${note})`}`;
+  // "pending" would read as the pod's phase.
+  const state = pod.state === 'pending' ? 'to be evicted' : pod.state;
+  return `${formatKey(pod)} ${state}${elapsed ? ` for ${elapsed}` : ''}${note && ` (${note})`}`;
 }
 
 export function describeUnsettled(workload: UnsettledWorkload): string {
@@ -50,7 +52,7 @@ export function describeDrainStep(event: DrainEvent): string[] {
 }
 
 /** Whole lines, with the node's name where there is one. */
-export function describeFleetStep(event: FleetEvent): string[] {
+export function describeFleetStep(event: FleetEvent, isInterrupted: boolean): string[] {
   switch (event.type) {
     case 'phase':
       return (event.unsettled?.map(describeUnsettled) ?? [describePhase(event.phase)]).map(
@@ -58,12 +60,11 @@ export function describeFleetStep(event: FleetEvent): string[] {
       );
     case 'node-finished': {
       const { node, outcome, skipped, message } = event.result;
-      return [
-        `${node}: ${skipped ? `skipped. ${printable(message ?? '')}` : outcome === 'drained' ? 'done' : outcome}`,
-      ];
+      if (skipped) return [`${node}: skipped. ${printable(message ?? '')}`];
+      return [`${node}: ${outcome === 'drained' ? 'done' : isInterrupted ? 'interrupted' : outcome}`];
     }
     case 'waiting':
-      return [event.message];
+      return [withFlagNames(event.message)];
     default:
       return [];
   }

@@ -1,45 +1,14 @@
-import { randomUUID } from 'node:crypto';
-import { hostname } from 'node:os';
-import { formatKey, getIfExists, Leases, sleep, toMillis } from '@keelson/core';
-import { createScope, messageOf, printable } from '@keelson/core/toolkit';
+import { formatKey, sleep } from '@keelson/core';
+import { createScope, messageOf } from '@keelson/core/toolkit';
 import { LeaderElector, LeadershipLostError } from '@keelson/runtime';
-import type { LeaseFlags, RollFlags } from '../flags/flags.ts';
-import type { LeaseKey } from '../flags/values.ts';
+import type { RollFlags } from '../flags/flags.ts';
 import { CommandError } from '../outcome.ts';
 import { formatDuration } from '../output/text.ts';
 import type { Session } from '../session.ts';
+import { DEFAULT_LEASE, identityFor, readLease } from './lease-status.ts';
 
-// Not the context's namespace: two people with different contexts must meet at one Lease.
-const DEFAULT_LEASE: LeaseKey = { namespace: 'kube-system', name: 'keelson-roll' };
 const DEFAULT_DURATION_MS = 30_000;
 const POLL_MS = 1000;
-
-export interface LeaseStatus extends LeaseKey {
-  holder?: string;
-  /** An RFC 3339 time, by the holder's clock. */
-  renewedAt?: string;
-  /** By our clock. If so, the holder has probably died. */
-  expired?: boolean;
-}
-
-export async function readLease(
-  { client, signal }: Session,
-  { lease = DEFAULT_LEASE }: LeaseFlags,
-): Promise<LeaseStatus> {
-  const {
-    holderIdentity,
-    renewTime,
-    leaseDurationSeconds = 0,
-  } = (await getIfExists(client, Leases, lease, { signal }))?.spec ?? {};
-  if (!holderIdentity) return lease;
-  const renewedMs = toMillis(renewTime) ?? 0;
-  return {
-    ...lease,
-    holder: printable(holderIdentity),
-    renewedAt: new Date(renewedMs).toISOString(),
-    expired: Date.now() > renewedMs + leaseDurationSeconds * 1000,
-  };
-}
 
 /** Runs `work` while holding the Lease. Until then it says who has it. The Lease is released however `work` ends. */
 export async function withLease<T>(
@@ -51,7 +20,7 @@ export async function withLease<T>(
   const { lease = DEFAULT_LEASE, leaseDuration = DEFAULT_DURATION_MS } = flags;
   const elector = new LeaderElector(client, {
     ...lease,
-    identity: `run ${flags.run} on ${hostname()} (pid ${process.pid}, ${randomUUID().slice(0, 8)})`,
+    identity: identityFor(flags.run),
     leaseDurationMs: leaseDuration,
     renewDeadlineMs: (leaseDuration * 2) / 3,
     retryPeriodMs: Math.min(2000, leaseDuration / 6),

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { type FleetPlan, getDrainStatus } from '@keelson/drain';
 import { findNodes } from '../find-nodes.ts';
 import type { RollFlags } from '../flags/flags.ts';
@@ -14,7 +15,7 @@ export interface RollPlan {
   hasNodeOut: boolean;
 }
 
-/** Plans what is left of a roll: not the nodes that its run has drained, nor those that someone else has cordoned. */
+/** Plans what is left of a roll, and says first if that resumes a run. */
 export async function planRoll(session: Session, operands: string[], flags: RollFlags): Promise<RollPlan> {
   const { client, screen, signal } = session;
   const { run: runId } = flags;
@@ -29,17 +30,11 @@ export async function planRoll(session: Session, operands: string[], flags: Roll
   };
   const done = among(finished);
   const out = among(active.filter(({ phase }) => phase !== 'draining').map(({ node }) => node));
-  const held = among(
-    status?.cordons.filter((cordon) => cordon.runId !== runId).map(({ node }) => node) ?? [],
-  );
   if (isResumed) {
     const underWay = out.length > 0 ? `, ${shortList(out)} under way` : '';
     screen.print([`Resuming run ${runId}: ${done.length} of ${nodes.length} finished${underWay}.`]);
   }
-  if (held.length > 0)
-    screen.print([`Not planned, because someone else has cordoned them: ${shortList(held)}.`]);
-  const leftOut = new Set([...done, ...out, ...held]);
-  const toDrain = nodes.filter((name) => !leftOut.has(name));
-  const plan = await showPlan(session, 'roll', toDrain, flags);
+  // Every roll is a named run, and so leaves other people's cordons alone. Without an ID, plan a new one.
+  const plan = await showPlan(session, 'roll', nodes, { ...flags, run: runId ?? randomUUID() });
   return { nodes, plan, hasNodeOut: among(active.map(({ node }) => node)).length > 0 };
 }

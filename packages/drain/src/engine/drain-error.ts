@@ -1,12 +1,13 @@
 import { formatKey } from '@keelson/core';
 import { brandError, printable } from '@keelson/core/toolkit';
+import { count } from '../facts/count.ts';
 import { groupBy } from '../facts/group-by.ts';
 import { shortList } from '../facts/pod-list-to-string.ts';
 import type { DrainReport, PodReport, PodState } from './report.ts';
 
 /** Why a drain ended early. More reasons may be added. */
 export type DrainFailure =
-  /** A pod may not be evicted. If it was there from the start, nothing was written. */
+  /** The options or a filter forbid evicting a pod. If it was there from the start, nothing was written. */
   | 'refused'
   | 'timeout'
   /** A workload's pods come back each time they are evicted. */
@@ -70,7 +71,7 @@ function obstacles({ pods, waiting, warnings }: DrainReport): string[] {
     return [...groups].map(([text, group]) => `* ${shortList(group.map(formatKey))}: ${text}`);
   });
   const hidden = lines.splice(GROUPS_SHOWN).length;
-  if (hidden > 0) lines.push(`* ${hidden} more groups of pods are in the report`);
+  if (hidden > 0) lines.push(`* the report has ${count(hidden, 'more group')} of pods`);
   if (waiting)
     lines.push(
       `* waiting for ${waiting.for}: ${shortList(waiting.names)}${waiting.message ? `: ${waiting.message}` : ''}`,

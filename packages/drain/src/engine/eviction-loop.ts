@@ -208,6 +208,6 @@ export class EvictionLoop {
 
 export function giveUpOn(stuck: Iterable<TrackedPod>): GiveUp {
   const failure = [...stuck].find((tracked) => tracked.failure)?.failure;
-  if (!failure) return new GiveUp('refused', 'some pods may not be evicted.');
+  if (!failure) return new GiveUp('refused', 'the drain refuses to evict some pods.');
   return new GiveUp(failure.reason, 'some pods cannot be removed.', { cause: failure.cause });
 }

@@ -15,7 +15,7 @@ export const PodDeleteStatusType: { readonly [Type in PodDeleteStatusType]: Type
   Error: 'Error',
 });
 
-/** Why a pod may not be evicted. More codes may be added. */
+/** Why a drain refuses to evict a pod. More codes may be added. */
 export type RefusalCode =
   /** Nothing will recreate it. `force` allows it. */
   | 'unmanaged'

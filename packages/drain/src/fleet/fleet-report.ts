@@ -1,5 +1,6 @@
 import { brandError, messageOf, printable } from '@keelson/core/toolkit';
 import type { DrainReport } from '../engine/report.ts';
+import { count } from '../facts/count.ts';
 import { shortList } from '../facts/pod-list-to-string.ts';
 import type { NodePhase } from '../facts/run-marks.ts';
 
@@ -36,6 +37,8 @@ export interface NodeResult {
   failedIn?: NodePhase;
   /** The workloads that `settle` was still waiting for when the node failed. */
   unsettled?: UnsettledWorkload[];
+  /** What went wrong without failing the node, such as a cordon that someone lifted during its hook. */
+  warnings?: string[];
 }
 
 /** Plain JSON, with the nodes in the order in which they were named. */
@@ -69,22 +72,24 @@ export class DrainNodesError extends AggregateError {
 
   readonly report: FleetReport;
 
-  constructor(errors: unknown[], report: FleetReport, stalledBy: string[] = []) {
+  constructor(errors: unknown[], report: FleetReport, stalledBy: string[] = [], advice: string[] = []) {
     const having = (outcome: NodeResult['outcome']): NodeResult[] =>
       report.nodes.filter((result) => result.outcome === outcome);
     const names = (results: NodeResult[]): string => shortList(results.map(({ node }) => node));
     const [failed, notStarted] = [having('failed'), having('not-started')];
     const lines = [
-      `Drained ${having('drained').length} of ${report.nodes.length} nodes.`,
+      `Finished ${having('drained').length} of ${count(report.nodes.length, 'node')}.`,
       failed.length > 0 && `Failed: ${names(failed)}.`,
       notStarted.length > 0 && `Not started: ${names(notStarted)}.`,
       stalledBy.length > 0 &&
-        `No slot is free, because these nodes are unavailable: ${shortList(stalledBy)}. ` +
-          'Bring them back, leave them out of the list, or raise maxUnavailable.',
+        `No slot is free, because these nodes are unavailable: ${shortList(stalledBy)}.`,
     ];
     const details = failed.slice(0, FAILURES_SHOWN).flatMap(({ message = '' }) => message.split('\n'));
     const others = errors.slice(failed.length).map(messageOf);
-    super(errors, [lines.filter(Boolean).join(' '), ...details, ...others].map(printable).join('\n'));
+    super(
+      errors,
+      [lines.filter(Boolean).join(' '), ...advice, ...details, ...others].map(printable).join('\n'),
+    );
     this.report = report;
   }
 }

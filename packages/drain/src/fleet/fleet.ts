@@ -3,11 +3,11 @@ import { createScope, messageOf, notify, printable, type Scope, withDeadline } f
 import { Watches } from '../engine/watches.ts';
 import { readiness } from '../facts/nodes.ts';
 import { shortList } from '../facts/pod-list-to-string.ts';
-import { cordoningRun, isRetired } from '../facts/run-marks.ts';
 import type { DrainClient } from '../options.ts';
 import { runDrain } from '../run-drain.ts';
 import { checkNodes } from './check-nodes.ts';
 import { DrainNodesError, type FleetReport, type NodeResult } from './fleet-report.ts';
+import { explainHolders, rivalOn } from './holders.ts';
 import { type FleetContext, NodeJob } from './node-job.ts';
 import { NodeView } from './node-view.ts';
 import { NodeWriter } from './node-writer.ts';
@@ -15,7 +15,7 @@ import { type DrainNodesOptions, recoveryTimeoutOf } from './options.ts';
 import { Reservations } from './reservations.ts';
 import { Settler } from './settler.ts';
 import { countSlots, Slots } from './slots.ts';
-import { isFinishedBy, type Standing, standingOf } from './standing.ts';
+import { isFinishedBy, SKIP_MESSAGES, type Standing, standingOf } from './standing.ts';
 
 // One watch of all pods holds the whole cluster in memory. It pays off only if many of its nodes drain at once.
 const MIN_NODES_TO_SHARE_PODS = 10;
@@ -35,6 +35,7 @@ export class Fleet {
   readonly #unreachableAtStart = new Set<string>();
   #slots = new Slots([], 1);
   #stalledBy: string[] = [];
+  #advice: string[] = [];
 
   constructor(client: DrainClient, names: readonly string[], options: DrainNodesOptions) {
     this.#scope = createScope({ signal: options.signal });
@@ -76,7 +77,12 @@ export class Fleet {
     options.signal?.throwIfAborted();
     const isDone = report.nodes.every(({ outcome, skipped }) => outcome === 'drained' || skipped);
     if (isDone && this.#runErrors.length === 0) return report;
-    throw new DrainNodesError([...this.#nodeErrors, ...this.#runErrors], report, this.#stalledBy);
+    throw new DrainNodesError(
+      [...this.#nodeErrors, ...this.#runErrors],
+      report,
+      this.#stalledBy,
+      this.#advice,
+    );
   }
 
   /** Lists and checks the nodes, and writes nothing. */
@@ -100,15 +106,19 @@ export class Fleet {
     for (const [name, node] of named) {
       if (node && readiness(node) === 'Unknown') this.#unreachableAtStart.add(name);
       this.#see(name);
-      if (node && isFinishedBy(node, runId)) {
-        const message = 'An earlier call of this run finished it.';
-        this.#finish({ node: name, outcome: 'drained', skipped: 'finished', message });
-      } else if (!node && runId !== undefined)
+      if (node && isFinishedBy(node, runId))
+        this.#finish({
+          node: name,
+          outcome: 'drained',
+          skipped: 'finished',
+          message: SKIP_MESSAGES.finished,
+        });
+      else if (!node && runId !== undefined)
         this.#finish({
           node: name,
           outcome: 'not-started',
           skipped: 'missing',
-          message: 'It does not exist.',
+          message: SKIP_MESSAGES.missing,
         });
     }
   }
@@ -162,7 +172,12 @@ export class Fleet {
       if (!view.isCurrent && !view.lastError) return false;
       const nodes = view.isCurrent ? this.#slots.holders : [];
       const message = view.isCurrent
-        ? `No slot is free, because these nodes are unavailable: ${shortList(nodes)}.`
+        ? printable(
+            [
+              `No slot is free, because these nodes are unavailable: ${shortList(nodes)}.`,
+              ...this.#explainHolders(),
+            ].join(' '),
+          )
         : printable(`The watch of nodes is interrupted: ${messageOf(view.lastError)}`);
       if (message !== shown)
         emit({ type: 'waiting', for: view.isCurrent ? 'slot' : 'node-watch', nodes, message });
@@ -177,19 +192,29 @@ export class Fleet {
     if (!view.isCurrent && !this.#slots.isExhausted)
       throw staleViewError('No node can start, because the watch of nodes is not current.', view.lastError);
     this.#stalledBy = this.#slots.holders;
+    // With only rivals' nodes left, more slots would not help.
+    const otherwise = `Or name only the other nodes${this.#slots.hasCandidates ? ', or raise maxUnavailable' : ''}.`;
+    const holders = this.#explainHolders();
+    this.#advice = holders.length > 0 ? [...holders, otherwise] : [];
+  }
+
+  /** A failed node has a message of its own. */
+  #explainHolders(): string[] {
+    const { options, view } = this.#context;
+    const names = this.#slots.holders.filter((name) => this.#results.get(name)?.outcome !== 'failed');
+    const { causes, remedies } = explainHolders(
+      names.flatMap((name) => view.get(name) ?? []),
+      options.runId,
+    );
+    return causes.map((cause, index) => `${cause}. ${remedies[index]}`);
   }
 
   /** A node that another run is working on is worth waiting for. */
   #hasOnlyNodesToSkip(): boolean {
-    const { view } = this.#context;
-    const isWithRival = (name: string): boolean => {
-      const node = view.get(name) ?? {};
-      return (
-        this.#standing(name).obstacle?.reason === 'cordoned' &&
-        Boolean(cordoningRun(node)) &&
-        !isRetired(node)
-      );
-    };
+    const { options, view } = this.#context;
+    const isWithRival = (name: string): boolean =>
+      this.#standing(name).obstacle?.reason === 'cordoned' &&
+      rivalOn(view.get(name) ?? {}, options.runId) !== undefined;
     return view.isCurrent && !this.#slots.hasCandidates && ![...this.#slots.pending].some(isWithRival);
   }
 

@@ -37,6 +37,7 @@ export class NodeJob {
   #isClaimed: boolean;
   #report: DrainReport | undefined;
   #unsettled: UnsettledWorkload[] | undefined;
+  #hasLostCordon = false;
 
   constructor(fleet: FleetContext, name: string) {
     this.#fleet = fleet;
@@ -59,9 +60,7 @@ export class NodeJob {
         await this.#runHook();
       }
       await this.#giveBack();
-      return {
-        result: { node: this.#name, outcome: 'drained', ...(this.#report && { report: this.#report }) },
-      };
+      return { result: this.#result('drained') };
     } catch (error) {
       await this.#markFailure();
       return { result: this.#failure(error), error };
@@ -78,8 +77,9 @@ export class NodeJob {
     // Someone has uncordoned the node, so the reboot that it waited for needs another drain.
     const isReset = awaitReboot && !this.#before?.spec?.unschedulable && bootIdOf(this.#before) === bootId;
     if (phase === 'settling' || (phase === 'recovering' && !isReset)) return;
-    this.#show('recovering');
-    const node = wasReady && (awaitReboot || !keepCordoned) ? await this.#untilBack() : this.#before;
+    const mustBeReady = wasReady && (awaitReboot || !keepCordoned);
+    if (mustBeReady && readiness(this.#before ?? {}) !== 'True') this.#show('recovering');
+    const node = mustBeReady ? await this.#untilBack() : this.#before;
     const isHookDone = phase === 'recovering' || (phase === 'hook' && !failed);
     const hasRebooted = isHookDone && awaitReboot && bootIdOf(node) !== bootId;
     this.#state.phase = hasRebooted ? 'recovering' : 'draining';
@@ -163,7 +163,7 @@ export class NodeJob {
       ? call(signal)
       : withDeadline({ signal, timeoutMs: hookTimeoutMs, onTimeout }, call));
     this.#state.phase = 'recovering';
-    if (runId !== undefined) await writer.store(name, () => this.#state, signal);
+    this.#checkCordon(await writer.store(name, () => this.#state, signal));
   }
 
   /** Waits for the node, uncordons it, and waits for its workloads. */
@@ -179,6 +179,7 @@ export class NodeJob {
       if (awaitReboot || mustBeReady) this.#show('recovering');
       if (awaitReboot || (mustBeReady && runId !== undefined))
         node = await this.#untilBack(awaitReboot ? this.#state.bootId : undefined);
+      if (awaitReboot || options.onDrained) this.#checkCordon(node);
       const next = settler ? { ...this.#state, phase: 'settling' as const } : 'finished';
       if (!keepCordoned) node = await writer.uncordon(name, next, signal);
       else if (runId !== undefined) node = await writer.store(name, () => next, signal);
@@ -190,6 +191,13 @@ export class NodeJob {
     await settler?.settle(name, (unsettled) => this.#showUnsettled(unsettled), signal);
     this.#unsettled = undefined;
     view.expect(runId === undefined ? node : await writer.store(name, () => 'finished', signal));
+  }
+
+  /** A node that the hook has replaced never had the cordon. */
+  #checkCordon(node: V1Node | undefined): void {
+    const isSameNode = node !== undefined && node.metadata?.uid === this.#before?.metadata?.uid;
+    if (isSameNode && (!node.spec?.unschedulable || isHeldByOther(node, this.#fleet.options)))
+      this.#hasLostCordon = true;
   }
 
   /** Waits until the node is deleted, or is Ready with another boot ID than `oldBootId`. */
@@ -233,11 +241,19 @@ export class NodeJob {
     ).catch(() => {});
   }
 
-  #failure(error: unknown): NodeResult {
+  #result(outcome: NodeResult['outcome']): NodeResult {
+    const lostCordon = `Node ${this.#name} lost its cordon after the drain, so pods may have started on it during its maintenance.`;
     return {
       node: this.#name,
-      outcome: 'failed',
+      outcome,
       ...(this.#report && { report: this.#report }),
+      ...(this.#hasLostCordon && { warnings: [lostCordon] }),
+    };
+  }
+
+  #failure(error: unknown): NodeResult {
+    return {
+      ...this.#result('failed'),
       message: messageOf(error),
       failedIn: this.#state.phase,
       ...(this.#unsettled && { unsettled: this.#unsettled }),

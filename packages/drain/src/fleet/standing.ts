@@ -11,6 +11,11 @@ export interface Standing {
   obstacle?: { reason: 'cordoned' | 'unreachable'; message: string } | undefined;
 }
 
+export const SKIP_MESSAGES = {
+  finished: 'An earlier call of this run finished it.',
+  missing: 'It does not exist.',
+} as const;
+
 export function standingOf(
   node: V1Node | undefined,
   options: DrainNodesOptions,

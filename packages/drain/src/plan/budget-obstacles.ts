@@ -1,6 +1,7 @@
 import type { V1OwnerReference, V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
 import { getControllerOf, groupOf, type KubeObject } from '@keelson/core';
 import { budgetName } from '../facts/budgets.ts';
+import { count } from '../facts/count.ts';
 import { shortList } from '../facts/pod-list-to-string.ts';
 import { isReady } from '../facts/pods.ts';
 import { syncErrorOf } from './forecast-budget.ts';
@@ -82,7 +83,7 @@ export function closedBudget(
   return {
     kind: 'budget-never-opens',
     budgets,
-    message: `the budget needs ${desiredHealthy} healthy pods, has ${currentHealthy}, and will have none to spare${because}${mayOpen}`,
+    message: `the budget needs ${count(desiredHealthy, 'healthy pod')}, has ${currentHealthy}, and will have none to spare${because}${mayOpen}`,
     remedy: policyWouldHelp
       ? `${remedy} With unhealthyPodEvictionPolicy: AlwaysAllow, the unready pods could be evicted and replaced.`
       : remedy,

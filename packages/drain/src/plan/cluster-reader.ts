@@ -1,4 +1,4 @@
-import type { V1LabelSelector, V1Pod } from '@kubernetes/client-node';
+import type { V1LabelSelector, V1Node, V1Pod } from '@kubernetes/client-node';
 import {
   formatKey,
   type GetOptions,
@@ -17,6 +17,7 @@ import {
 import { isRecord } from '@keelson/core/toolkit';
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { groupBy } from '../facts/group-by.ts';
+import { cordonOwners } from '../facts/nodes.ts';
 import { type Labelled, PodIndex, queryPods } from '../placement/cluster/pod-query.ts';
 import { trimPod } from '../placement/trim-pod.ts';
 
@@ -133,7 +134,9 @@ export function rbacName({ plural, apiVersion }: Resource): string {
   return groupOf(apiVersion) ? `${plural}.${groupOf(apiVersion)}` : plural;
 }
 
+/** Only those that say who cordoned a node are kept. */
 function dropManagedFields(object: KubeObject): KubeObject {
   const { managedFields: _managedFields, ...metadata } = object.metadata ?? {};
-  return { ...object, metadata };
+  const managedFields = cordonOwners(object as V1Node);
+  return { ...object, metadata: { ...metadata, ...(managedFields.length > 0 && { managedFields }) } };
 }

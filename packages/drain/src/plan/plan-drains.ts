@@ -1,19 +1,20 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { getIfExists, mapConcurrently, Nodes, PodDisruptionBudgets } from '@keelson/core';
 import { groupBy } from '../facts/group-by.ts';
-import { readiness } from '../facts/nodes.ts';
 import { shortList } from '../facts/pod-list-to-string.ts';
 import { checkFleetArguments } from '../fleet/options.ts';
-import { countSlots } from '../fleet/slots.ts';
+import { checkSwitch } from '../options.ts';
 import { ClusterReader, rbacName } from './cluster-reader.ts';
 import { concludePlan, decideWaits, draftPlan, worstVerdict } from './decide-plan.ts';
 import { type Draft, slowDown } from './entry.ts';
 import { evictorFor, type PlanClient, type PlanDrainsOptions, withPlanDeadline } from './plan-options.ts';
 import { planPlacement } from './plan-placement.ts';
+import { planTurns } from './plan-turns.ts';
 import { planWorkloads } from './plan-workloads.ts';
-import type { FleetPlan } from './plan.ts';
+import type { DrainPlan, FleetPlan } from './plan.ts';
 import { readCluster } from './read-cluster.ts';
 import { readSnapshot } from './read-snapshot.ts';
+import { markStayers } from './staying-pods.ts';
 
 const CONCURRENT_NODES = 10;
 
@@ -21,6 +22,7 @@ const CONCURRENT_NODES = 10;
  * Says what `drainNodes` would do with these options, and whether the pods would run again. The nodes share
  * capacity and budgets. They are rolled `maxUnavailable` at a time, each coming back, or with `keepCordoned` are
  * retired together. It writes nothing. If it may not list a resource, the results that need it are `unknown`.
+ * With a `runId` it plans what is left of that run. It rejects nodes that `drainNodes` would refuse.
  *
  * @example
  * const plan = await planDrains(client, ['worker-1', 'worker-2'], { keepCordoned: true });
@@ -33,29 +35,30 @@ export async function planDrains(
 ): Promise<FleetPlan> {
   const { maxUnavailable = 1 } = options;
   checkFleetArguments(nodeNames, { ...options, maxUnavailable });
+  checkSwitch('nodesKeepRunning', options.nodesKeepRunning);
   const evictor = evictorFor(client, options);
   const names = [...new Set(nodeNames)];
-  if (names.length === 0) return { verdict: 'ready', nodes: [], workloads: [], warnings: [] };
-  const slots = options.keepCordoned ? Infinity : countSlots(maxUnavailable, names.length);
+  if (names.length === 0) return { verdict: 'ready', nodes: [], skipped: [], workloads: [], warnings: [] };
 
   return withPlanDeadline(shortList(names), options, async (signal) => {
     const cluster = new ClusterReader(client, names, signal);
     const { reader } = cluster;
     const inTurn = { concurrency: CONCURRENT_NODES, signal };
-    const [facts, nodes] = await Promise.all([
+    const [facts, named] = await Promise.all([
       readCluster(cluster, names),
       mapConcurrently(
         names,
-        async (name) => ({ name, node: await getIfExists(reader, Nodes, { name }, { signal }) }),
+        async (name) => [name, await getIfExists(reader, Nodes, { name }, { signal })] as const,
         inTurn,
       ),
     ]);
-    const isSkipped = (node: V1Node | undefined): boolean =>
-      Boolean(options.skipUnreachable && node && readiness(node) === 'Unknown');
+    const { turns, slots: limit } = planTurns(new Map(named), { ...options, maxUnavailable });
+    const slots = options.keepCordoned ? Infinity : limit;
+    const nodes = turns.filter(({ skip, blocker }) => !skip || blocker);
     const groupOf = (node: V1Node | undefined): string | undefined =>
       options.groupBy && !options.keepCordoned ? node?.metadata?.labels?.[options.groupBy] : undefined;
     const groups = groupBy(
-      nodes.filter(({ node }) => node && !isSkipped(node)),
+      nodes.filter(({ node, skip }) => node && !skip),
       ({ node }) => groupOf(node),
     );
     const waveNames = [...groups.values()].flatMap((group) =>
@@ -70,17 +73,11 @@ export async function planDrains(
 
     const drafts = await mapConcurrently(
       nodes,
-      async ({ name, node }): Promise<Draft> => {
+      async ({ name, skip }): Promise<Draft> => {
         const isDraining = (other: string | undefined): boolean => waveOf.get(other) === waveOf.get(name);
-        const context = {
-          client: reader,
-          options,
-          signal,
-          isDraining,
-          evictor: isSkipped(node) ? undefined : evictor,
-        };
+        const context = { client: reader, options, signal, isDraining, evictor: skip ? undefined : evictor };
         const snapshot = await readSnapshot(context, name);
-        return draftPlan(isSkipped(node) ? { ...snapshot, pods: [] } : snapshot);
+        return draftPlan(skip ? { ...snapshot, pods: [] } : snapshot);
       },
       inTurn,
     );
@@ -94,21 +91,24 @@ export async function planDrains(
           slowDown(entry, 'budgets could not be listed, and one may block it');
     }
     decideWaits(waves, options);
-    const { workloads, downUnlessSettled } = planWorkloads(placed, facts, { slots, groupOf });
-    const plans = drafts.map((draft) => concludePlan(draft, facts.hasNodesAndPods));
+    const stayers = options.nodesKeepRunning ? [] : markStayers(drafts);
+    const { workloads, downUnlessSettled } = planWorkloads(placed, stayers, facts, { slots, groupOf });
+    const plans = drafts.map((draft, index): DrainPlan => {
+      const plan = concludePlan(draft, facts.hasNodesAndPods);
+      const blocker = structuredClone(nodes[index]?.blocker);
+      return blocker ? { ...plan, verdict: 'blocked', blockers: [blocker, ...plan.blockers] } : plan;
+    });
     const settles = options.settle || options.waitForReplacements;
     return {
       verdict: worstVerdict(plans),
       nodes: plans,
+      skipped: turns.flatMap(({ name, skip, blocker }) => (skip && !blocker ? { node: name, ...skip } : [])),
       workloads,
       warnings: [
         ...[...cluster.missingRights]
           .sort()
           .map((right) => `no permission to list ${right}, so the results that depend on them are unknown`),
         ...nodes.filter(({ node }) => !node).map(({ name }) => `node ${name} does not exist`),
-        ...nodes
-          .filter(({ node }) => isSkipped(node))
-          .map(({ name }) => `node ${name} is unreachable, and is skipped`),
         ...(settles || downUnlessSettled.length === 0
           ? []
           : [

@@ -16,6 +16,8 @@ export interface PlanDrainOptions extends DrainOptions {
 export interface PlanDrainsOptions extends PlanDrainOptions, Omit<DrainNodesOptions, 'maxUnavailable'> {
   /** How many nodes of a roll are unavailable at once: a number, or a percentage such as `'10%'`. Default 1. */
   maxUnavailable?: number | string | undefined;
+  /** The nodes are only drained, and neither rebooted nor removed. Skipped pods then keep running. Default: false. */
+  nodesKeepRunning?: boolean | undefined;
 }
 
 export function evictorFor(

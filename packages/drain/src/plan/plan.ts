@@ -1,17 +1,27 @@
 import type { NoSurge } from '../engine/report.ts';
 import type { RefusalCode } from '../filters/status.ts';
+import type { SkipReason } from '../fleet/fleet-report.ts';
 import type { Placement } from '../placement/placement.ts';
 
 /** What `drainNodes` would do with the same options, and whether the pods would run again. Plain JSON. */
 export interface FleetPlan {
   /** The worst of its nodes. It says whether the pods can leave; `workloads` says whether they run again. */
   verdict: DrainPlan['verdict'];
-  /** In the order in which they were named. */
+  /** In the order in which they were named, without those in `skipped`. */
   nodes: DrainPlan[];
+  /** The nodes that the run would not drain. */
+  skipped: SkippedNode[];
   /** Each workload that loses a pod, by namespace and name. */
   workloads: PlannedWorkload[];
   /** What the plan could not check or had to assume, such as a missing permission or node. */
   warnings: string[];
+}
+
+export interface SkippedNode {
+  node: string;
+  /** `under-way`: an earlier call of the run has drained it, and the next call finishes it. */
+  reason: SkipReason | 'under-way';
+  message: string;
 }
 
 export interface PlannedWorkload {
@@ -19,8 +29,10 @@ export interface PlannedWorkload {
   kind: string;
   namespace: string;
   name: string;
-  /** Its pods that leave the nodes, as `namespace/name`. Empty if it only loses pods to preemption. */
+  /** Its pods that leave the nodes, as `namespace/name`. Empty if its pods are only preempted, or stay. */
   pods: string[];
+  /** Its pods that stay on the nodes and go down with them, if there are any. */
+  staying?: string[];
   /** It has a Ready pod now, and may have none for some time during the drains. */
   outage: boolean;
   /** How many replacements stay Pending while the nodes are unavailable. In a roll, the maximum at any one time. */
@@ -51,6 +63,8 @@ export interface PlannedPod {
   verdict: DrainPlan['verdict'];
   /** The reason for the action or verdict. Control characters are escaped. */
   message?: string;
+  /** From `planDrains`: it is skipped, and goes down with its node. Never set for a DaemonSet, static or finished pod. */
+  stays?: boolean;
   /** With the action `refuse`: why. */
   refusals?: RefusalCode[];
   /** With `surge`: why it is evicted before its replacement is Ready. */
@@ -77,8 +91,12 @@ export interface DrainBlocker {
     /** From `planDrains`: a budget would wait for a replacement that fits no node. */
     | 'replacement-pending'
     | 'surge-cannot-start'
-    | 'pod-returns';
-  /** As `namespace/name`. */
+    | 'pod-returns'
+    /** From `planDrains`: nodes that the run will not bring back take every slot. */
+    | 'no-slot'
+    /** From `planDrains`: another named run has cordoned the node and not finished it. */
+    | 'held-by-run';
+  /** As `namespace/name`. Empty if the node cannot be started at all. */
   pods: string[];
   budgets: string[];
   message: string;
@@ -118,7 +136,10 @@ export type RemedyCode =
   /** Pass `skipWaitForDeleteTimeoutSeconds`. */
   | 'skip-wait'
   /** Remove `nodeName` from the template, or skip the pod. */
-  | 'unbind-or-skip';
+  | 'unbind-or-skip'
+  /** Uncordon or repair the nodes that the message names, finish their run, or leave them out. */
+  | 'free-node'
+  | 'raise-max-unavailable';
 
 /** What holds one pod up. */
 export type Obstacle = Omit<DrainBlocker, 'pods'>;

@@ -1,0 +1,97 @@
+import { beforeAll, describe, it } from 'vitest';
+import { useStages } from '../drain/stage.ts';
+import { until } from '../support/until.ts';
+import { commandFor, commandWithRulesOf } from './command.ts';
+import { poolOn } from './pool.ts';
+
+const { env, createStage } = useStages();
+let keelson;
+beforeAll(async () => {
+  keelson = await commandWithRulesOf(env, 'roll', 'drain', 'plan');
+});
+const createPool = async (context) => poolOn(await createStage(), keelson, context);
+
+describe.concurrent('a roll that is under way', () => {
+  it('keeps its nodes from uncordon, until it is interrupted', async (context) => {
+    const { expect } = context;
+    const pool = await createPool(context);
+    const second = await pool.addNode('b');
+    const mender = await commandWithRulesOf(env, 'uncordon');
+    const running = pool.roll('one', pool.logAndWait);
+    await until(async () => (await pool.logged()).length === 1);
+    expect(await mender('uncordon', ...pool.scope, '-ojson')).toMatchObject({
+      code: 3,
+      json: { nodes: [{ outcome: 'in-use' }, { outcome: 'in-use' }] },
+      stderr: expect.stringMatching(/Run one is using .*held by run one on .*pid[^]*Stop that roll/),
+    });
+    expect(await pool.isCordoned()).toBe(true);
+    expect((await keelson('status', ...pool.scope)).stdout).not.toContain('uncordon');
+
+    running.kill();
+    const { code, stdout, stderr } = await running;
+    expect([code, stdout]).toEqual([130, expect.stringContaining(`${pool.node}: interrupted`)]);
+    expect(stderr).toMatch(
+      new RegExp(`${pool.node} stays cordoned[^]*2 nodes are left: ${pool.node}, ${second}`),
+    );
+    expect((await keelson('status', ...pool.scope)).stdout).toMatch(
+      /last seen running the command[^]*it has stopped/,
+    );
+    expect((await mender('uncordon', ...pool.scope)).code).toBe(0);
+  });
+
+  it('reports a cordon that it lost to a user who may not read the Lease', async (context) => {
+    const { expect } = context;
+    const pool = await createPool(context);
+    const rules = [{ apiGroups: [''], resources: ['nodes', 'pods'], verbs: ['get', 'list', 'patch'] }];
+    const mender = commandFor(await env.createUser({ rules }));
+    const running = pool.roll('one', pool.logAndWait, '-ojson');
+    await until(async () => (await pool.logged()).length === 1);
+    expect(await mender('uncordon', ...pool.scope)).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/Could not check whether a roll is under way[^]*restored/),
+    });
+    await pool.release();
+    expect(await running).toMatchObject({
+      code: 0,
+      json: { nodes: [{ warnings: [expect.stringContaining('lost its cordon')] }] },
+      stderr: expect.stringMatching(/Done: [^]*Warning: .*lost its cordon/),
+    });
+  });
+});
+
+describe.concurrent('a roll that has stopped', () => {
+  it('says that a resume does not repeat the command of a node that has not rebooted', async (context) => {
+    const { expect } = context;
+    const pool = await createPool(context);
+    const roll = () => pool.roll('one', pool.log, '--await-reboot', '--recovery-timeout=2s');
+    const { stderr } = await roll();
+    expect(stderr).toMatch(new RegExp(`does not repeat[^]*keelson uncordon ${pool.node}`));
+    expect(stderr).not.toContain('again to resume');
+    await keelson('uncordon', ...pool.scope);
+    await roll();
+    expect(await pool.logged()).toHaveLength(2);
+  });
+
+  it('waits for no node that never went down, and counts only the nodes that it rolls', async (context) => {
+    const { expect } = context;
+    const pool = await createPool(context);
+    await pool.addPod('job', { annotations: { 'karpenter.sh/do-not-disrupt': 'true' } });
+    const first = pool.roll('one', pool.log, '--force');
+    await until(() => first.stdout.includes(`${pool.node}: cordoned`));
+    first.kill();
+    await first;
+    await pool.removePod('job');
+    const { stdout } = await pool.roll('one', pool.log);
+    expect(stdout.slice(0, stdout.indexOf('running the command'))).not.toContain('come back');
+    expect((await pool.roll('one', pool.log)).stdout).toMatch(
+      /Done: 0 of 1 node in .*1 was already finished/,
+    );
+  });
+
+  it('is not hidden by a misspelt selector', async ({ expect }) => {
+    expect(await keelson('status', '-l', 'pool=wbe', '-ojson')).toMatchObject({
+      code: 1,
+      json: { reason: 'not-found' },
+    });
+  });
+});

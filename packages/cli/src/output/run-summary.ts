@@ -1,0 +1,42 @@
+import { formatKey } from '@keelson/core';
+import { printable } from '@keelson/core/toolkit';
+import type { DrainReport, NodeResult } from '@keelson/drain';
+import { count, formatDuration, shortList } from './text.ts';
+
+/** The last lines of a drain or roll that ended well. Only the nodes that this call worked on count as done. */
+export function summarizeRun(results: NodeResult[], elapsedMs: number): string[] {
+  const done = results.filter(({ skipped }) => !skipped).length;
+  const earlier = results.filter(({ skipped }) => skipped === 'finished').length;
+  const sentences = [
+    `Done: ${done} of ${count(results.length, 'node')} in ${formatDuration(elapsedMs)}.`,
+    earlier > 0 && `${earlier} ${earlier === 1 ? 'was' : 'were'} already finished by this run.`,
+    earlier > 0 && done === 0 && 'To do them again, give a new --run ID.',
+  ];
+  return [
+    sentences.filter(Boolean).join(' '),
+    ...describeSkipped(results.filter(({ skipped }) => skipped && skipped !== 'finished')),
+  ];
+}
+
+/** One line for each reason. */
+export function describeSkipped(nodes: { node: string; message?: string }[]): string[] {
+  return [...new Set(nodes.map(({ message }) => message))].map((reason) => {
+    const names = nodes.filter(({ message }) => message === reason).map(({ node }) => node);
+    return printable(`Skipped: ${shortList(names)}. ${reason}`);
+  });
+}
+
+export function describeWarnings(results: NodeResult[]): string[] {
+  return results.flatMap(({ warnings = [] }) => warnings.map((warning) => `Warning: ${warning}`));
+}
+
+export function describeStranded(report: DrainReport | undefined): string[] {
+  return (report?.replacements ?? []).flatMap((workload) => {
+    const pending = workload.pods.filter(({ state }) => state === 'pending');
+    const amount = pending.length + workload.missing;
+    const why = pending[0]?.message ?? workload.message;
+    return amount > 0
+      ? `${workload.kind} ${formatKey(workload)} has ${count(amount, 'pod')} without a node${why ? `: ${why}` : '.'}`
+      : [];
+  });
+}
