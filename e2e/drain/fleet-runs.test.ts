@@ -1,5 +1,5 @@
 import { Nodes } from '@keelson/core';
-import { drainNode, drainNodes, uncordonNode } from '@keelson/drain';
+import { drainNode, drainNodes, planDrains, uncordonNode } from '@keelson/drain';
 import { LeaderElector } from '@keelson/runtime';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
@@ -197,7 +197,8 @@ describe.concurrent('a named run', () => {
       await stage.patchNode({ spec: { unschedulable: null } }, name);
       await drainNode(env.client, name);
     };
-    await roll({ nodes: [names[0]], onDrained: takeOver }).done;
+    const { nodes } = await roll({ nodes: [names[0]], onDrained: takeOver }).done;
+    context.expect(nodes[0].warnings).toEqual([context.expect.stringContaining('lost its cordon')]);
 
     const proxy = await proxyFor(env, context);
     const hold = proxy.hold({
@@ -213,6 +214,22 @@ describe.concurrent('a named run', () => {
     context.expect(run.hooks).toEqual([]);
     context.expect(await cordoned()).toEqual(names);
   });
+
+  it.for(['patch', undefined])(
+    'warns of a cordon lifted during the reboot (runId %s)',
+    async (runId, { expect }) => {
+      const { stage, names, roll } = await createFleet(2);
+      const run = roll({
+        runId,
+        awaitReboot: true,
+        onDrained: (name) => name === names[1] && stage.sim.reboot(name),
+      });
+      await run.reaches(names[0], 'recovering');
+      await uncordonNode(env.client, names[0]);
+      await stage.sim.reboot(names[0]);
+      expect((await run.done).nodes.map(({ warnings }) => warnings?.length)).toEqual([1, undefined]);
+    },
+  );
 
   it('fails a hook that hangs, keeps that node cordoned, and runs it again on resume', async ({ expect }) => {
     const { stage, names, roll, status, tainted } = await createFleet(2);
@@ -306,6 +323,11 @@ describe.concurrent('a named run', () => {
     await stage.addPod('stuck');
     await stage.sim.setReady(names[0], 'unknown');
     const options = { skipUnreachable: true, force: true };
+    expect(await planDrains(env.client, names, options)).toMatchObject({
+      verdict: 'ready',
+      nodes: [{ node: names[1] }, { node: names[2] }],
+      skipped: [{ node: names[0], reason: 'unreachable' }],
+    });
     expect(outcomes(await roll(options).done)).toEqual(['unreachable', 'drained', 'drained']);
 
     await stage.addBlockedPod('held', { nodeName: names[1] });

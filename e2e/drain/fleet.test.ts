@@ -1,5 +1,5 @@
 import { Nodes, Pods } from '@keelson/core';
-import { DrainNodesError, drainNodes } from '@keelson/drain';
+import { DrainNodesError, drainNodes, planDrains } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
@@ -52,6 +52,13 @@ describe.concurrent('drainNodes', () => {
     const { stage, names, cordoned } = await createFleet(4);
     await stage.cordonByHand(names[2]);
     await stage.sim.setReady(names[3], false);
+    const plan = await planDrains(env.client, names);
+    expect(plan.nodes.map(({ blockers }) => blockers[0]?.kind)).toEqual([
+      'no-slot',
+      'no-slot',
+      undefined,
+      undefined,
+    ]);
     const log = [];
     const onProgress = ({ type, node }) => ['started', 'finished'].includes(type) && log.push(node);
     const error = await drainNodes(env.client, names, {
