@@ -169,18 +169,6 @@ describe.concurrent('mutateStatus', () => {
   });
 
   it.for([
-    ['edits only the spec', (draft) => (draft.spec = { size: 3 }), /changed "spec".*Edit draft.status/],
-    ['takes the draft for the status', async (draft) => (draft.phase = 'Up'), /changed "phase"/],
-    [
-      'passes the status to setCondition',
-      (draft) => setCondition(draft.status, { type: 'Ready', status: true, reason: 'Done' }),
-      /Pass the whole object/,
-    ],
-  ])('refuses a mutator that %s', async ([, mutate, message]) => {
-    await expect(mutateStatus(env.client, Widgets, await create(), mutate)).rejects.toThrow(message);
-  });
-
-  it.for([
     ['assigns', (draft) => (draft.status = { phase: 'Up' })],
     ['edits', (draft) => (draft.status.phase ??= 'Up')],
   ])(

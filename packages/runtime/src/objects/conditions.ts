@@ -23,18 +23,11 @@ export interface Conditioned extends KubeObject {
 const REASON = /^[A-Za-z]([\w,:]*\w)?$/;
 const MAX_MESSAGE_LENGTH = 32_768;
 
-// An empty status looks like an empty object, so `mutateStatus` says which is which.
-const knownStatuses = new WeakSet<object>();
-
-export function markAsStatus(status: object): void {
-  knownStatuses.add(status);
-}
-
 function checkIsObject(name: string, object: unknown): void {
-  const isStatus = (value: Record<string, unknown>): boolean =>
-    !('metadata' in value || 'status' in value) &&
-    (knownStatuses.has(value) || Array.isArray(value['conditions']));
-  if (!isRecord(object) || isStatus(object)) {
+  if (
+    !isRecord(object) ||
+    (Array.isArray(object['conditions']) && !('metadata' in object || 'status' in object))
+  ) {
     throw new TypeError(`${name} looks for status.conditions. Pass the whole object, not its status.`);
   }
 }
