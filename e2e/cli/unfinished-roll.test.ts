@@ -34,7 +34,7 @@ describe.concurrent('a roll that is under way', () => {
       new RegExp(`${pool.node} stays cordoned[^]*2 nodes are left: ${pool.node}, ${second}`),
     );
     expect((await keelson('status', ...pool.scope)).stdout).toMatch(
-      /last seen running the command[^]*it has stopped/,
+      /last seen running the command[^]*probably stopped/,
     );
     expect((await mender('uncordon', ...pool.scope)).code).toBe(0);
   });

@@ -69,7 +69,7 @@ function describeRun(
     ...(pending.length > 0 ? [] : ['    Nodes that it has not started carry no mark, and are not counted.']),
     // A decommission or a program takes no Lease, and a roll may take another.
     lease
-      ? `    It does not hold the Lease ${formatKey(lease)}. Unless it runs without that, it has stopped.`
+      ? `    It does not hold the Lease ${formatKey(lease)}, so it has probably stopped.`
       : '    It may still be running.',
     `    If it has stopped, resume it with --run ${runId}, or remove its marks: keelson uncordon ${marked.join(' ')}`,
   ];
