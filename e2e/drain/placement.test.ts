@@ -277,6 +277,32 @@ describe.concurrent('planDrains', () => {
       .rejects.toThrow('maxUnavailable must be');
   });
 
+  it.for(['hook', 'reboot'])(
+    'counts on the node that a resumed run brings back from its %s',
+    async (phase, { expect }) => {
+      const stage = await createStage();
+      await stage.addWorkload('web', 1);
+      const second = await addNode(stage, 'b');
+      const names = [second, stage.node];
+      const options = {
+        maxUnavailable: 1,
+        runId: 'kernel',
+        surge: { otherwise: 'evict' },
+        awaitReboot: true,
+        recoveryTimeoutMs: 100,
+      };
+      const onDrained = () => (phase === 'hook' ? Promise.reject(new Error('The hook failed.')) : undefined);
+      await expect(drainNodes(env.client, names.toReversed(), { ...options, onDrained })).rejects.toThrow(
+        `Failed: ${stage.node}`,
+      );
+      expect((await stage.getNode()).spec.unschedulable).toBe(true);
+
+      const plan = await planDrains(env.client, names, { ...options, onDrained });
+      expect(resultsOf(plan)).toEqual(['fits']);
+      expect(plan.workloads).toMatchObject([{ name: 'web', outage: false, stranded: 0 }]);
+    },
+  );
+
   it('calls a pod blocked whose template names the node', async ({ expect }) => {
     const stage = await createStage();
     await stage.addWorkload('bound', 1, { podSpec: { nodeName: stage.node } });

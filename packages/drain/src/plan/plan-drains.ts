@@ -1,6 +1,5 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { getIfExists, mapConcurrently, Nodes, PodDisruptionBudgets } from '@keelson/core';
-import { groupBy } from '../facts/group-by.ts';
 import { shortList } from '../facts/pod-list-to-string.ts';
 import { checkFleetArguments } from '../fleet/options.ts';
 import { checkSwitch } from '../options.ts';
@@ -10,6 +9,7 @@ import { type Draft, slowDown } from './entry.ts';
 import { evictorFor, type PlanClient, type PlanDrainsOptions, withPlanDeadline } from './plan-options.ts';
 import { planPlacement } from './plan-placement.ts';
 import { planTurns } from './plan-turns.ts';
+import { planWaves } from './plan-waves.ts';
 import { planWorkloads } from './plan-workloads.ts';
 import type { DrainPlan, FleetPlan } from './plan.ts';
 import { readCluster } from './read-cluster.ts';
@@ -57,18 +57,9 @@ export async function planDrains(
     const nodes = turns.filter(({ skip, blocker }) => !skip || blocker);
     const groupOf = (node: V1Node | undefined): string | undefined =>
       options.groupBy && !options.keepCordoned ? node?.metadata?.labels?.[options.groupBy] : undefined;
-    const groups = groupBy(
-      nodes.filter(({ node, skip }) => node && !skip),
-      ({ node }) => groupOf(node),
-    );
-    const waveNames = [...groups.values()].flatMap((group) =>
-      inChunks(
-        group.map(({ name }) => name),
-        slots,
-      ),
-    );
+    const schedule = planWaves(turns, slots, groupOf);
     const waveOf = new Map(
-      waveNames.flatMap((wave) => wave.map((name) => [name as string | undefined, wave])),
+      schedule.names.flatMap((wave) => wave.map((name) => [name as string | undefined, wave])),
     );
 
     const drafts = await mapConcurrently(
@@ -82,9 +73,9 @@ export async function planDrains(
       inTurn,
     );
     const draftOf = new Map(drafts.map((draft) => [draft.snapshot.nodeName, draft]));
-    const waves = waveNames.map((wave) => wave.flatMap((name) => draftOf.get(name) ?? []));
+    const waves = schedule.names.map((wave) => wave.flatMap((name) => draftOf.get(name) ?? []));
 
-    const placed = await planPlacement(waves, facts, options, signal);
+    const placed = await planPlacement(waves.flat(), schedule, facts, options, signal);
     if (cluster.missingRights.has(rbacName(PodDisruptionBudgets))) {
       for (const entry of drafts.flatMap(({ evictions }) => evictions))
         if (entry.planned.verdict === 'ready')
@@ -117,10 +108,4 @@ export async function planDrains(
       ],
     };
   });
-}
-
-function inChunks(names: string[], size: number): string[][] {
-  return [...groupBy(names.entries(), ([index]) => Math.floor(index / size)).values()].map((chunk) =>
-    chunk.map(([, name]) => name),
-  );
 }

@@ -12,6 +12,7 @@ import { type Forecast, simulate } from '../placement/simulation/simulate.ts';
 import { operatorOf } from './budget-obstacles.ts';
 import { applyChange, type Draft, type Entry } from './entry.ts';
 import type { PlanDrainsOptions } from './plan-options.ts';
+import { inService, type Waves } from './plan-waves.ts';
 import type { Obstacle } from './plan.ts';
 import type { ClusterFacts } from './read-cluster.ts';
 
@@ -38,17 +39,22 @@ export interface Placed {
 
 /** Gives each pod that will be replaced its placement, and takes back the surges that cannot start. */
 export async function planPlacement(
-  waves: readonly (readonly Draft[])[],
+  drafts: readonly Draft[],
+  waves: Waves,
   facts: ClusterFacts,
   options: PlanDrainsOptions,
   signal: AbortSignal,
 ): Promise<Placed> {
-  const leavers = findLeavers(waves.flat(), facts, options);
-  const known = waves.flat().flatMap(({ snapshot }) => snapshot.node ?? []);
+  const leavers = findLeavers(drafts, facts, options);
+  const known = facts.hasNodesAndPods
+    ? facts.snapshot.nodes
+    : drafts.flatMap(({ snapshot }) => snapshot.node ?? []);
+  // The simulation cordons the nodes of each wave, and lifts only its own cordons.
+  const nodes = known.map((node) => (waves.resumed.has(node.metadata?.name ?? '') ? inService(node) : node));
   const forecast = await simulate(
-    facts.hasNodesAndPods ? facts.snapshot : { ...facts.snapshot, nodes: known },
+    { ...facts.snapshot, nodes },
     {
-      waves: waves.map((wave) => wave.map(({ snapshot }) => snapshot.nodeName)),
+      waves: waves.names,
       comesBack: !options.keepCordoned,
       moves: leavers.map(({ move }) => move),
       workloadOf: (pod) => facts.controllers.workloadKeyOf(pod),

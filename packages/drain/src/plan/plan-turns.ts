@@ -16,6 +16,8 @@ export interface Turn {
   /** Why the run would not drain it. It is then left out of the plan, unless it has a blocker. */
   skip: Omit<SkippedNode, 'node'> | undefined;
   blocker: DrainBlocker | undefined;
+  /** An earlier call cordoned it, and this one will bring it back. */
+  isResumed: boolean;
 }
 
 /** Applies the fleet's own checks and rules for slots to the nodes as they are now. It throws what the fleet would. */
@@ -31,11 +33,17 @@ export function planTurns(
   const noSlot = holders.length >= slots ? noSlotBlocker(holders, runId) : undefined;
   const turns = [...named].map(([name, node]): Turn => {
     const skip = skipOf(node, options);
-    if (!node) return { name, node, skip, blocker: undefined };
+    const isResumed =
+      node !== undefined &&
+      !options.keepCordoned &&
+      (!skip || skip.reason === 'under-way') &&
+      isOwnCordon(node, runId);
+    const turn = { name, node, skip, isResumed };
+    if (!node) return { ...turn, blocker: undefined };
     if (skip?.reason === 'cordoned' && rivalOn(node, runId) !== undefined)
-      return { name, node, skip, blocker: noSlot ?? rivalBlocker(node, runId) };
+      return { ...turn, blocker: noSlot ?? rivalBlocker(node, runId) };
     const needsSlot = !skip && !standingOf(node, options, true).isUnavailable;
-    return { name, node, skip, blocker: needsSlot ? noSlot : undefined };
+    return { ...turn, blocker: needsSlot ? noSlot : undefined };
   });
   return { turns, slots };
 }
@@ -58,8 +66,14 @@ function keepsSlot(node: V1Node, options: DrainNodesOptions): boolean {
   const { isUnavailable, obstacle } = standingOf(node, options, true);
   if (!isUnavailable) return false;
   if (isFinishedBy(node, runId)) return !keepCordoned;
-  const isOwnCordon = isOurCordon(node) && cordoningRun(node) === runId;
-  return obstacle !== undefined || (!keepCordoned && Boolean(node.spec?.unschedulable) && !isOwnCordon);
+  return (
+    obstacle !== undefined ||
+    (!keepCordoned && Boolean(node.spec?.unschedulable) && !isOwnCordon(node, runId))
+  );
+}
+
+function isOwnCordon(node: V1Node, runId: string | undefined): boolean {
+  return isOurCordon(node) && cordoningRun(node) === runId;
 }
 
 function noSlotBlocker(holders: V1Node[], runId: string | undefined): DrainBlocker {
