@@ -185,16 +185,22 @@ interface ApplyOptions extends IdempotentWriteOptions {
     force?: boolean | undefined;
 }
 declare function apply<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T | PartialObject<T>>, options: ApplyOptions): Promise<WriteResult<T>>;
+type ObjectInput<T> = {
+    [Field in keyof T]: Field extends "metadata" ? OrUndefined<T[Field]> : T[Field];
+};
+type OrUndefined<T> = {
+    [Field in keyof T]: T[Field] | (undefined extends T[Field] ? undefined : never);
+};
 type WriteClient = Pick<KubeClient, "get" | "create" | "update">;
 declare function createOrUpdate<T extends KubeObject, Input extends object = never>(client: WriteClient, resource: Resource<T> & {
     readonly inputType?: Input;
-}, object: NoInfer<T | Input>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
+}, object: NoInfer<T | Input | ObjectInput<T | Input>>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
 declare function createOrMutate<T extends KubeObject, Input extends object = never>(client: WriteClient, resource: Resource<T> & {
     readonly inputType?: Input;
-}, object: NoInfer<T | Input>, mutator: Mutator<NoInfer<T>>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
+}, object: NoInfer<T | Input | ObjectInput<T | Input>>, mutator: Mutator<NoInfer<T>>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
 declare function createOrRetain<T extends KubeObject, Input extends object = never>(client: Pick<KubeClient, "get" | "create">, resource: Resource<T> & {
     readonly inputType?: Input;
-}, object: NoInfer<T | Input>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
+}, object: NoInfer<T | Input | ObjectInput<T | Input>>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
 type NodeClient = Pick<KubeClient, "get" | "patch">;
 interface PatchNodeResult {
     node: V1Node;

@@ -150,7 +150,7 @@ interface KubeClient {
     }): Promise<V1Scale>;
     get<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: GetOptions): Promise<T>;
     list<T extends KubeObject>(resource: Resource<T>, options?: ListOptions): Promise<ListResult<T>>;
-    create<T extends KubeObject, Input = never>(resource: Resource<T> & {
+    create<T extends KubeObject, Input extends KubeObject = never>(resource: Resource<T> & {
         readonly inputType?: Input;
     }, object: NoInfer<T | Input>, options?: Omit<WriteOptions, "subresource">): Promise<T>;
     update(resource: Resource, scale: V1Scale, options: WriteOptions & {
@@ -302,6 +302,11 @@ declare class TimeSlice {
     pause(): Promise<void>;
 }
 declare function forEachInSlices<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void>;
+type Status = V1Status & {
+    code: number;
+};
+declare function isSecretPath(path: string): boolean;
+declare function redactSecretStatus(status: Status): Status;
 declare function parseGoDuration(text: string): number | undefined;
 interface FieldTerm {
     readonly field: string;
@@ -350,6 +355,7 @@ export {
     importClientNode,
     importCommonJs,
     isRecord,
+    isSecretPath,
     messageOf,
     notify,
     onAbort,
@@ -357,6 +363,7 @@ export {
     parseGoDuration,
     printable,
     quote,
+    redactSecretStatus,
     retryThroughOutage,
     runMutator,
     safeLogger,

@@ -187,7 +187,7 @@ interface KubeClient {
     }): Promise<V1Scale>;
     get<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: GetOptions): Promise<T>;
     list<T extends KubeObject>(resource: Resource<T>, options?: ListOptions): Promise<ListResult<T>>;
-    create<T extends KubeObject, Input = never>(resource: Resource<T> & {
+    create<T extends KubeObject, Input extends KubeObject = never>(resource: Resource<T> & {
         readonly inputType?: Input;
     }, object: NoInfer<T | Input>, options?: Omit<WriteOptions, "subresource">): Promise<T>;
     update(resource: Resource, scale: V1Scale, options: WriteOptions & {

@@ -59,11 +59,11 @@ interface VersionDefinition {
     served?: boolean | undefined;
     deprecated?: boolean | string | undefined;
 }
-interface ResourceDefinition<Versions = Readonly<Record<string, VersionDefinition>>, Storage = string> {
+interface ResourceDefinition<Versions = Readonly<Record<string, VersionDefinition>>, Storage = string, Namespaced extends boolean = boolean> {
     group: string;
     kind: string;
     plural: string;
-    namespaced?: boolean | undefined;
+    namespaced?: Namespaced | undefined;
     storage?: Storage | undefined;
     versions: Versions;
     shortNames?: readonly string[] | undefined;
@@ -105,20 +105,21 @@ type CustomObject<V extends VersionDefinition, Side extends "input" | "output"> 
         conditions?: Condition[] | undefined;
     } : unknown)) | undefined;
 } : unknown);
-interface VersionResource<T extends KubeObject = KubeObject, Input = T> extends Resource<T> {
+interface VersionResource<T extends KubeObject = KubeObject, Input = T, Namespaced extends boolean = boolean> extends Resource<T> {
+    readonly namespaced: Namespaced;
     readonly inputType?: Input;
     parse(object: Input): T;
 }
-interface CustomResource<Versions extends Record<keyof Versions, VersionDefinition>, Storage extends keyof Versions> extends VersionResource<CustomObject<Versions[Storage], "output">, CustomObject<Versions[Storage], "input">> {
+interface CustomResource<Versions extends Record<keyof Versions, VersionDefinition>, Storage extends keyof Versions, Namespaced extends boolean = boolean> extends VersionResource<CustomObject<Versions[Storage], "output">, CustomObject<Versions[Storage], "input">, Namespaced> {
     readonly versions: {
-        readonly [Name in keyof Versions]: VersionResource<CustomObject<Versions[Name], "output">, CustomObject<Versions[Name], "input">>;
+        readonly [Name in keyof Versions]: VersionResource<CustomObject<Versions[Name], "output">, CustomObject<Versions[Name], "input">, Namespaced>;
     };
     readonly definition: ResourceDefinition & {
         storage: Storage;
     };
 }
 type ObjectOf<R extends Resource> = NonNullable<R["objectType"]>;
-declare function defineCustomResource<const Versions extends Record<keyof Versions, VersionDefinition>, Storage extends keyof Versions & string = keyof Versions & string>(definition: ResourceDefinition<Versions, Storage>): CustomResource<Versions, Storage>;
+declare function defineCustomResource<const Versions extends Record<keyof Versions, VersionDefinition>, Storage extends keyof Versions & string = keyof Versions & string, Namespaced extends boolean = true>(definition: ResourceDefinition<Versions, Storage, Namespaced>): CustomResource<Versions, Storage, NoInfer<Namespaced>>;
 interface InstallCrdOptions extends CrdOptions, Abortable {
     fieldManager?: string | undefined;
     force?: boolean | undefined;

@@ -259,6 +259,7 @@ interface NodeResult {
     skipped?: SkipReason;
     failedIn?: NodePhase;
     unsettled?: UnsettledWorkload[];
+    warnings?: string[];
 }
 interface FleetReport {
     nodes: NodeResult[];
@@ -286,7 +287,7 @@ type FleetEvent = {
 };
 declare class DrainNodesError extends AggregateError {
     readonly report: FleetReport;
-    constructor(errors: unknown[], report: FleetReport, stalledBy?: string[]);
+    constructor(errors: unknown[], report: FleetReport, stalledBy?: string[], advice?: string[]);
 }
 interface DrainNodesOptions extends DrainOptions {
     maxUnavailable: number | string;
@@ -353,18 +354,26 @@ interface PlanDrainOptions extends DrainOptions {
 }
 interface PlanDrainsOptions extends PlanDrainOptions, Omit<DrainNodesOptions, "maxUnavailable"> {
     maxUnavailable?: number | string | undefined;
+    nodesKeepRunning?: boolean | undefined;
 }
 interface FleetPlan {
     verdict: DrainPlan["verdict"];
     nodes: DrainPlan[];
+    skipped: SkippedNode[];
     workloads: PlannedWorkload[];
     warnings: string[];
+}
+interface SkippedNode {
+    node: string;
+    reason: SkipReason | "under-way";
+    message: string;
 }
 interface PlannedWorkload {
     kind: string;
     namespace: string;
     name: string;
     pods: string[];
+    staying?: string[];
     outage: boolean;
     stranded: number;
 }
@@ -383,6 +392,7 @@ interface PlannedPod {
     action: "evict" | "surge" | "delete" | "wait" | "skip" | "refuse";
     verdict: DrainPlan["verdict"];
     message?: string;
+    stays?: boolean;
     refusals?: RefusalCode[];
     noSurge?: NoSurge;
     placement?: Placement;
@@ -390,7 +400,7 @@ interface PlannedPod {
     warnings: string[];
 }
 interface DrainBlocker {
-    kind: "refused" | "budget-never-opens" | "several-budgets" | "budget-cannot-sync" | "node-unreachable" | "stuck-terminating" | "eviction-refused" | "replacement-pending" | "surge-cannot-start" | "pod-returns";
+    kind: "refused" | "budget-never-opens" | "several-budgets" | "budget-cannot-sync" | "node-unreachable" | "stuck-terminating" | "eviction-refused" | "replacement-pending" | "surge-cannot-start" | "pod-returns" | "no-slot" | "held-by-run";
     pods: string[];
     budgets: string[];
     message: string;
@@ -398,7 +408,7 @@ interface DrainBlocker {
     remedies: RemedyCode[];
     refusals?: RefusalCode[];
 }
-type RemedyCode = "allow-or-skip" | "add-replica" | "relax-budget" | "use-surge" | "repair-pods" | "always-allow-unhealthy" | "use-min-available" | "delete-budget" | "add-scale-subresource" | "keep-one-budget" | "recover-node" | "abandon-node" | "add-capacity" | "raise-quota" | "evict-instead" | "allow-eviction" | "release-pod" | "skip-wait" | "unbind-or-skip";
+type RemedyCode = "allow-or-skip" | "add-replica" | "relax-budget" | "use-surge" | "repair-pods" | "always-allow-unhealthy" | "use-min-available" | "delete-budget" | "add-scale-subresource" | "keep-one-budget" | "recover-node" | "abandon-node" | "add-capacity" | "raise-quota" | "evict-instead" | "allow-eviction" | "release-pod" | "skip-wait" | "unbind-or-skip" | "free-node" | "raise-max-unavailable";
 declare function planDrain(client: PlanClient, nodeName: string, options?: PlanDrainOptions): Promise<DrainPlan>;
 declare function planDrains(client: PlanClient, nodeNames: readonly string[], options?: PlanDrainsOptions): Promise<FleetPlan>;
 declare function uncordonNode(client: Pick<KubeClient, "get" | "list" | "patch">, nodeName: string, { signal }?: Abortable): Promise<UncordonResult>;
@@ -481,6 +491,7 @@ export type {
     RuleSubjects,
     RunStatus,
     SkipReason,
+    SkippedNode,
     SurgeOptions,
     SurgeStatus,
     UncordonResult,

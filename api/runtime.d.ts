@@ -7,17 +7,29 @@ interface CacheSelection extends Selection {
 interface CacheReader extends Reader {
     find<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: CallOptions): Promise<T | undefined>;
 }
-type Stored<T extends KubeObject> = T & {
+type Stored<T extends KubeObject, Namespaced extends boolean = boolean> = T & {
     metadata: {
         name: string;
         uid: string;
         resourceVersion: string;
-    };
+    } & ([
+        Namespaced
+    ] extends [
+        true
+    ] ? {
+        namespace: string;
+    } : unknown);
 };
 interface StoredReader {
-    find<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: CallOptions): Promise<Stored<T> | undefined>;
-    get: (<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: CallOptions) => Promise<Stored<T>>) & Reader["get"];
-    list<T extends KubeObject>(resource: Resource<T>, options?: ListOptions & CacheSelection): Promise<ListResult<Stored<T>>>;
+    find<T extends KubeObject, Namespaced extends boolean = boolean>(resource: Resource<T> & {
+        readonly namespaced: Namespaced;
+    }, key: ObjectKey, options?: CallOptions): Promise<Stored<T, Namespaced> | undefined>;
+    get: (<T extends KubeObject, Namespaced extends boolean = boolean>(resource: Resource<T> & {
+        readonly namespaced: Namespaced;
+    }, key: ObjectKey, options?: CallOptions) => Promise<Stored<T, Namespaced>>) & Reader["get"];
+    list<T extends KubeObject, Namespaced extends boolean = boolean>(resource: Resource<T> & {
+        readonly namespaced: Namespaced;
+    }, options?: ListOptions & CacheSelection): Promise<ListResult<Stored<T, Namespaced>>>;
 }
 declare function cacheOver(client: Reader): StoredReader;
 declare class CacheSyncError extends Error {

@@ -61,6 +61,7 @@ interface ExploreReport {
     readonly ignored: string[];
     readonly rules: V1PolicyRule[];
     readonly forbidden: string[];
+    readonly refused: string[];
 }
 interface ExploreProgress extends Fault {
     readonly outcome: "passed" | "failed" | "unconfirmed" | "unreached";

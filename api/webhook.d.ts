@@ -83,6 +83,7 @@ declare class WebhookServer {
     convert<R extends Resource>(resource: R, converters: NoInfer<Converters<R>>): void;
     setupWithManager(manager: {
         registry: MetricsRegistry;
+        logger?: Logger | undefined;
         add(server: Pick<WebhookServer, "run">, options: {
             needsLeadership: false;
         }): void;

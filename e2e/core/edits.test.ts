@@ -260,6 +260,8 @@ describe.concurrent('parseFieldSelector', () => {
       }
     }
     expect(kinds.length).toBeGreaterThan(40);
-    expect(differences).toEqual([]);
+    const { minor } = (await env.client.request({ method: 'GET', path: '/version' })).json();
+    const since31 = ['Service spec.type=: 0, not 400', 'Service spec.clusterIP=: 0, not 400'];
+    expect(differences).toEqual(minor === '30' ? since31 : []);
   });
 });

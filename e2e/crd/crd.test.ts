@@ -101,8 +101,8 @@ describe('an installed CRD', () => {
     await installCrd(env.client, Shards);
     for (const engine of ['mysql', 'postgres'])
       await env.client.create(Shards, { metadata, spec: { engine } });
-    const listed = env.client.list(Shards, { fieldSelector: { 'spec.engine': 'mysql' } });
     const { serverVersion } = JSON.parse(await kubectl('version', '-o', 'json'));
+    const listed = env.client.list(Shards, { fieldSelector: { 'spec.engine': 'mysql' } });
     expect(
       await listed.then(
         ({ items }) => items.map((shard) => shard.spec.engine),

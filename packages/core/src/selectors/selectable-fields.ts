@@ -36,6 +36,7 @@ const FIELDS_BY_KIND: Record<string, Fields> = {
   },
   '/ReplicationController': { 'status.replicas': at('status.replicas', '0') },
   '/Secret': strings('type'),
+  // From Kubernetes 1.31.
   '/Service': strings('spec.clusterIP', 'spec.type'),
   'batch/Job': { 'status.successful': at('status.succeeded', '0') },
   'certificates.k8s.io/CertificateSigningRequest': strings('spec.signerName'),
