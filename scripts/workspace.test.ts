@@ -36,7 +36,7 @@ function importsOf(name) {
           specifier,
           leavesPackage:
             specifier.startsWith('.') &&
-            relative(folder, join(folder, dirname(file), specifier)).startsWith('..'),
+            /^\.\.(?!\/package\.json$)/.test(relative(folder, join(folder, dirname(file), specifier))),
         })),
     );
 }
