@@ -1,4 +1,4 @@
-import { Deployments, findCondition, getControllerOf, keyOf, Nodes, Pods } from '@keelson/core';
+import { Deployments, findCondition, getControllerOf, Nodes, Pods } from '@keelson/core';
 import { getDrainStatus } from '@keelson/drain';
 import { isReady } from './checks.ts';
 import { CloneSets, Maintenances, type World } from './world.ts';
@@ -12,9 +12,15 @@ export async function findUnsettled({ client, maintained }: World): Promise<stri
     client.list(Deployments),
     client.list(Maintenances),
   ]);
-  const problems: (string | false)[] = pods.items.map(
-    (pod) => !(isReady(pod) && getControllerOf(pod)) && `pod ${keyOf(pod).name} is unready or an orphan`,
-  );
+  const problems: (string | false)[] = pods.items.flatMap((pod) => {
+    const { metadata, spec, status } = pod;
+    const subject = `pod ${metadata?.name} on ${spec?.nodeName ?? 'no node'}`;
+    const state = metadata?.deletionTimestamp ? 'terminating' : status?.phase;
+    return [
+      !isReady(pod) && `${subject} is unready (${state})`,
+      !getControllerOf(pod) && `${subject} is an orphan`,
+    ];
+  });
   for (const { metadata: { name = '' } = {}, spec } of nodes.items) {
     const isUnavailable = maintained.has(name);
     const maintenance = maintenances.items.find(({ metadata }) => metadata?.name === name);

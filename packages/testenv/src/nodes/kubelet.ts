@@ -151,17 +151,23 @@ export class Kubelet {
     const { planned: step, isDue } = entry;
     const key = keyOf(entry.pod);
     const { uid = '' } = entry.pod.metadata ?? {};
+    let hasSentDelete = false;
+    const remove = async (): Promise<void> => {
+      hasSentDelete = true;
+      await client.delete(Pods, key, { gracePeriodSeconds: 0, preconditions: { uid }, signal });
+    };
     await keepTrying(signal, async (attempt) => {
       const pod = attempt === 1 ? entry.pod : await client.get(Pods, key, { signal });
-      if (pod.metadata?.uid !== uid || this.#nextStep(pod) !== step) return;
+      if (pod.metadata?.uid !== uid) return;
+      // A server that stops in mid-delete leaves the pod with no grace period, and nothing else removes it.
+      if (hasSentDelete) return remove();
+      if (this.#nextStep(pod) !== step) return;
       const status = this.#statusAfter(step, pod, isDue);
       if (status) {
         const body = { metadata: { resourceVersion: pod.metadata.resourceVersion }, status };
         await client.patch(Pods, key, { type: 'merge', body }, { subresource: 'status', signal });
       }
-      if (step === 'end' && isDue && pod.metadata.deletionGracePeriodSeconds !== 0) {
-        await client.delete(Pods, key, { gracePeriodSeconds: 0, preconditions: { uid }, signal });
-      }
+      if (step === 'end' && isDue && pod.metadata.deletionGracePeriodSeconds !== 0) await remove();
     });
   }
 
