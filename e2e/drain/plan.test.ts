@@ -1,4 +1,12 @@
-import { defineResource, Jobs, PodDisruptionBudgets, Pods, sleep, StatefulSets } from '@keelson/core';
+import {
+  defineResource,
+  Jobs,
+  PodDisruptionBudgets,
+  Pods,
+  ReplicaSets,
+  sleep,
+  StatefulSets,
+} from '@keelson/core';
 import { DrainError, planDrain, planDrains, safeToEvictFilter } from '@keelson/drain';
 import * as fc from 'fast-check';
 import { beforeAll, describe, it } from 'vitest';
@@ -182,19 +190,28 @@ describe.concurrent('a plan is no surer than its evidence', () => {
       stage.addWorkload('a-web', 1),
       stage.addWorkload('b-recreated', 1, { spec: { strategy: { type: 'Recreate' } } }),
       stage.addWorkload('c-stateful', 1, { resource: StatefulSets }),
+      stage.addWorkload('d-rollout', 1, { resource: ReplicaSets }),
     ]);
+    const rollout = { apiVersion: 'argoproj.io/v1alpha1', kind: 'Rollout', name: 'd', uid: 'd' };
+    await env.client.patch(ReplicaSets, stage.key('d-rollout'), {
+      type: 'merge',
+      body: { metadata: { ownerReferences: [{ ...rollout, controller: true }] } },
+    });
     await stage.addBudget('a-web', { minAvailable: 1 }, 1);
     await stage.addBudget('b-recreated', { minAvailable: 1 }, 1);
     await stage.addBudget('c-stateful', { maxUnavailable: 0 }, 1);
+    await stage.addBudget('d-rollout', { minAvailable: 1 }, 1);
     expect((await planDrain(env.client, stage.node)).blockers.map(({ remedy }) => remedy)).toEqual([
       'Add a replica, relax the budget, or use surge.',
       'Add a replica, or relax the budget.',
       'Relax the budget.',
+      'Add a replica, or relax the budget.',
     ]);
     const { blockers } = await planDrain(env.client, stage.node, { surge: true });
     expect(blockers.map(({ remedies }) => remedies)).toEqual([
       ['add-replica', 'relax-budget'],
       ['relax-budget'],
+      ['add-replica', 'relax-budget'],
     ]);
   });
 

@@ -82,6 +82,17 @@ describe('from one step to the next', () => {
     expect(cluster.podsHere().map(isOut)).toEqual([false]);
   });
 
+  it('a checkpoint that would outgrow its limit ends the drain before any eviction', async () => {
+    const { cluster, client } = setUp();
+    cluster.addDeployment('web', [NODE]);
+    const stored = JSON.stringify({ other: 'x'.repeat(128 * 1024 - 100) });
+    cluster.node.spec.unschedulable = true;
+    cluster.node.metadata.annotations = { [CHECKPOINT]: stored };
+    const steps = await takeSteps(client, { waitForReplacements: true });
+    expect(steps.at(-1).error.message).toContain('exceeds 131072 bytes. Use drainNode');
+    expect(cluster.podsHere()).toHaveLength(1);
+  });
+
   it('the deadline runs on', async () => {
     const { cluster, client, elapsedMs } = setUp();
     cluster.addDeployment('web', [NODE], { budget: { minAvailable: 1 } });
