@@ -1,9 +1,10 @@
 import { childrenOf } from '@keelson/apiclient';
-import { ConfigMaps, keyOf, Secrets, Services } from '@keelson/core';
+import { ConfigMaps, getIfExists, keyOf, Secrets, Services } from '@keelson/core';
 import { EventRecorder, Manager, mutateStatus, TerminalError } from '@keelson/runtime';
 import { exploreFaults } from '@keelson/testenv';
 import { beforeAll, describe, it } from 'vitest';
 import { useTestEnv } from '../support/test-env.ts';
+import { until } from '../support/until.ts';
 import { buildCrd, Widgets } from '../support/widgets.ts';
 
 const env = useTestEnv({ crds: [buildCrd()] });
@@ -124,7 +125,24 @@ describe.concurrent('a clean run', () => {
       await context.client.delete(Widgets, keyOf(widget));
     }
     const report = await explore(({ children }) => children.apply(Services, service()), { scenario });
-    expect(report).toMatchObject({ verdict: 'passed', refused: [expect.any(String)] });
+    expect(report).toMatchObject({ failures: [], verdict: 'passed', refused: [expect.any(String)] });
+  });
+
+  it('passes if an attempt was under way when the scenario took that back', async ({ expect }) => {
+    const begun = new Set();
+    async function step({ client, children, widget }) {
+      begun.add(widget.metadata.uid);
+      await until(async () => !(await getIfExists(client, Widgets, keyOf(widget))));
+      await children.apply(Services, service());
+    }
+    async function scenario(context) {
+      const widget = await create(context);
+      await until(() => begun.has(widget.metadata.uid));
+      await context.settled();
+      await context.client.delete(Widgets, keyOf(widget));
+    }
+    const report = await explore(step, { scenario });
+    expect(report).toMatchObject({ failures: [], verdict: 'passed', refused: [expect.any(String)] });
   });
 
   it('passes if the operator does without a forbidden write', async ({ expect }) => {

@@ -13,6 +13,8 @@ interface SupervisorContext extends GatewayContext {
   readonly start: ExploreOptions['start'];
   /** `start` threw while the operator should have been running. */
   readonly onThrow: (error: unknown) => void;
+  /** Called at each start. `crash` resolves once nothing more of that start can land. */
+  readonly onStart: (crash: () => Promise<void>) => void;
 }
 
 /** Runs the operator until the run's signal aborts, and starts it again after each crash. */
@@ -28,11 +30,13 @@ async function runUntilCrash(context: SupervisorContext): Promise<void> {
   const { env, namespace, activity } = context;
   let onCrash = (): void => {};
   const crashed = new Promise<void>((resolve) => (onCrash = resolve));
-  const gateway = new Gateway(context, () => {
-    void gateway.cutOff();
+  const crash = (): Promise<void> => {
     activity.expectStart();
     onCrash();
-  });
+    return gateway.cutOff();
+  };
+  const gateway: Gateway = new Gateway(context, () => void crash());
+  context.onStart(crash);
   const frontend = await openFrontend(env, namespace, gateway.handle);
   const life = new AbortController();
   const running = (async () => context.start({ ...frontend.access, namespace, signal: life.signal }))().catch(

@@ -49,7 +49,11 @@ export class Refusals {
   recordScenario(request: ApiRequest, status: number): void {
     if (status >= 300) return;
     if (request.name) this.#scenarioObjects.add(pathOf(request));
-    this.#resetAttempts();
+    this.resetAttempts();
+  }
+
+  resetAttempts(): void {
+    for (const refusal of this.#refusals.values()) refusal.attempts = 0;
   }
 
   #recordStored(request: ApiRequest, body: string): void {
@@ -59,7 +63,7 @@ export class Refusals {
     // Each retry of a reconcile repeats the writes that came before the refused one.
     if (version && version === this.#versions.get(path)) return;
     this.#versions.set(path, version);
-    this.#resetAttempts();
+    this.resetAttempts();
     if (request.subresource === 'status' || this.#scenarioObjects.has(path)) this.#markReported();
   }
 
@@ -74,10 +78,6 @@ export class Refusals {
       attempts: attempts + 1,
       isReported,
     });
-  }
-
-  #resetAttempts(): void {
-    for (const refusal of this.#refusals.values()) refusal.attempts = 0;
   }
 
   #markReported(): void {

@@ -60,6 +60,7 @@ export class Run {
   #isFaultRecent = false;
   #isInScenario = false;
   #problem: string | undefined;
+  #crashOperator: (() => Promise<void>) | undefined;
 
   constructor(exploration: Exploration, plan: RunPlan) {
     this.#exploration = exploration;
@@ -90,6 +91,7 @@ export class Run {
       refusals: this.#refusals,
       effectOn: (request) => this.#effectOn(request),
       onThrow: (error) => this.#fail(`start threw: ${summarize(error)}`),
+      onStart: (crash) => (this.#crashOperator = crash),
     });
     supervising.catch((error: unknown) => this.#scope.close(error));
     try {
@@ -125,9 +127,22 @@ export class Run {
       settled,
     });
     await this.#settle(LAST_STEP);
-    // An operator that is stuck ends every run in the same state, so no comparison would show it.
+    if (!this.#plan.fault) await this.#failIfStuck();
+  }
+
+  /** An operator that is stuck ends every run in the same state, so no comparison would show it. */
+  async #failIfStuck(): Promise<void> {
+    if (this.#refusals.unhandled.length === 0) return;
+    // Its last attempt may have begun before the scenario's last write. A new start sees only the end state.
+    const recorded = this.#requests.length;
+    await this.#crashOperator?.();
+    this.#refusals.resetAttempts();
+    this.#isInScenario = false;
+    await this.#waitUntilStable(LAST_STEP);
+    // Runs with a fault will not make the requests of this start.
+    this.#requests.length = recorded;
     const { unhandled } = this.#refusals;
-    if (!this.#plan.fault && unhandled.length > 0) throw this.#fail(listRefusals(unhandled));
+    if (unhandled.length > 0) throw this.#fail(listRefusals(unhandled));
   }
 
   #effectOn(request: ApiRequest): Effect | undefined {
