@@ -320,9 +320,10 @@ it('listWatch survives a restart of the API server, whose real 410 makes it list
   const { changes, errors } = await follow({ backoff: { maxMs: 500 } }, env.client);
   // The new server's history starts at the newest write, which this watch has not seen.
   await createNamespace(env.client);
-  await env.restartApiServer({ whileDown: () => expect.poll(() => errors.length).toBeGreaterThan(1) });
+  const codes = () => errors.map(({ error }) => error.code);
+  await env.restartApiServer({ whileDown: () => expect.poll(codes).toContain('ECONNREFUSED') });
   await expect.poll(() => changes).toEqual(['synced']);
   await create('a');
   await expect.poll(() => changes).toEqual(['synced', 'added a']);
-  expect(errors.map(({ error }) => error.code)).toEqual(expect.arrayContaining(['ECONNREFUSED', 410]));
+  expect(codes()).toContain(410);
 });
