@@ -88,6 +88,20 @@ describe.concurrent('a roll that has stopped', () => {
     );
   });
 
+  it('is not resumed by a roll of another pool with the same ID', async (context) => {
+    const { expect } = context;
+    const [stopped, other] = await Promise.all([createPool(context), createPool(context)]);
+    expect((await stopped.roll('monthly', 'exit 7')).code).toBe(1);
+    const plan = (...nodes) => keelson('plan', ...nodes, '--run', 'monthly', '-ojson');
+    expect(await plan(other.node, 'gone')).toMatchObject({ code: 1, json: { reason: 'not-found' } });
+    expect(await plan(stopped.node, 'gone')).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining('Resuming run monthly: 0 of 2 finished'),
+    });
+    const { code, stdout } = await other.roll('monthly', other.log);
+    expect([code, stdout]).toEqual([0, expect.not.stringContaining('Resuming')]);
+  });
+
   it('is not hidden by a misspelt selector', async ({ expect }) => {
     expect(await keelson('status', '-l', 'pool=wbe', '-ojson')).toMatchObject({
       code: 1,

@@ -21,16 +21,18 @@ export async function planRoll(session: Session, operands: string[], flags: Roll
   const { run: runId } = flags;
   const status = runId === undefined ? undefined : await getDrainStatus(client, { runId, signal });
   const { finished = [], active = [], pending = [] } = status?.runs.find((run) => run.runId === runId) ?? {};
-  const isResumed = finished.length + active.length + pending.length > 0;
+  const marked = new Set([...finished, ...active.map(({ node }) => node), ...pending]);
+  // Another pool may use the same ID, so only marks on this roll's nodes count.
+  const isResumed = (names: string[]): boolean => names.some((name) => marked.has(name));
   // The command of an earlier call may have deleted nodes.
-  const nodes = await findNodes(session, operands, flags, { allowMissing: isResumed });
+  const nodes = await findNodes(session, operands, flags, { allowMissing: isResumed(operands) });
   const among = (names: string[]): string[] => {
     const wanted = new Set(names);
     return nodes.filter((name) => wanted.has(name));
   };
   const done = among(finished);
   const out = among(active.filter(({ phase }) => phase !== 'draining').map(({ node }) => node));
-  if (isResumed) {
+  if (isResumed(nodes)) {
     const underWay = out.length > 0 ? `, ${shortList(out)} under way` : '';
     screen.print([`Resuming run ${runId}: ${done.length} of ${nodes.length} finished${underWay}.`]);
   }
