@@ -67,8 +67,10 @@ describe.concurrent('on a real API server', () => {
       buildPod({ namespace: await createNamespace(env.client), name: 'a' }),
     );
     const expectations = new ScaleExpectations({ timeoutMs: 200 });
-    await expectations.track('set', 'delete', 'a', () => env.client.delete(Pods, keyOf(pod)));
+    const deleting = expectations.track('set', 'delete', 'a', () => env.client.delete(Pods, keyOf(pod)));
+    // The reply may take longer than the timeout.
     expect(expectations.check('set').satisfied).toBe(false);
+    await deleting;
     await context.expect
       .poll(() => expectations.check('set'))
       .toMatchObject({ satisfied: true, expired: true, missing: { delete: ['a'] } });

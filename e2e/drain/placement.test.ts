@@ -289,12 +289,18 @@ describe.concurrent('planDrains', () => {
         runId: 'kernel',
         surge: { otherwise: 'evict' },
         awaitReboot: true,
-        recoveryTimeoutMs: 100,
       };
       const onDrained = () => (phase === 'hook' ? Promise.reject(new Error('The hook failed.')) : undefined);
-      await expect(drainNodes(env.client, names.toReversed(), { ...options, onDrained })).rejects.toThrow(
-        `Failed: ${stage.node}`,
-      );
+      const stop = new AbortController();
+      const onFleetProgress = (event) => event.phase === 'recovering' && stop.abort(new Error('Stopped.'));
+      await expect(
+        drainNodes(env.client, names.toReversed(), {
+          ...options,
+          onDrained,
+          onFleetProgress,
+          signal: stop.signal,
+        }),
+      ).rejects.toThrow(phase === 'hook' ? `Failed: ${stage.node}` : 'Stopped.');
       expect((await stage.getNode()).spec.unschedulable).toBe(true);
 
       const plan = await planDrains(env.client, names, { ...options, onDrained });

@@ -16,7 +16,10 @@ export interface DrainNodesOptions extends DrainOptions {
   keepCordoned?: boolean | undefined;
   /** `stop` (the default) starts no more nodes after a failure; `continue` goes on while slots remain. */
   onFailure?: 'stop' | 'continue' | undefined;
-  /** How long to wait for a node to be Ready again, or for a free slot. Default: `timeoutMs`, or else 600,000. */
+  /**
+   * How long to wait for a node to be Ready again, for a free slot, or for the first list of nodes.
+   * Default: `timeoutMs`, or else 600,000.
+   */
   recoveryTimeoutMs?: number | undefined;
 
   /**
