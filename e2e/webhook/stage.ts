@@ -10,6 +10,9 @@ import { createNamespace } from '../support/namespace.ts';
 
 const HOST = '127.0.0.1';
 
+export const bundleOf = ({ webhooks }) => webhooks[0].clientConfig.caBundle;
+export const outcome = (promise) => promise.then(() => 'allowed', String);
+
 function defineDatabases(group: string) {
   const status = z.object({ phase: z.string().optional() });
   return defineCustomResource({

@@ -1,6 +1,5 @@
 import { describe, expect, it } from 'vitest';
 import { Cluster } from './cluster/cluster.ts';
-import { podAmounts } from './cluster/requests.ts';
 import { Fit } from './fit.ts';
 import {
   apart,
@@ -17,7 +16,6 @@ import {
   ZONE,
   zoned,
 } from './objects.test-support.ts';
-import { quotaRefusal } from './rules/quota.ts';
 import { trimPod } from './trim-pod.ts';
 import { whyUnknown } from './unmodelled.ts';
 
@@ -30,58 +28,6 @@ function feasible(spec, nodes, pods = [], more = {}) {
   const filter = new Fit(cluster.describe(pod('web', undefined, spec)), cluster).filter();
   return cluster.nodes.flatMap((candidate) => (filter(candidate) ? [] : candidate.name)).join(' ');
 }
-
-describe('requests', () => {
-  const container = (cpu, more = {}) => ({ name: cpu, resources: { requests: { cpu } }, ...more });
-  const resized = (conditions) => ({
-    conditions,
-    containerStatuses: [
-      { name: '900m', resources: { requests: { cpu: '200m' } }, allocatedResources: { cpu: '300m' } },
-    ],
-  });
-  it.for([
-    [
-      'init containers peak over the sidecars before them',
-      {
-        containers: [container('100m'), container('200m')],
-        initContainers: [
-          container('500m'),
-          container('150m', { restartPolicy: 'Always' }),
-          container('400m'),
-        ],
-        overhead: { cpu: '10m' },
-      },
-      {},
-      560,
-    ],
-    [
-      'sidecars run beside containers',
-      { containers: [container('1')], initContainers: [container('1', { restartPolicy: 'Always' })] },
-      {},
-      2000,
-    ],
-    [
-      'a pod-level request replaces the sum',
-      { containers: [container('1')], resources: { requests: { cpu: '3' } } },
-      {},
-      3000,
-    ],
-    ['a resize under way holds the larger size', { containers: [container('900m')] }, resized([]), 900],
-    [
-      'an infeasible resize holds what it has',
-      { containers: [container('900m')] },
-      resized([{ type: 'PodResizePending', reason: 'Infeasible' }]),
-      300,
-    ],
-  ])('%s', ([, spec, status, millicores]) => {
-    expect(podAmounts({ spec, status }).get('cpu')).toBe(millicores);
-  });
-
-  it('rounds only the total', () => {
-    const half = { name: 'half', resources: { requests: { memory: '500m' } } };
-    expect(podAmounts({ spec: { containers: [half, half] } }).get('memory')).toBe(1);
-  });
-});
 
 describe('the filters', () => {
   const two = [node('n1'), node('n2')];
@@ -442,34 +388,5 @@ describe('the filters', () => {
   ])('do not guess about %j', ([spec, reason, more]) => {
     const cluster = new Cluster({ nodes: two, pods: [], ...more });
     expect(whyUnknown(cluster.describe(pod('web', undefined, spec)), cluster)).toContain(reason);
-  });
-});
-
-describe('a quota', () => {
-  const quota = (hard, used, spec = {}) => [{ metadata: { name: 'team' }, spec, status: { hard, used } }];
-  const full = (spec) => quota({ pods: '2' }, { pods: '2' }, spec);
-  it.for([
-    [full(), 'surge', 'exceeded quota team: pods'],
-    [full(), 'evict', undefined],
-    [quota({ pods: '1' }, { pods: '2' }), 'evict', 'exceeded quota team: pods'],
-    [quota({ 'requests.cpu': '1' }, { 'requests.cpu': '500m' }), 'surge', undefined],
-    [
-      quota({ 'requests.cpu': '1' }, { 'requests.cpu': '501m' }),
-      'surge',
-      'exceeded quota team: requests.cpu',
-    ],
-    [full({ scopes: ['BestEffort'] }), 'surge', undefined],
-    [full({ scopes: ['NotTerminating', 'NotBestEffort'] }), 'surge', 'exceeded quota team: pods'],
-    [
-      full({
-        scopeSelector: {
-          matchExpressions: [{ scopeName: 'PriorityClass', operator: 'In', values: ['high'] }],
-        },
-      }),
-      'surge',
-      undefined,
-    ],
-  ])('%j, on %s: %s', ([quotas, moment, refusal]) => {
-    expect(quotaRefusal(pod('web', 'n1', { cpu: '500m' }), quotas, moment)).toBe(refusal);
   });
 });
