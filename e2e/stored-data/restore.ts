@@ -16,7 +16,7 @@ const AGE_MS = 3_600_000;
  */
 export async function restore(client: KubeClient, release: string, fixture: string): Promise<string> {
   const namespace = keyOf(await client.create(Namespaces, { metadata: { generateName: 'restored-' } })).name;
-  const captured = await readFile(frozenPath(release, 'stored', `${fixture}.json`), 'utf8');
+  const captured = await readFile(frozenPath(release, `${fixture}.json`), 'utf8');
   const shiftMs = Date.now() - AGE_MS - Date.parse((JSON.parse(captured) as Stored).capturedAt);
   let text = captured
     .replaceAll(`captured-${fixture}`, namespace)
