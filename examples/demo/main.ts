@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { messageOf } from '@keelson/core/toolkit';
+import { messageOf } from '@keelson/core';
 import { drainNode, type MachineDrainRule, planDrains } from '@keelson/drain';
 import { startTestEnv, type TestEnv } from '@keelson/testenv';
 import { formatPlacement, populate, untilReadyPods, watchEndpoints } from './cluster.ts';

@@ -3,11 +3,11 @@ import {
   ControllerRevisions,
   getControllerOf,
   keyOf,
+  messageOf,
   type ObjectKey,
   PersistentVolumeClaims,
   Pods,
 } from '@keelson/core';
-import { messageOf } from '@keelson/core/toolkit';
 import { type Manager, mutateStatus, type ReconcileContext, type ReconcileResult } from '@keelson/runtime';
 import type { V1Pod } from '@kubernetes/client-node';
 import { type CloneSet, CloneSets } from './api.ts';

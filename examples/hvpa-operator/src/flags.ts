@@ -1,5 +1,3 @@
-import { quote } from '@keelson/core/toolkit';
-
 export interface Flags {
   enableDetailedMetrics: boolean;
   /** The command line in the words that all example operators share. */
@@ -31,7 +29,7 @@ export function readFlags(args: readonly string[]): Flags {
 function readBoolean(name: string, value: string): boolean {
   if (/^(1|t|true)$/i.test(value)) return true;
   if (/^(0|f|false)$/i.test(value)) return false;
-  throw new TypeError(`--${name} must be true or false, but is ${quote(value)}.`);
+  throw new TypeError(`--${name} must be true or false, but is ${JSON.stringify(value)}.`);
 }
 
 function listenArgs(address: string): string[] {
@@ -39,7 +37,7 @@ function listenArgs(address: string): string[] {
   const [, ipv6, host, port] = ADDRESS.exec(address) ?? [];
   if (!port) {
     throw new TypeError(
-      `--metrics-bind-address must be host:port, :port or 0 for none, but is ${quote(address)}.`,
+      `--metrics-bind-address must be host:port, :port or 0 for none, but is ${JSON.stringify(address)}.`,
     );
   }
   return [`--bind-address=${ipv6 || host || '0.0.0.0'}`, `--metrics-port=${port}`];

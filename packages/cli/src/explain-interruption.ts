@@ -1,6 +1,5 @@
 import { getIfExists, mapConcurrently, Nodes } from '@keelson/core';
-import { withDeadline } from '@keelson/core/toolkit';
-import { shortList } from './output/text.ts';
+import { shortList, withDeadline } from '@keelson/core/toolkit';
 import type { Session } from './session.ts';
 
 const CONCURRENT_READS = 10;

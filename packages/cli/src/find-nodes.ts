@@ -1,9 +1,8 @@
 import { getIfExists, keyOf, mapConcurrently, Nodes } from '@keelson/core';
-import { quote } from '@keelson/core/toolkit';
+import { quote, shortList } from '@keelson/core/toolkit';
 import type { NodeFlags } from './flags/flags.ts';
 import { isStrayValue, switchHint } from './flags/switch-hint.ts';
 import { CommandError } from './outcome.ts';
-import { shortList } from './output/text.ts';
 import type { Session } from './session.ts';
 
 const CONCURRENT_READS = 10;

@@ -1,4 +1,5 @@
 import { formatKey } from '@keelson/core';
+import { shortList } from '@keelson/core/toolkit';
 import { type FleetPlan, planDrains } from '@keelson/drain';
 import { checkPodSelector } from './check-pod-selector.ts';
 import { drainOptionsFor, type Job } from './flags/drain-options.ts';
@@ -6,7 +7,7 @@ import type { DrainFlags } from './flags/flags.ts';
 import { type Finding, FINDINGS } from './flags/values.ts';
 import type { Outcome } from './outcome.ts';
 import { summarizePlan } from './output/plan-summary.ts';
-import { count, shortList } from './output/text.ts';
+import { count } from './output/text.ts';
 import type { Session } from './session.ts';
 
 /** Makes the plan for a job, and prints its summary. */

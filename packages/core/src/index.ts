@@ -27,23 +27,6 @@ export { makeApiClient } from './client/make-api-client.ts';
 export type { ClientOptions } from './client/requester.ts';
 export { fromWire } from './codec/decode.ts';
 export { type JsonPatchOperation, toWire } from './codec/encode.ts';
-export {
-  backoffDelay,
-  brandError,
-  checkBackoff,
-  checkCount,
-  checkDuration,
-  createScope,
-  isRecord,
-  messageOf,
-  onAbort,
-  printable,
-  quote,
-  startTimer,
-  untilAborted,
-  type Scope,
-  type ScopeOptions,
-} from './deprecated.ts';
 export { editObject, type EditOptions } from './edit/edit-object.ts';
 export type { EditResult } from './edit/guarded-write.ts';
 export type { Mutator } from './edit/mutator.ts';
@@ -61,6 +44,7 @@ export {
   isTransient,
   isUnauthorized,
 } from './errors/predicates.ts';
+export { messageOf } from './errors/text.ts';
 export { loadKubeConfig, type LoadKubeConfigOptions } from './kubeconfig/load-kube-config.ts';
 export type { Logger, Writer } from './logger.ts';
 export {

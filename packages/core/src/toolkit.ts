@@ -1,4 +1,4 @@
-// Plumbing for packages that build on core.
+// Plumbing that Keelson's own packages share. It is internal, and changes without notice.
 export { backoffDelay, checkBackoff } from './async/backoff.ts';
 export { type DeadlineOptions, withDeadline } from './async/deadline.ts';
 export { Notifier } from './async/notifier.ts';
@@ -6,6 +6,7 @@ export { notify, safeLogger } from './async/notify.ts';
 export { onAbort } from './async/on-abort.ts';
 export { RetryPolicy, type RetryPolicyOptions, retryThroughOutage } from './async/retry-policy.ts';
 export { createScope, type Scope, type ScopeOptions } from './async/scope.ts';
+export { Semaphore } from './async/semaphore.ts';
 export { untilAborted } from './async/sleep.ts';
 export { forEachInSlices, TimeSlice } from './async/time-slice.ts';
 export { startTimer } from './async/timer.ts';
@@ -19,10 +20,10 @@ export {
   type Write,
 } from './edit/guarded-write.ts';
 export { checkMutator, runMutator } from './edit/mutator.ts';
-export { checkCount, checkDuration } from './errors/arguments.ts';
+export { checkChoice, checkCount, checkDuration } from './errors/arguments.ts';
 export { brandError } from './errors/brand.ts';
 export { isSecretPath, redactSecretStatus } from './errors/redact.ts';
-export { messageOf, printable, quote } from './errors/text.ts';
+export { messageOf, printable, quote, shortList } from './errors/text.ts';
 export { parseGoDuration } from './objects/go-duration.ts';
 export { isRecord } from './objects/json.ts';
 export { describeObject } from './objects/kube-object.ts';

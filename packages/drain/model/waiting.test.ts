@@ -19,7 +19,7 @@ describe('a budget', () => {
     const error = await failureOf(
       drainNode(client, NODE, { timeoutMs: 600_000, onProgress: (event) => events.push(event) }),
     );
-    expect(error.message).toContain('... (2 more): blocked by budget shop/web: Cannot evict pod');
+    expect(error.message).toContain('and 2 more: blocked by budget shop/web: Cannot evict pod');
     expect(count('evict')).toBeLessThanOrEqual(5 + 25);
     expect(events.filter(({ type }) => type === 'pod')).toHaveLength(5);
     // Some operators act only on a real eviction, so every pod must get its share.

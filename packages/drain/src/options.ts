@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import type { Abortable } from '@keelson/core';
-import { checkCount, checkDuration, quote } from '@keelson/core/toolkit';
+import { checkChoice, checkCount, checkDuration, quote } from '@keelson/core/toolkit';
 import type { DrainEvent } from './engine/report.ts';
 import type { Filters } from './filters/chain.ts';
 import type { MachineDrainRule } from './filters/drain-rules.ts';
@@ -107,14 +107,6 @@ export function checkDrainOptions(options: DrainOptions): void {
   checkDuration('surge.readyTimeoutMs', surge.readyTimeoutMs);
   checkChoice('surge.otherwise', surge.otherwise, ['fail', 'evict']);
   if (typeof surge.when !== 'function') checkChoice('surge.when', surge.when, ['always', 'needed']);
-}
-
-function checkChoice(name: string, value: unknown, choices: unknown[]): void {
-  if (value === undefined || choices.includes(value)) return;
-  const words = choices.map((choice) => JSON.stringify(choice));
-  throw new TypeError(
-    `${name} must be ${words.slice(0, -1).join(', ')} or ${words.at(-1)}, but is ${quote(value)}.`,
-  );
 }
 
 /** The string "false", from an environment variable, must not read as permission. */

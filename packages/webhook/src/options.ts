@@ -1,6 +1,5 @@
 import type { KubeClient, Logger } from '@keelson/core';
-import { isRecord, quote } from '@keelson/core/toolkit';
-import { checkChoice } from './admission/hook.ts';
+import { checkChoice, isRecord, quote } from '@keelson/core/toolkit';
 import { type Address, checkAddress, checkName, checkPort } from './registration/address.ts';
 import type { MetricsRegistry } from './serving/metrics.ts';
 

@@ -1,4 +1,4 @@
-import { shortList } from '../output/text.ts';
+import { shortList } from '@keelson/core/toolkit';
 import type { TypesFlags } from '../flags/flags.ts';
 
 /** One TypeScript module for the CRDs in these files and folders. Other objects, as in an install bundle, are passed over. */

@@ -1,10 +1,9 @@
 import { formatKey, mapConcurrently } from '@keelson/core';
-import { messageOf, printable } from '@keelson/core/toolkit';
+import { messageOf, printable, shortList } from '@keelson/core/toolkit';
 import { getDrainStatus, uncordonNode } from '@keelson/drain';
 import { findNodes } from '../find-nodes.ts';
 import type { LeaseFlags, NodeFlags } from '../flags/flags.ts';
 import type { Outcome } from '../outcome.ts';
-import { shortList } from '../output/text.ts';
 import { nodesInUse, readLeaseIfAllowed } from '../roll/lease-status.ts';
 import type { Session } from '../session.ts';
 

@@ -1,7 +1,8 @@
 import { formatKey } from '@keelson/core';
+import { shortList } from '@keelson/core/toolkit';
 import type { FleetPlan, PlannedPod, PlannedWorkload } from '@keelson/drain';
 import type { Style } from './screen.ts';
-import { count, shortList } from './text.ts';
+import { count } from './text.ts';
 
 export type LocatedPod = PlannedPod & { node: string };
 /** A headline, then the lines that explain it. */

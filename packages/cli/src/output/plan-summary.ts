@@ -1,11 +1,11 @@
 import { formatKey } from '@keelson/core';
-import { printable } from '@keelson/core/toolkit';
+import { printable, shortList } from '@keelson/core/toolkit';
 import type { DrainPlan, FleetPlan } from '@keelson/drain';
 import { withFlagNames } from './flag-names.ts';
 import { type Entry, findingsOf, type LocatedPod, type Section } from './plan-findings.ts';
 import { describeSkipped } from './run-summary.ts';
 import type { Screen, Style } from './screen.ts';
-import { count, formatTable, shortList } from './text.ts';
+import { count, formatTable } from './text.ts';
 
 type Painter = Pick<Screen, 'paint'>;
 

@@ -1,7 +1,7 @@
 import { formatKey } from '@keelson/core';
-import { printable } from '@keelson/core/toolkit';
+import { printable, shortList } from '@keelson/core/toolkit';
 import type { DrainReport, NodeResult } from '@keelson/drain';
-import { count, formatDuration, shortList } from './text.ts';
+import { count, formatDuration } from './text.ts';
 
 /** The last lines of a drain or roll that ended well. Only the nodes that this call worked on count as done. */
 export function summarizeRun(results: NodeResult[], elapsedMs: number): string[] {

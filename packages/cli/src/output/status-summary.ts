@@ -1,10 +1,10 @@
 import { formatKey } from '@keelson/core';
-import { printable } from '@keelson/core/toolkit';
+import { printable, shortList } from '@keelson/core/toolkit';
 import type { CordonStatus, DrainStatus, RunStatus } from '@keelson/drain';
 import { isHeldFor, type LeaseStatus, nodesInUse } from '../roll/lease-status.ts';
 import type { Screen } from './screen.ts';
 import { describePhase } from './steps.ts';
-import { formatDuration, formatTable, shortList } from './text.ts';
+import { formatDuration, formatTable } from './text.ts';
 
 /** `lease` is `null` if it could not be read. It advises nothing that would disturb the roll that holds the Lease. */
 export function summarizeStatus(

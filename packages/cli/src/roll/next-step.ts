@@ -1,5 +1,6 @@
+import { shortList } from '@keelson/core/toolkit';
 import type { NodeResult } from '@keelson/drain';
-import { count, shortList } from '../output/text.ts';
+import { count } from '../output/text.ts';
 
 const NODES_SHOWN = 12;
 

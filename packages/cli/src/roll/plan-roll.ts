@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { shortList } from '@keelson/core/toolkit';
 import { type FleetPlan, getDrainStatus } from '@keelson/drain';
 import { findNodes } from '../find-nodes.ts';
 import type { RollFlags } from '../flags/flags.ts';
-import { shortList } from '../output/text.ts';
 import type { Session } from '../session.ts';
 import { showPlan } from '../show-plan.ts';
 

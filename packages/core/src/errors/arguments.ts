@@ -13,3 +13,10 @@ export function checkCount(name: string, value: number | undefined, min = 1): vo
     throw new RangeError(`${name} must be an integer of at least ${min}, but is ${quote(value)}.`);
   }
 }
+
+/** Throws a `TypeError` naming the argument, unless it is absent or one of the choices. */
+export function checkChoice(name: string, value: unknown, choices: readonly unknown[]): void {
+  if (value !== undefined && !choices.includes(value)) {
+    throw new TypeError(`${name} must be one of ${choices.join(', ')}, but is ${quote(value)}.`);
+  }
+}

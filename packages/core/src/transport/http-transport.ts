@@ -3,6 +3,7 @@ import type { RequestOptions } from 'node:https';
 import { setImmediate } from 'node:timers/promises';
 import { urlToHttpOptions } from 'node:url';
 import { onAbort } from '../async/on-abort.ts';
+import { Semaphore } from '../async/semaphore.ts';
 import { untilAborted } from '../async/sleep.ts';
 import { ConnectionError } from '../errors/connection-error.ts';
 import type { ClusterEntry } from '../kubeconfig/entries.ts';
@@ -10,7 +11,6 @@ import { tls } from './built-in-modules.ts';
 import { CredentialCache, type Credentials, type KubeConfigLike } from './credentials.ts';
 import { Exchange } from './exchange.ts';
 import { Pool, type Route } from './pool.ts';
-import { Slots } from './slots.ts';
 import type { Transport, TransportRequest, TransportResponse } from './transport.ts';
 
 type Lane = 'requests' | 'urgent' | 'watches';
@@ -23,7 +23,8 @@ export class HttpTransport implements Transport {
   readonly #address: RequestOptions;
   readonly #pathPrefix: string;
   readonly #credentials: CredentialCache;
-  readonly #slots: Slots;
+  // Node's agent has a queue too, but keeps a cancelled request, body and all, until a connection is free.
+  readonly #slots: Semaphore;
   readonly #compression: boolean;
   readonly #sent = new WeakSet<TransportRequest>();
   #pool: Pool | undefined;
@@ -51,19 +52,13 @@ export class HttpTransport implements Transport {
     this.#address = { protocol, hostname, port };
     this.#pathPrefix = server.pathname.replace(/\/$/, '');
     this.#credentials = new CredentialCache(kubeConfig, cluster.server);
-    this.#slots = new Slots(maxConnections);
+    this.#slots = new Semaphore(maxConnections);
     this.#compression = !disableCompression;
   }
 
   async send(request: TransportRequest): Promise<TransportResponse> {
     if (request.urgent) return this.#authenticated(request, 'urgent', readAll);
-    const turn = this.#slots.take(request.signal);
-    if (turn) await turn;
-    try {
-      return await this.#authenticated(request, 'requests', readAll);
-    } finally {
-      this.#slots.release();
-    }
+    return this.#slots.run(() => this.#authenticated(request, 'requests', readAll), request.signal);
   }
 
   stream(request: TransportRequest): Promise<TransportResponse<AsyncIterable<string>>> {

@@ -1,8 +1,7 @@
 import { formatKey } from '@keelson/core';
-import { brandError, printable } from '@keelson/core/toolkit';
+import { brandError, printable, shortList } from '@keelson/core/toolkit';
 import { count } from '../facts/count.ts';
 import { groupBy } from '../facts/group-by.ts';
-import { shortList } from '../facts/pod-list-to-string.ts';
 import type { DrainReport, PodReport, PodState } from './report.ts';
 
 /** Why a drain ended early. More reasons may be added. */

@@ -7,6 +7,7 @@ import {
   onAbort,
   retryThroughOutage,
   type Scope,
+  Semaphore,
   withDeadline,
 } from '@keelson/core/toolkit';
 import { readiness } from '../facts/nodes.ts';
@@ -18,7 +19,6 @@ import { Journal } from './journal.ts';
 import { NodeView } from './node-view.ts';
 import { PodTracker } from './pod-tracker.ts';
 import type { DrainEvent, DrainReport, DrainStep, DrainWait } from './report.ts';
-import { Semaphore } from './semaphore.ts';
 import { settlingSignal } from './settling.ts';
 import { type TimedCondition, until } from './until.ts';
 import { type View, Watches, type WatchSelection } from './watches.ts';

@@ -1,9 +1,9 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { getIfExists, Nodes, sleep } from '@keelson/core';
+import { Semaphore } from '@keelson/core/toolkit';
 import { coalesce } from './coalesce.ts';
 import type { DrainContext } from './context.ts';
 import { type Edit, edit } from './edit.ts';
-import { Semaphore } from './semaphore.ts';
 import type { Watches } from './watches.ts';
 
 const POLL_MS = 5000;

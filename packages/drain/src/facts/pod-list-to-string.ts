@@ -5,9 +5,6 @@ import { podName } from './pods.ts';
 /** The first `n` pods as `namespace/name`, then how many more there are. */
 export function podListToString(pods: readonly V1Pod[], n: number): string {
   checkCount('n', n, 0);
-  return shortList(pods.map(podName), n);
-}
-
-export function shortList(names: readonly string[], n = 3): string {
+  const names = pods.map(podName);
   return (names.length > n ? [...names.slice(0, n), `... (${names.length - n} more)`] : names).join(', ');
 }

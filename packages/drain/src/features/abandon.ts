@@ -1,6 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { getControllerOf } from '@keelson/core';
-import { shortList } from '../facts/pod-list-to-string.ts';
+import { shortList } from '@keelson/core/toolkit';
 import { isFinished, isTerminating, podName } from '../facts/pods.ts';
 import type { Feature } from './feature.ts';
 

@@ -1,6 +1,5 @@
 import type { V1Node } from '@kubernetes/client-node';
-import { quote } from '@keelson/core/toolkit';
-import { shortList } from '../facts/pod-list-to-string.ts';
+import { quote, shortList } from '@keelson/core/toolkit';
 import { cordoningRun, taintingRun } from '../facts/run-marks.ts';
 import { bootIdOf } from './node-view.ts';
 import type { DrainNodesOptions } from './options.ts';

@@ -1,7 +1,6 @@
-import { brandError, messageOf, printable } from '@keelson/core/toolkit';
+import { brandError, messageOf, printable, shortList } from '@keelson/core/toolkit';
 import type { DrainReport } from '../engine/report.ts';
 import { count } from '../facts/count.ts';
-import { shortList } from '../facts/pod-list-to-string.ts';
 import type { NodePhase } from '../facts/run-marks.ts';
 
 /** Why a call left a node alone. More reasons may be added. */

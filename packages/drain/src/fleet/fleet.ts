@@ -1,8 +1,15 @@
 import { PodDisruptionBudgets, Pods } from '@keelson/core';
-import { createScope, messageOf, notify, printable, type Scope, withDeadline } from '@keelson/core/toolkit';
+import {
+  createScope,
+  messageOf,
+  notify,
+  printable,
+  type Scope,
+  shortList,
+  withDeadline,
+} from '@keelson/core/toolkit';
 import { Watches } from '../engine/watches.ts';
 import { readiness } from '../facts/nodes.ts';
-import { shortList } from '../facts/pod-list-to-string.ts';
 import type { DrainClient } from '../options.ts';
 import { runDrain } from '../run-drain.ts';
 import { checkNodes } from './check-nodes.ts';

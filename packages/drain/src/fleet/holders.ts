@@ -1,8 +1,8 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { keyOf } from '@keelson/core';
+import { shortList } from '@keelson/core/toolkit';
 import { groupBy } from '../facts/group-by.ts';
 import { foreignCordon, isOurCordon, readiness } from '../facts/nodes.ts';
-import { shortList } from '../facts/pod-list-to-string.ts';
 import { cordoningRun, isRetired } from '../facts/run-marks.ts';
 
 /** The other named run that has cordoned the node and not finished it. */

@@ -1,6 +1,5 @@
 import { mapConcurrently } from '@keelson/core';
-import { messageOf, withDeadline } from '@keelson/core/toolkit';
-import { shortList } from '../facts/pod-list-to-string.ts';
+import { messageOf, shortList, withDeadline } from '@keelson/core/toolkit';
 import { taintingRun } from '../facts/run-marks.ts';
 import type { NodeResult } from './fleet-report.ts';
 import type { FleetContext } from './node-job.ts';

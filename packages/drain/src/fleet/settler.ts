@@ -1,6 +1,5 @@
 import { type KubeClient, mapConcurrently, Pods, sleep } from '@keelson/core';
-import { backoffDelay, retryThroughOutage, withDeadline } from '@keelson/core/toolkit';
-import { shortList } from '../facts/pod-list-to-string.ts';
+import { backoffDelay, retryThroughOutage, shortList, withDeadline } from '@keelson/core/toolkit';
 import { isReady, isTerminating, onNode } from '../facts/pods.ts';
 import type { Baseline, Workload } from '../facts/run-marks.ts';
 import type { UnsettledWorkload } from './fleet-report.ts';

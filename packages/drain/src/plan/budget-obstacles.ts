@@ -1,8 +1,8 @@
 import type { V1OwnerReference, V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
 import { getControllerOf, groupOf, type KubeObject } from '@keelson/core';
+import { shortList } from '@keelson/core/toolkit';
 import { budgetName } from '../facts/budgets.ts';
 import { count } from '../facts/count.ts';
-import { shortList } from '../facts/pod-list-to-string.ts';
 import { isReady } from '../facts/pods.ts';
 import { syncErrorOf } from './forecast-budget.ts';
 import type { Obstacle, RemedyCode } from './plan.ts';

@@ -1,8 +1,8 @@
 import type { V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
 import { getControllerOf } from '@keelson/core';
+import { shortList } from '@keelson/core/toolkit';
 import { budgetName, budgetsOf, ignoresBudgets } from '../facts/budgets.ts';
 import { groupBy } from '../facts/group-by.ts';
-import { shortList } from '../facts/pod-list-to-string.ts';
 import { isReady, podName, uidOf } from '../facts/pods.ts';
 import { closedBudget, operatorOf, severalBudgets, waitsForReplacement } from './budget-obstacles.ts';
 import { type Draft, type Entry, isStranded, slowDown } from './entry.ts';

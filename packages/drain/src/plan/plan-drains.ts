@@ -1,6 +1,6 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { getIfExists, mapConcurrently, Nodes, PodDisruptionBudgets } from '@keelson/core';
-import { shortList } from '../facts/pod-list-to-string.ts';
+import { shortList } from '@keelson/core/toolkit';
 import { checkFleetArguments } from '../fleet/options.ts';
 import { checkSwitch } from '../options.ts';
 import { ClusterReader, rbacName } from './cluster-reader.ts';

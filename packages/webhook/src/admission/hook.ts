@@ -1,5 +1,5 @@
 import { defineResource, groupOf, type Resource } from '@keelson/core';
-import { quote } from '@keelson/core/toolkit';
+import { checkChoice, quote } from '@keelson/core/toolkit';
 import type { V1LabelSelector, V1MatchCondition, V1UserInfo } from '@kubernetes/client-node';
 
 /** What a request does to its object. */
@@ -108,10 +108,4 @@ export function createHook(
     .join('.');
   const checkSchema = (object: object): void => void given.parse?.(object);
   return { type, name: fullName, path: `/${fullName}`, resource, checkSchema, timeoutMs, handler, options };
-}
-
-export function checkChoice(option: string, value: string | undefined, choices: readonly string[]): void {
-  if (value !== undefined && !choices.includes(value)) {
-    throw new TypeError(`${option} must be one of ${choices.join(', ')}, but is ${quote(value)}.`);
-  }
 }

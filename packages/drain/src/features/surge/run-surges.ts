@@ -1,8 +1,7 @@
 import { formatKey, getIfExists, keyOf, PodDisruptionBudgets, ReplicaSets } from '@keelson/core';
-import { createScope, printable } from '@keelson/core/toolkit';
+import { createScope, printable, Semaphore } from '@keelson/core/toolkit';
 import type { DrainContext, PodTurn, Removal } from '../../engine/context.ts';
 import type { NoSurge } from '../../engine/report.ts';
-import { Semaphore } from '../../engine/semaphore.ts';
 import { getOrCreate } from '../../facts/get-or-create.ts';
 import { isReady, isTerminating, podName, uidOf } from '../../facts/pods.ts';
 import { readSurgeRecord, type SurgeRecord } from '../../facts/surge-record.ts';

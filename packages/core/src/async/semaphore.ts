@@ -1,4 +1,4 @@
-import { onAbort } from '../async/on-abort.ts';
+import { onAbort } from './on-abort.ts';
 
 interface Waiter {
   previous: Waiter;
@@ -6,11 +6,8 @@ interface Waiter {
   admit(): void;
 }
 
-/**
- * Lets a fixed number of requests run, and queues the others in order. Node's agent has such a queue too, but it
- * keeps a cancelled request, body and all, until a connection is free.
- */
-export class Slots {
+/** Lets a fixed number of jobs run, and queues the others in order. A cancelled job leaves the queue at once. */
+export class Semaphore {
   #free: number;
   // The head of a ring, so that a waiter leaves in constant time from any position.
   readonly #queue = {} as Waiter;
@@ -20,8 +17,19 @@ export class Slots {
     this.#queue.previous = this.#queue.next = this.#queue;
   }
 
-  /** Returns nothing if a slot is free. After a successful take, call `release` once. */
-  take(signal: AbortSignal): Promise<void> | undefined {
+  /** The signal ends only the wait for a slot. With a slot free, the job starts synchronously. */
+  async run<T>(job: () => Promise<T>, signal: AbortSignal): Promise<T> {
+    const turn = this.#take(signal);
+    if (turn) await turn;
+    try {
+      signal.throwIfAborted();
+      return await job();
+    } finally {
+      this.#release();
+    }
+  }
+
+  #take(signal: AbortSignal): Promise<void> | undefined {
     signal.throwIfAborted();
     if (this.#free > 0) {
       this.#free--;
@@ -46,7 +54,7 @@ export class Slots {
     });
   }
 
-  release(): void {
+  #release(): void {
     if (this.#queue.next === this.#queue) this.#free++;
     else this.#queue.next.admit();
   }
