@@ -34,7 +34,7 @@ function explore(step, options = {}) {
       name: 'widgets',
       for: Widgets,
       async reconcile(key) {
-        const widget = await manager.reader.find(Widgets, key);
+        const widget = await manager.cache.find(Widgets, key);
         if (!widget) return;
         const children = childrenOf(client, Widgets, widget, { fieldManager: 'widgets' });
         await children.apply(ConfigMaps, { metadata });

@@ -1,6 +1,7 @@
-import { ConfigMaps, type KubeClient, type Logger } from '@keelson/core';
+import { ConfigMaps, type KubeClient } from '@keelson/core';
 import type { V1ConfigMap } from '@kubernetes/client-node';
-import type { TestContext } from 'vitest';
+
+export { recordingLogger, start } from '../../packages/runtime/src/run.test-support.ts';
 
 /** Short, yet long enough for a renewal on a loaded machine. */
 export const TIMINGS = { leaseDurationMs: 6000, renewDeadlineMs: 5000, retryPeriodMs: 250 };
@@ -20,30 +21,3 @@ export function putValue(
   );
 }
 
-/** Runs something until `stop` is called or the test ends. */
-export function start(
-  runnable: { run(options: { signal: AbortSignal }): Promise<void> },
-  { onTestFinished }: Pick<TestContext, 'onTestFinished'>,
-): { done: Promise<void>; stop: () => Promise<void> } {
-  const controller = new AbortController();
-  const done = runnable.run({ signal: controller.signal });
-  const ended = done.catch(() => {});
-  onTestFinished(() => {
-    controller.abort();
-    return ended;
-  });
-  return {
-    done,
-    stop() {
-      controller.abort();
-      return done;
-    },
-  };
-}
-
-export function recordingLogger(): Logger & { lines: Record<string, unknown>[] } {
-  const lines: Record<string, unknown>[] = [];
-  const at = (level: string) => (fields: object, message: string) =>
-    void lines.push({ level, message, ...fields });
-  return { lines, debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
-}

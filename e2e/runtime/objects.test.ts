@@ -68,12 +68,13 @@ describe.concurrent('finalizers', () => {
     expect(await finalizers()).toEqual([OURS]);
   });
 
-  it('work under a role without get', async () => {
+  it('reject under a role without get, when only a read could tell', async () => {
     const rules = [{ apiGroups: ['example.com'], resources: ['widgets'], verbs: ['patch'] }];
     const { client } = await env.createUser({ rules });
     const widget = await create();
-    await removeFinalizer(client, Widgets, widget, OURS);
-    await removeFinalizer(client, Widgets, await addFinalizer(client, Widgets, widget, OURS), OURS);
+    const held = await addFinalizer(client, Widgets, widget, OURS);
+    await expect(removeFinalizer(client, Widgets, structuredClone(widget), OURS)).rejects.toThrow('403');
+    await removeFinalizer(client, Widgets, held, OURS);
     expect((await env.client.get(Widgets, keyOf(widget))).metadata.finalizers).toBeUndefined();
   });
 

@@ -14,7 +14,7 @@ import { expectTypeOf } from 'vitest';
 import { z } from 'zod';
 
 declare const client: KubeClient;
-declare const reader: Manager['reader'];
+declare const cache: Manager['cache'];
 declare const key: ObjectKey;
 declare const namespaced: boolean;
 declare function inspect(object: KubeObject): void;
@@ -26,16 +26,16 @@ const Explicit = defineCustomResource({ ...definition, namespaced: true });
 const Global = defineCustomResource({ ...definition, namespaced: false });
 const Either = defineCustomResource({ ...definition, namespaced });
 
-const queue = await reader.get(Queues, key);
+const queue = await cache.get(Queues, key);
 expectTypeOf(queue.metadata.namespace).toEqualTypeOf<string>();
-expectTypeOf((await reader.find(Explicit, key))!.metadata.namespace).toEqualTypeOf<string>();
-expectTypeOf((await reader.list(Queues.versions.v1)).items[0]!.metadata.namespace).toEqualTypeOf<string>();
-expectTypeOf((await reader.get(Global, key)).metadata.namespace).toEqualTypeOf<string | undefined>();
-expectTypeOf((await reader.get(Either, key)).metadata.namespace).toEqualTypeOf<string | undefined>();
+expectTypeOf((await cache.find(Explicit, key))!.metadata.namespace).toEqualTypeOf<string>();
+expectTypeOf((await cache.list(Queues.versions.v1)).items[0]!.metadata.namespace).toEqualTypeOf<string>();
+expectTypeOf((await cache.get(Global, key)).metadata.namespace).toEqualTypeOf<string | undefined>();
+expectTypeOf((await cache.get(Either, key)).metadata.namespace).toEqualTypeOf<string | undefined>();
 await client.update(Queues, queue);
 
 const metadata = { ...key, name: 'x' };
-const { namespace, labels } = (await reader.get(Pods, key)).metadata;
+const { namespace, labels } = (await cache.get(Pods, key)).metadata;
 await client.create(ConfigMaps, { metadata: { namespace: queue.metadata.namespace, name: 'x' } });
 await createOrUpdate(client, ConfigMaps, { metadata: { namespace, labels, name: 'x' } });
 await createOrUpdate(client, ConfigMaps, { metadata, data: { a: '1' } });
@@ -50,7 +50,7 @@ await createOrUpdate(client, ConfigMaps, { metadata, spec: {} });
 // @ts-expect-error A string for a number.
 await createOrUpdate(client, Queues, { metadata, spec: { size: '1' } });
 
-// Generic code, and a wrapper that looks at what is created, compile as they did in the first release.
+// Generic code, and a wrapper that looks at what is created, compile.
 export const createAny = <T extends KubeObject>(resource: Resource<T>, object: T): Promise<T> =>
   client.create(resource, object);
 export const wrapper: Pick<KubeClient, 'create'> = {

@@ -236,9 +236,9 @@ describe.concurrent('a reconciler that lists its children and creates one by gen
       for: ConfigMaps,
       owns: [Secrets],
       async reconcile(key, { signal }) {
-        const { name, uid } = (await manager.reader.get(ConfigMaps, key)).metadata;
+        const { name, uid } = (await manager.cache.get(ConfigMaps, key)).metadata;
         const ownerReferences = [{ apiVersion: 'v1', kind: 'ConfigMap', name, uid, controller: true }];
-        if ((await manager.reader.list(Secrets, { namespace, ownerUid: uid })).items.length === 0) {
+        if ((await manager.cache.list(Secrets, { namespace, ownerUid: uid })).items.length === 0) {
           const metadata = { namespace, generateName: 'child-', ownerReferences };
           await proxy.client.create(Secrets, { metadata }, { signal });
         }

@@ -35,8 +35,8 @@ export class Replicas {
   /** Adopts matching orphans and releases pods that no longer match. Resolves to the set's active pods. */
   async claim(set: CloneSet, signal: AbortSignal): Promise<V1Pod[]> {
     const { namespace, uid: ownerUid } = set.metadata;
-    // The reader shows all of our own writes, even one whose reply was lost, so this count never lags behind them.
-    const children = await this.#manager.reader.list(Pods, { namespace, ownerUid, signal });
+    // The cache shows all of our own writes, even one whose reply was lost, so this count never lags behind them.
+    const children = await this.#manager.cache.list(Pods, { namespace, ownerUid, signal });
     const candidates = [
       ...children.items.filter(getControllerOf),
       ...this.#pods.byIndex('orphans', namespace),

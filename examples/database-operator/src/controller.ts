@@ -16,7 +16,7 @@ export function addDatabaseController(manager: Manager): void {
       { resource: PersistentVolumeClaims, map: toReferrers(manager.informerFor(Databases), claimsOf) },
     ],
     async reconcile(key, { signal }) {
-      const database = await manager.reader.find(Databases, key, { signal });
+      const database = await manager.cache.find(Databases, key, { signal });
       if (!database) return;
       await withFinalizer(manager.client, Databases, database, 'examples.keelson.dev/data', {
         apply: (current) => reconcileDatabase(manager, current, signal),

@@ -42,7 +42,7 @@ async function runDatabase(
   hasPrometheus: boolean,
   signal: AbortSignal,
 ): Promise<Readiness> {
-  const { client, reader } = manager;
+  const { client, cache } = manager;
   const { backup, monitoring, tls } = database.spec;
   if (!(await ensurePassword(manager, database, signal))) {
     const message = `Restore Secret ${namesOf(database).password}. The data needs the password that was in it.`;
@@ -51,7 +51,7 @@ async function runDatabase(
   await ensureClaim(manager, database, 'data', signal);
   if (backup) await ensureClaim(manager, database, 'backups', signal);
 
-  const children = childrenOf(client, Databases, database, { fieldManager: 'databases', reader, signal });
+  const children = childrenOf(client, Databases, database, { fieldManager: 'databases', reader: cache, signal });
   await children.apply(Services, serviceFor(database));
   if (backup) await children.apply(CronJobs, backupFor(database, backup.schedule));
   if (monitoring && hasPrometheus) await children.apply(PodMonitors, podMonitorFor(database));

@@ -13,13 +13,13 @@ import type { Manager } from '@keelson/runtime';
 import type { Database } from './api.ts';
 import { claimFor, DATABASE_LABEL, namesOf, passwordFor } from './objects.ts';
 
-type Cluster = Pick<Manager, 'client' | 'reader'>;
+type Cluster = Pick<Manager, 'client' | 'cache'>;
 
 /** PostgreSQL stores the password with its data, so a new one is of use only while there is no data. */
-export async function ensurePassword({ client, reader }: Cluster, database: Database, signal: AbortSignal) {
+export async function ensurePassword({ client, cache }: Cluster, database: Database, signal: AbortSignal) {
   const secret = passwordFor(database);
-  if (await reader.find(metadataOf(Secrets), keyOf(secret), { signal })) return true;
-  const data = await reader.find(PersistentVolumeClaims, keyOf(claimFor(database, 'data')), { signal });
+  if (await cache.find(metadataOf(Secrets), keyOf(secret), { signal })) return true;
+  const data = await cache.find(PersistentVolumeClaims, keyOf(claimFor(database, 'data')), { signal });
   if (data && !data.metadata.deletionTimestamp) return false;
   await createOrRetain(client, Secrets, secret, { signal });
   return true;

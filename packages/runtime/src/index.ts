@@ -1,4 +1,4 @@
-export { cacheOver, type CacheReader, type Stored, type StoredReader } from './cache/cache-reader.ts';
+export { cacheOver, type CacheReader, type Stored } from './cache/cache-reader.ts';
 export { CacheSyncError } from './cache/cache-sync-error.ts';
 export type { InformerClient } from './cache/reflector.ts';
 export type { NamespaceSource } from './cache/reflectors.ts';
@@ -7,7 +7,7 @@ export { InformerCache, type InformerCacheOptions } from './cache/informer-cache
 export { type IndexFunction, Informer, type InformerOptions } from './cache/informer.ts';
 export type { CacheSelection } from './cache/query.ts';
 export type { InformerHandlers } from './cache/subscribers.ts';
-export type { ControllerDefinition, ControllerOptions } from './controller/controller-options.ts';
+export type { ControllerDefinition } from './controller/controller-options.ts';
 export { type Controller, createController } from './controller/controller.ts';
 export {
   allOf,

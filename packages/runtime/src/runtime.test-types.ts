@@ -23,6 +23,7 @@ import {
   labelsChanged,
   type Manager,
   type Predicate,
+  withFinalizer,
 } from './index.ts';
 
 declare const manager: Manager;
@@ -31,28 +32,30 @@ declare const key: ObjectKey;
 declare function expectType<T>(value: T): void;
 const reconcile = (): void => {};
 
-// What `reader` returns has an identity.
-const pod = await manager.reader.get(Pods, key);
+// What `cache` returns has an identity.
+const pod = await manager.cache.get(Pods, key);
 expectType<string>(pod.metadata.name);
 expectType<string>(pod.metadata.uid);
 expectType<string | undefined>(pod.metadata.labels?.['app']);
 expectType<V1Pod>(pod);
 expectType<string[]>(
-  (await manager.reader.list(Pods, { ownerUid: 'a' })).items.map(({ metadata }) => metadata.name),
+  (await manager.cache.list(Pods, { ownerUid: 'a' })).items.map(({ metadata }) => metadata.name),
 );
 // @ts-expect-error It may not exist.
-expectType<string>((await manager.reader.find(Pods, key)).metadata.name);
+expectType<string>((await manager.cache.find(Pods, key)).metadata.name);
 // @ts-expect-error A cluster-scoped object has no namespace.
 expectType<string>(pod.metadata.namespace);
 // @ts-expect-error Only the metadata is cached.
-expectType<unknown>((await manager.reader.get(metadataOf(Secrets), key)).data);
-expectType<CacheReader>(manager.reader);
-expectType<Reader>(manager.reader);
+expectType<unknown>((await manager.cache.get(metadataOf(Secrets), key)).data);
+expectType<CacheReader>(manager.cache);
+expectType<Reader>(manager.cache);
 expectType<Pick<Manager, 'cache' | 'reader'>>({ cache: cacheOver(client), reader: cacheOver(client) });
 
-// What `cache` returns keeps the plain type, so that a variable can go on to hold other results.
-let configMap = await manager.cache.get(ConfigMaps, key);
-configMap = await client.update(ConfigMaps, configMap);
+// The steps of a finalizer get the type that was passed in.
+await withFinalizer(client, Pods, pod, 'example.com/a', {
+  apply: ({ metadata }) => expectType<string>(metadata.uid),
+  cleanUp: ({ metadata }) => expectType<string>(metadata.name),
+});
 
 // An informer's objects are read-only, and a copy is not.
 const [frozen] = manager.informerFor(Pods).list();

@@ -11,16 +11,6 @@ import {
 } from '@keelson/core';
 import type { CacheSelection } from './query.ts';
 
-/** A `Reader` that answers from memory, with copies that may be edited. It may lag behind other writers. */
-export interface CacheReader extends Reader {
-  /** Like `get`, but resolves to `undefined` for a missing object. */
-  find<T extends KubeObject>(
-    resource: Resource<T>,
-    key: ObjectKey,
-    options?: CallOptions,
-  ): Promise<T | undefined>;
-}
-
 /**
  * An object that was read from the cluster, so its name, UID and resourceVersion are set. So is its namespace, if
  * the type of its resource says `namespaced: true`, as that of a `defineCustomResource` does.
@@ -31,8 +21,9 @@ export type Stored<T extends KubeObject, Namespaced extends boolean = boolean> =
     : unknown);
 };
 
-/** A `CacheReader` whose results are typed as `Stored`. It can be passed as a `CacheReader` or a `Reader`. */
-export interface StoredReader {
+/** A `Reader` that answers from memory, with copies that may be edited. It may lag behind other writers. */
+export interface CacheReader {
+  /** Like `get`, but resolves to `undefined` for a missing object. */
   find<T extends KubeObject, Namespaced extends boolean = boolean>(
     resource: Resource<T> & { readonly namespaced: Namespaced },
     key: ObjectKey,
@@ -58,7 +49,7 @@ export interface StoredReader {
  * const client = createDryRunClient({ objects: [website] });
  * await reconcileWebsite({ client, cache: cacheOver(client) }, keyOf(website));
  */
-export function cacheOver(client: Reader): StoredReader {
+export function cacheOver(client: Reader): CacheReader {
   return {
     find: (resource: Resource, key: ObjectKey, options?: CallOptions) =>
       getIfExists(client, resource, key, options),
@@ -69,5 +60,5 @@ export function cacheOver(client: Reader): StoredReader {
         ownerUid === undefined || (metadata?.ownerReferences ?? []).some(({ uid }) => uid === ownerUid);
       return { items: items.filter(isOwned), resourceVersion: '' };
     },
-  } as StoredReader;
+  } as CacheReader;
 }

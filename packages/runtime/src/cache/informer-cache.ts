@@ -12,14 +12,13 @@ import {
   Namespaces,
   type ObjectKey,
   parseSelector,
-  type Reader,
   type Resource,
   type SelectorInput,
 } from '@keelson/core';
 import { createScope, quote, type Scope } from '@keelson/core/toolkit';
 import { timeBudgetOf } from '../time-budget.ts';
 import { whenAborted } from '../when-aborted.ts';
-import type { CacheReader } from './cache-reader.ts';
+import type { CacheReader, Stored } from './cache-reader.ts';
 import type { InformerClient } from './reflector.ts';
 import { Informer, type InformerOptions } from './informer.ts';
 import { checkNamespaces } from './namespaces.ts';
@@ -124,25 +123,26 @@ export class InformerCache implements CacheReader {
     await Promise.all([...this.#runs.keys()].map((informer) => informer.synced(options)));
   }
 
-  async find<T extends KubeObject>(
-    resource: Resource<T>,
+  async find<T extends KubeObject, Namespaced extends boolean = boolean>(
+    resource: Resource<T> & { readonly namespaced: Namespaced },
     key: ObjectKey,
     { signal, timeoutMs = READ_TIMEOUT_MS }: CallOptions = {},
-  ): Promise<T | undefined> {
+  ): Promise<Stored<T, Namespaced> | undefined> {
     const { informer, narrowedBy } = this.#readable(resource);
     const object = await informer.find(key, { signal, timeoutMs });
-    if (object || !narrowedBy || !informer.isServed) return cloneObject(object) as T | undefined;
+    if (object || !narrowedBy || !informer.isServed) return cloneObject(object) as Stored<T, Namespaced> | undefined;
     // A controller's selector must not hide a user's object. Unlike a get, a list needs no extra permission.
     const namespace = resource.namespaced ? key.namespace : undefined;
     const fieldSelector = { 'metadata.name': key.name };
-    return (await this.#client.list(resource, { namespace, fieldSelector, signal, timeoutMs })).items[0];
+    const { items } = await this.#client.list<T>(resource, { namespace, fieldSelector, signal, timeoutMs });
+    return items[0] as Stored<T, Namespaced> | undefined;
   }
 
-  readonly get: Reader['get'] = async <T extends KubeObject>(
-    resource: Resource<T>,
+  readonly get: CacheReader['get'] = async <T extends KubeObject, Namespaced extends boolean>(
+    resource: Resource<T> & { readonly namespaced: Namespaced },
     key: ObjectKey,
     options: GetOptions = {},
-  ): Promise<T> => {
+  ): Promise<Stored<T, Namespaced>> => {
     if (options.subresource) {
       throw new TypeError(
         `The cache does not hold subresources. Read ${quote(options.subresource)} with the client.`,
@@ -158,14 +158,14 @@ export class InformerCache implements CacheReader {
   };
 
   /** The `resourceVersion` of the result is empty: to follow changes, subscribe to the informer. */
-  async list<T extends KubeObject>(
-    resource: Resource<T>,
+  async list<T extends KubeObject, Namespaced extends boolean = boolean>(
+    resource: Resource<T> & { readonly namespaced: Namespaced },
     options: ListOptions & CacheSelection = {},
-  ): Promise<ListResult<T>> {
+  ): Promise<ListResult<Stored<T, Namespaced>>> {
     const { timeoutMs = READ_TIMEOUT_MS } = options;
     const selected = await this.#readable(resource).informer.select({ ...options, timeoutMs });
-    const items: T[] = [];
-    await timeBudgetOf(this).forEach(selected, (object) => items.push(cloneObject(object) as T));
+    const items: Stored<T, Namespaced>[] = [];
+    await timeBudgetOf(this).forEach(selected, (object) => items.push(cloneObject(object) as Stored<T, Namespaced>));
     return { items, resourceVersion: '' };
   }
 

@@ -7,9 +7,10 @@ import type { Predicate } from './predicates.ts';
 import type { Reconcile } from './reconcile.ts';
 import { type InformerWatch, type Owned, type Source, toOwner, type Watch } from './watches.ts';
 
-export interface ControllerOptions<
+export interface ControllerDefinition<
   T extends KubeObject,
   Watched extends KubeObject[] = KubeObject[],
+  Children extends KubeObject[] = KubeObject[],
 > extends Omit<WorkQueueOptions, 'observer'> {
   /** The name in logs and metrics. */
   name: string;
@@ -18,30 +19,15 @@ export interface ControllerOptions<
   /** Which changes to that kind trigger a reconcile. Default: all. */
   predicate?: Predicate<NoInfer<T>> | undefined;
   /** A change to an object of these kinds reconciles its controlling owner. */
-  owns?: readonly Resource[] | undefined;
-  /** Other kinds to watch, each with a `map` from a changed object to the keys to reconcile. */
-  watches?: { readonly [Index in keyof Watched]: Watch<Watched[Index]> } | undefined;
+  owns?: { readonly [Index in keyof Children]: Resource<Children[Index]> | Owned<Children[Index]> } | undefined;
+  /** Other kinds or informers to watch, each with a `map` from a changed object to the keys to reconcile. */
+  watches?: { readonly [Index in keyof Watched]: Watch<Watched[Index]> | InformerWatch<Watched[Index]> } | undefined;
   reconcile: Reconcile;
   /** How many keys are reconciled at once. Default 1; at most 10,000. */
   concurrency?: number | undefined;
   /** Aborts the signal of a reconcile that takes longer. Default: never. */
   timeoutMs?: number | undefined;
   logger?: Logger | undefined;
-}
-
-/** `ControllerOptions` in which an entry of `owns` may have options, and an entry of `watches` may be an informer. */
-export interface ControllerDefinition<
-  T extends KubeObject,
-  Watched extends KubeObject[] = KubeObject[],
-  Children extends KubeObject[] = KubeObject[],
-> extends Omit<ControllerOptions<T>, 'owns' | 'watches'> {
-  /** A change to an object of these kinds reconciles its controlling owner. */
-  owns?:
-    | { readonly [Index in keyof Children]: Resource<Children[Index]> | Owned<Children[Index]> }
-    | undefined;
-  watches?:
-    | { readonly [Index in keyof Watched]: Watch<Watched[Index]> | InformerWatch<Watched[Index]> }
-    | undefined;
 }
 
 const MAX_WORKERS = 10_000;

@@ -17,7 +17,6 @@ import { ControllerMetrics, type Outcome } from './controller-metrics.ts';
 import {
   checkDefinition,
   type ControllerDefinition,
-  type ControllerOptions,
   sourcesOf,
 } from './controller-options.ts';
 import { TerminalError } from './reconcile.ts';
@@ -192,24 +191,10 @@ const ENDED = new Error('The reconcile has ended. Await all of its calls before 
  * const controller = createController(cache, { name: 'websites', for: Websites, reconcile });
  * await Promise.all([cache.run({ signal }), controller.run({ signal })]);
  */
-export function createController<T extends KubeObject, Watched extends KubeObject[]>(
-  cache: Pick<InformerCache, 'informerFor'>,
-  options: ControllerOptions<T, Watched>,
-  metrics?: { registry?: Registry | undefined },
-): Controller;
-export function createController<
-  T extends KubeObject,
-  Watched extends KubeObject[],
-  Children extends KubeObject[],
->(
+export function createController<T extends KubeObject, Watched extends KubeObject[], Children extends KubeObject[]>(
   cache: Pick<InformerCache, 'informerFor'>,
   options: ControllerDefinition<T, Watched, Children>,
-  metrics?: { registry?: Registry | undefined },
-): Controller;
-export function createController(
-  cache: Pick<InformerCache, 'informerFor'>,
-  options: ControllerDefinition<KubeObject>,
   { registry }: { registry?: Registry | undefined } = {},
 ): Controller {
-  return new Controller(cache, options, registry);
+  return new Controller(cache, options as unknown as ControllerDefinition<KubeObject>, registry);
 }

@@ -1,9 +1,9 @@
 import type { Abortable, KubeClient, KubeObject, Logger, Resource } from '@keelson/core';
 import { checkDuration, createScope, quote } from '@keelson/core/toolkit';
-import type { CacheReader, StoredReader } from '../cache/cache-reader.ts';
+import type { CacheReader } from '../cache/cache-reader.ts';
 import { InformerCache, type InformerCacheOptions } from '../cache/informer-cache.ts';
 import { Informer, type InformerOptions } from '../cache/informer.ts';
-import type { ControllerDefinition, ControllerOptions } from '../controller/controller-options.ts';
+import type { ControllerDefinition } from '../controller/controller-options.ts';
 import { type Controller, createController } from '../controller/controller.ts';
 import { type LeaderElectionOptions, LeaderElector } from '../election/leader-elector.ts';
 import { withFields } from '../logging.ts';
@@ -20,7 +20,7 @@ import { type Runnable, TaskGroup } from './task-group.ts';
 export interface ManagerOptions extends InformerCacheOptions {
   client: KubeClient;
   /** Reconciles only while it holds this Lease. Renewals never queue behind other requests. */
-  leaderElection?: (LeaderElectionOptions & { client?: KubeClient | undefined }) | undefined;
+  leaderElection?: LeaderElectionOptions | undefined;
   /** Serves `/metrics`. Default: no listener. */
   metrics?: ListenOptions | undefined;
   /** Serves `/healthz` and `/readyz`. Default: no listener. */
@@ -47,8 +47,8 @@ export class Manager {
   readonly client: KubeClient;
   /** Reads from the shared informers, and returns copies. It shows every write made through `client`. */
   readonly cache: CacheReader;
-  /** The same cache, typed so that the name, UID and resourceVersion of what it returns are strings. */
-  readonly reader: StoredReader;
+  /** Another name for `cache`. */
+  readonly reader: CacheReader;
   /** What `/metrics` serves. Register metrics of your own here. */
   readonly registry: Registry = new Registry();
   /** The given logger, or a silent one. */
@@ -70,6 +70,11 @@ export class Manager {
     if (typeof client?.watch !== 'function') {
       throw new TypeError('A manager needs a client: pass { client: createClient(kubeConfig) }.');
     }
+    if (typeof client.observe !== 'function') {
+      throw new TypeError(
+        "The client has no observe method, so the manager's cache would not show its writes. A wrapper must pass it on, as { ...client } does.",
+      );
+    }
     checkDuration('gracePeriodMs', options.gracePeriodMs);
     checkDuration('syncTimeoutMs', options.syncTimeoutMs);
     checkListenOptions('metrics', options.metrics);
@@ -78,10 +83,9 @@ export class Manager {
     this.logger = logger ?? withFields(undefined);
     this.#logger = withFields(logger);
     this.#options = options;
-    this.cache = this.#cache = new InformerCache(client, { namespace, namespaces, idleTimeoutMs, logger });
-    this.reader = this.cache as StoredReader;
+    this.reader = this.cache = this.#cache = new InformerCache(client, { namespace, namespaces, idleTimeoutMs, logger });
     if (leaderElection) {
-      this.#elector = new LeaderElector(leaderElection.client ?? client, { logger, ...leaderElection });
+      this.#elector = new LeaderElector(client, { logger, ...leaderElection });
       const status: Gauge<string> = new Gauge({
         name: 'leader_election_master_status',
         help: '1 while this process holds the lease.',
@@ -126,13 +130,9 @@ export class Manager {
    *   },
    * });
    */
-  addController<T extends KubeObject, Watched extends KubeObject[]>(
-    options: ControllerOptions<T, Watched>,
-  ): Controller;
   addController<T extends KubeObject, Watched extends KubeObject[], Children extends KubeObject[]>(
     options: ControllerDefinition<T, Watched, Children>,
-  ): Controller;
-  addController(options: ControllerDefinition<KubeObject>): Controller {
+  ): Controller {
     const name = `controller ${options.name}`;
     if (this.#runnables.has(name)) {
       throw new Error(`There is already a controller named ${quote(options.name)}. Choose another name.`);
@@ -186,8 +186,8 @@ export class Manager {
     this.#phase = this.#elector ? 'standby' : 'syncing';
     const stop = createScope({ signal });
     const endpoints = new Endpoints();
-    const { client, leaderElection, gracePeriodMs = GRACE_PERIOD_MS } = this.#options;
-    const stopRecording = recordRequests(this.registry, new Set([client, leaderElection?.client ?? client]));
+    const { client, gracePeriodMs = GRACE_PERIOD_MS } = this.#options;
+    const stopRecording = recordRequests(this.registry, client);
 
     // A standby loads nothing, so a new leader starts from lists that include all of the previous leader's writes.
     // The informers outlive the stop, since reconciles that are finishing still read from them.

@@ -3,10 +3,10 @@ import { Counter, Histogram, type Registry } from '../prometheus/prometheus.ts';
 
 const DURATION_BUCKETS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60];
 
-/** Counts the requests of these clients under client-go's names, until the returned function is called. */
+/** Counts the requests of a client under client-go's names, until the returned function is called. */
 export function recordRequests(
   registry: Registry,
-  clients: Iterable<Pick<KubeClient, 'observe'>>,
+  client: Pick<KubeClient, 'observe'>,
 ): () => void {
   // A program that has its own metric of such a name keeps it.
   const define = (name: string, help: string, labelNames: string[]) => ({
@@ -29,13 +29,12 @@ export function recordRequests(
     ]),
     buckets: DURATION_BUCKETS,
   });
-  const stops = Array.from(clients, (client) =>
+  const stop =
     client.observe?.(({ method, host, query, response, isRetry, durationMs }) => {
       const labels = { code: String(response?.status ?? '<error>'), method, host };
       requests.inc(labels);
       if (isRetry) retries.inc(labels);
       if (!query.has('watch')) durations.observe({ verb: method, host }, durationMs / 1000);
-    }),
-  );
-  return () => stops.forEach((stop) => stop?.());
+    });
+  return () => stop?.();
 }

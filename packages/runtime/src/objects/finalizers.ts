@@ -1,6 +1,5 @@
 import {
   type Abortable,
-  isForbidden,
   isLabelKey,
   isNotFound,
   keyOf,
@@ -15,6 +14,7 @@ import {
   guardedPatch,
   guardedWrite,
   quote,
+  unlessNotFound,
   type Write,
 } from '@keelson/core/toolkit';
 
@@ -66,21 +66,11 @@ export async function removeFinalizer<T extends KubeObject>(
   { signal }: Abortable = {},
 ): Promise<void> {
   checkFinalizer(finalizer);
-  let wasSeen = hasFinalizer(object, finalizer);
-  const decide: Decide<T> = (current) => {
-    if (!hasFinalizer(current, finalizer)) return undefined;
-    wasSeen = true;
-    return writeFinalizers(client, resource, current, { remove: finalizer });
-  };
+  const decide: Decide<T> = (current) =>
+    hasFinalizer(current, finalizer) ? writeFinalizers(client, resource, current, { remove: finalizer }) : undefined;
   // An object that is being deleted cannot gain a finalizer.
   const trustUnchanged = Boolean(object.metadata?.deletionTimestamp);
-  try {
-    await guardedWrite(client, resource, object, decide, { signal, trustUnchanged });
-  } catch (error) {
-    // A role without `get` cannot confirm that the finalizer is absent, so the caller's copy counts.
-    const couldNotConfirm = isForbidden(error) && !wasSeen && object.metadata?.resourceVersion;
-    if (!isNotFound(error) && !couldNotConfirm) throw error;
-  }
+  await unlessNotFound(guardedWrite(client, resource, object, decide, { signal, trustUnchanged }));
 }
 
 export function checkFinalizer(finalizer: string): void {

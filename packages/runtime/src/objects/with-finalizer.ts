@@ -46,12 +46,12 @@ export interface FinalizerSteps<T> extends Abortable {
  *   signal,
  * });
  */
-export async function withFinalizer<T extends KubeObject>(
+export async function withFinalizer<T extends KubeObject, Given extends T = T>(
   client: Pick<KubeClient, 'get' | 'patch'>,
   resource: Resource<T>,
-  object: NoInfer<T>,
+  object: Given,
   finalizer: string,
-  { apply, cleanUp, signal }: FinalizerSteps<T>,
+  { apply, cleanUp, signal }: FinalizerSteps<NoInfer<Given>>,
 ): Promise<ReconcileResult> {
   checkFinalizer(finalizer);
   for (const [name, step] of Object.entries({ apply, cleanUp })) {
@@ -60,12 +60,12 @@ export async function withFinalizer<T extends KubeObject>(
   signal?.throwIfAborted();
   const current = object.metadata?.deletionTimestamp
     ? object
-    : await unlessNotFound(addFinalizer(client, resource, object, finalizer, { signal })).catch(
+    : await unlessNotFound(addFinalizer<T>(client, resource, object, finalizer, { signal })).catch(
         unlessDeleting,
       );
   if (!current || !hasFinalizer(current, finalizer)) return {};
-  if (!current.metadata?.deletionTimestamp) return (await apply(current)) ?? {};
-  const result = (await cleanUp(current)) ?? {};
+  if (!current.metadata?.deletionTimestamp) return (await apply(current as Given)) ?? {};
+  const result = (await cleanUp(current as Given)) ?? {};
   if (result.requeueAfterMs === undefined)
     await removeFinalizer(client, resource, current, finalizer, { signal });
   return result;
