@@ -497,9 +497,15 @@ importers:
         specifier: 'catalog:'
         version: 0.16.1
     devDependencies:
+      '@keelson/apiclient':
+        specifier: workspace:^
+        version: link:../apiclient
       '@kubernetes/client-node':
         specifier: 'catalog:'
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
+      esbuild:
+        specifier: ^0.28.2
+        version: 0.28.2
 
   packages/testenv:
     dependencies:

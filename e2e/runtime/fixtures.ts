@@ -20,4 +20,3 @@ export function putValue(
     { fieldManager: 'test' },
   );
 }
-

@@ -51,7 +51,11 @@ async function runDatabase(
   await ensureClaim(manager, database, 'data', signal);
   if (backup) await ensureClaim(manager, database, 'backups', signal);
 
-  const children = childrenOf(client, Databases, database, { fieldManager: 'databases', reader: cache, signal });
+  const children = childrenOf(client, Databases, database, {
+    fieldManager: 'databases',
+    reader: cache,
+    signal,
+  });
   await children.apply(Services, serviceFor(database));
   if (backup) await children.apply(CronJobs, backupFor(database, backup.schedule));
   if (monitoring && hasPrometheus) await children.apply(PodMonitors, podMonitorFor(database));

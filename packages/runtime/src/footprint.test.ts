@@ -123,4 +123,3 @@ describe('memory', () => {
     expect(await queue.get()).toBe('a');
   });
 });
-

@@ -78,4 +78,3 @@ it('after a restore of etcd, the cache drops what was lost and shows own writes 
   await client.create(ConfigMaps, { metadata: keyOf(created) });
   expect(versions()).toEqual(['5', '6']);
 });
-

@@ -130,7 +130,8 @@ export class InformerCache implements CacheReader {
   ): Promise<Stored<T, Namespaced> | undefined> {
     const { informer, narrowedBy } = this.#readable(resource);
     const object = await informer.find(key, { signal, timeoutMs });
-    if (object || !narrowedBy || !informer.isServed) return cloneObject(object) as Stored<T, Namespaced> | undefined;
+    if (object || !narrowedBy || !informer.isServed)
+      return cloneObject(object) as Stored<T, Namespaced> | undefined;
     // A controller's selector must not hide a user's object. Unlike a get, a list needs no extra permission.
     const namespace = resource.namespaced ? key.namespace : undefined;
     const fieldSelector = { 'metadata.name': key.name };
@@ -165,7 +166,9 @@ export class InformerCache implements CacheReader {
     const { timeoutMs = READ_TIMEOUT_MS } = options;
     const selected = await this.#readable(resource).informer.select({ ...options, timeoutMs });
     const items: Stored<T, Namespaced>[] = [];
-    await timeBudgetOf(this).forEach(selected, (object) => items.push(cloneObject(object) as Stored<T, Namespaced>));
+    await timeBudgetOf(this).forEach(selected, (object) =>
+      items.push(cloneObject(object) as Stored<T, Namespaced>),
+    );
     return { items, resourceVersion: '' };
   }
 

@@ -19,9 +19,13 @@ export interface ControllerDefinition<
   /** Which changes to that kind trigger a reconcile. Default: all. */
   predicate?: Predicate<NoInfer<T>> | undefined;
   /** A change to an object of these kinds reconciles its controlling owner. */
-  owns?: { readonly [Index in keyof Children]: Resource<Children[Index]> | Owned<Children[Index]> } | undefined;
+  owns?:
+    | { readonly [Index in keyof Children]: Resource<Children[Index]> | Owned<Children[Index]> }
+    | undefined;
   /** Other kinds or informers to watch, each with a `map` from a changed object to the keys to reconcile. */
-  watches?: { readonly [Index in keyof Watched]: Watch<Watched[Index]> | InformerWatch<Watched[Index]> } | undefined;
+  watches?:
+    | { readonly [Index in keyof Watched]: Watch<Watched[Index]> | InformerWatch<Watched[Index]> }
+    | undefined;
   reconcile: Reconcile;
   /** How many keys are reconciled at once. Default 1; at most 10,000. */
   concurrency?: number | undefined;

@@ -14,11 +14,7 @@ import { Registry } from '../prometheus/prometheus.ts';
 import { WorkQueue } from '../queue/work-queue.ts';
 import { type TimeBudget, timeBudgetOf } from '../time-budget.ts';
 import { ControllerMetrics, type Outcome } from './controller-metrics.ts';
-import {
-  checkDefinition,
-  type ControllerDefinition,
-  sourcesOf,
-} from './controller-options.ts';
+import { checkDefinition, type ControllerDefinition, sourcesOf } from './controller-options.ts';
 import { TerminalError } from './reconcile.ts';
 import { follow, type Source } from './watches.ts';
 
@@ -191,7 +187,11 @@ const ENDED = new Error('The reconcile has ended. Await all of its calls before 
  * const controller = createController(cache, { name: 'websites', for: Websites, reconcile });
  * await Promise.all([cache.run({ signal }), controller.run({ signal })]);
  */
-export function createController<T extends KubeObject, Watched extends KubeObject[], Children extends KubeObject[]>(
+export function createController<
+  T extends KubeObject,
+  Watched extends KubeObject[],
+  Children extends KubeObject[],
+>(
   cache: Pick<InformerCache, 'informerFor'>,
   options: ControllerDefinition<T, Watched, Children>,
   { registry }: { registry?: Registry | undefined } = {},

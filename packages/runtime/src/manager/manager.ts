@@ -83,7 +83,10 @@ export class Manager {
     this.logger = logger ?? withFields(undefined);
     this.#logger = withFields(logger);
     this.#options = options;
-    this.reader = this.cache = this.#cache = new InformerCache(client, { namespace, namespaces, idleTimeoutMs, logger });
+    this.reader =
+      this.cache =
+      this.#cache =
+        new InformerCache(client, { namespace, namespaces, idleTimeoutMs, logger });
     if (leaderElection) {
       this.#elector = new LeaderElector(client, { logger, ...leaderElection });
       const status: Gauge<string> = new Gauge({

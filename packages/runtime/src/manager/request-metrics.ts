@@ -4,10 +4,7 @@ import { Counter, Histogram, type Registry } from '../prometheus/prometheus.ts';
 const DURATION_BUCKETS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60];
 
 /** Counts the requests of a client under client-go's names, until the returned function is called. */
-export function recordRequests(
-  registry: Registry,
-  client: Pick<KubeClient, 'observe'>,
-): () => void {
+export function recordRequests(registry: Registry, client: Pick<KubeClient, 'observe'>): () => void {
   // A program that has its own metric of such a name keeps it.
   const define = (name: string, help: string, labelNames: string[]) => ({
     name,
@@ -29,12 +26,11 @@ export function recordRequests(
     ]),
     buckets: DURATION_BUCKETS,
   });
-  const stop =
-    client.observe?.(({ method, host, query, response, isRetry, durationMs }) => {
-      const labels = { code: String(response?.status ?? '<error>'), method, host };
-      requests.inc(labels);
-      if (isRetry) retries.inc(labels);
-      if (!query.has('watch')) durations.observe({ verb: method, host }, durationMs / 1000);
-    });
+  const stop = client.observe?.(({ method, host, query, response, isRetry, durationMs }) => {
+    const labels = { code: String(response?.status ?? '<error>'), method, host };
+    requests.inc(labels);
+    if (isRetry) retries.inc(labels);
+    if (!query.has('watch')) durations.observe({ verb: method, host }, durationMs / 1000);
+  });
   return () => stop?.();
 }

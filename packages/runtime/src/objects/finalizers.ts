@@ -67,7 +67,9 @@ export async function removeFinalizer<T extends KubeObject>(
 ): Promise<void> {
   checkFinalizer(finalizer);
   const decide: Decide<T> = (current) =>
-    hasFinalizer(current, finalizer) ? writeFinalizers(client, resource, current, { remove: finalizer }) : undefined;
+    hasFinalizer(current, finalizer)
+      ? writeFinalizers(client, resource, current, { remove: finalizer })
+      : undefined;
   // An object that is being deleted cannot gain a finalizer.
   const trustUnchanged = Boolean(object.metadata?.deletionTimestamp);
   await unlessNotFound(guardedWrite(client, resource, object, decide, { signal, trustUnchanged }));
