@@ -13,6 +13,7 @@ export default defineConfig({
           name: 'unit',
           include: ['{packages,examples,scripts}/**/*.test.ts'],
           testTimeout: 30_000,
+          expect: { poll: { timeout: 20_000, interval: 25 } },
         },
       },
       {

@@ -1,3 +1,4 @@
+import { tracingChannel } from 'node:diagnostics_channel';
 import {
   asKubeError,
   formatKey,
@@ -18,6 +19,8 @@ import { checkDefinition, type ControllerDefinition, sourcesOf } from './control
 import { TerminalError } from './reconcile.ts';
 import { follow, type Source } from './watches.ts';
 
+// testenv's explorer learns from it when an operator is busy or failing.
+const reconciles = tracingChannel('keelson:reconcile');
 const LOADING_RETRY_MS = 1000;
 const GO_RESULT_FIELD = /^requeue(After)?$/i;
 
@@ -145,7 +148,10 @@ export class Controller {
       logger.warn({ timeoutMs }, 'The reconcile timed out. Its worker is busy until it returns');
     });
     try {
-      const result = await reconcile(key, { signal: scope.signal, logger });
+      const result = await reconciles.tracePromise(
+        async () => reconcile(key, { signal: scope.signal, logger }),
+        { controller: this.name, key },
+      );
       const requeueAfterMs = result?.requeueAfterMs;
       // A reconcile that returned early because of its timeout still needs a retry.
       if (scope.timedOut) throw scope.signal.reason;
