@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { inspect } from 'node:util';
-import { ConfigMaps, createClient, isTransient, loadKubeConfig, Pods } from '@keelson/core';
+import { ConfigMaps, connect, createClient, isTransient, loadKubeConfig, Pods } from '@keelson/core';
 import { AuthenticationV1Api, KubeConfig } from '@kubernetes/client-node';
 import { afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { stringify } from 'yaml';
@@ -71,7 +71,14 @@ async function whoIs(client) {
   return (await client.request({ method: 'POST', path, body: {} })).json().status.userInfo;
 }
 const nameOf = ({ username }) => username.split(':').at(-1);
-const askKeelson = async (options) => whoIs(createClient(await loadKubeConfig(options)));
+/** `connect` and `loadKubeConfig` must give the same user, or fail alike. */
+async function askKeelson(options) {
+  const clients = [() => connect(options), async () => createClient(await loadKubeConfig(options))];
+  const [direct, loaded] = await Promise.allSettled(clients.map(async (open) => whoIs(await open())));
+  expect([loaded.value, loaded.reason?.message]).toEqual([direct.value, direct.reason?.message]);
+  if (direct.reason) throw direct.reason;
+  return direct.value;
+}
 const askKubectl = async (...flags) =>
   JSON.parse(await run(env.binaries.kubectl, ['auth', 'whoami', '-o', 'json', ...flags])).status.userInfo;
 const one = (user, cluster, files) => ({ files: { config: config(user, cluster), ...files } });
@@ -181,6 +188,17 @@ describe('Keelson acts as the same user as kubectl', () => {
     await expect(askKeelson({ path: `${path}x` })).rejects.toThrow('does not exist');
   });
 
+  it.for([
+    [{ user: 'dave' }, '--as=dave'],
+    [{ user: 'dave', groups: ['x', 'y'], uid: '9' }, '--as=dave --as-group=x --as-group=y --as-uid=9'],
+  ])('when told to impersonate %j', async ([impersonate, flags]) => {
+    for (const user of [{ token: admin }, impersonating(), printing({ token: admin })]) {
+      prepare(one(user));
+      const ours = await askKeelson({ impersonate });
+      expect([ours.username, ours]).toEqual(['dave', await askKubectl(...flags.split(' '))]);
+    }
+  });
+
   // Go never sends loopback addresses to a proxy. 0.0.0.0 reaches the same server, but is not one of them.
   it.for([
     ['0.0.0.0', '', true],
@@ -237,6 +255,39 @@ it.for([
   await expect(askKubectl()).rejects.toThrow('Command failed');
 });
 
+describe('connect', () => {
+  it('names its context, and passes options to the client', async (context) => {
+    const proxy = await proxyFor(env, context);
+    const client = await connect({ path: proxy.kubeconfigPath, maxRetries: 0 });
+    expect(client.context).toMatchObject({ server: proxy.url, namespace: 'default', inCluster: false });
+    proxy.fail({ times: 1 }, { status: 503 });
+    await expect(client.list(Pods)).rejects.toMatchObject({ code: 503 });
+  });
+
+  it.for([
+    ['auth-provider "gcp"', () => one({ 'auth-provider': { name: 'gcp' } })],
+    ["SOCKS proxy in the cluster's proxy-url", () => one({}, { 'proxy-url': 'socks5://127.0.0.1:1' })],
+  ])('leaves the %s to loadKubeConfig', async ([name, build]) => {
+    prepare(build());
+    await expect(connect()).rejects.toMatchObject({
+      code: 'ENEEDSCLIENTNODE',
+      message: expect.stringContaining(name),
+    });
+    await expect(loadKubeConfig()).resolves.toBeInstanceOf(KubeConfig);
+  });
+
+  it.for([
+    [{ kubeconfig: 'other' }, 'but is "kubeconfig"'],
+    ['other', 'must be { path, context }'],
+    [{ impersonate: { user: '' } }, 'impersonate must be'],
+    [{ impersonate: { user: 'dave', groups: 'ops' } }, 'impersonate must be'],
+    [{ impersonate: 'dave' }, 'impersonate must be'],
+  ])('refuses the options %j', async ([options, message]) => {
+    prepare(one({ token: admin }));
+    await expect(connect(options)).rejects.toThrow(message);
+  });
+});
+
 describe('an exec plugin', () => {
   it('is told what kubectl tells it', async () => {
     const extensions = [{ name: 'client.authentication.k8s.io/exec', extension: { audience: 'a' } }];
@@ -244,7 +295,7 @@ describe('an exec plugin', () => {
     const home = prepare(
       one(plugin(script, { provideClusterInfo: true }), { extensions, 'tls-server-name': 'localhost' }),
     );
-    await askKeelson();
+    await whoIs(await connect());
     await askKubectl();
     const [ours, theirs] = readFileSync(join(home, 'info'), 'utf8').split('\n');
     expect(JSON.parse(ours)).toEqual(JSON.parse(theirs));
@@ -276,7 +327,7 @@ describe('an exec plugin', () => {
     ['2001-01-01T00:00:00Z', 'bob'],
   ])('with the expiry %s, serves the second request as %s', async ([expirationTimestamp, name]) => {
     prepare(rotating({ token: ann, expirationTimestamp }));
-    const client = createClient(await loadKubeConfig());
+    const client = await connect();
     expect([await whoIs(client), await whoIs(client)].map(nameOf)).toEqual(['ann', name]);
   });
 
@@ -285,7 +336,7 @@ describe('an exec plugin', () => {
     prepare(
       one(plugin(`cd; echo >> runs; case $(($(wc -l < runs))) in 2|7) echo '${output}';; *) exit 1;; esac`)),
     );
-    const client = createClient(await loadKubeConfig());
+    const client = await connect();
     expect(nameOf(await whoIs(client))).toBe('ann');
     await expect(client.list(Pods, { maxRetries: 0 })).rejects.toSatisfy(isTransient);
     expect(nameOf(await whoIs(client))).toBe('ann');

@@ -45,7 +45,8 @@ export {
   isUnauthorized,
 } from './errors/predicates.ts';
 export { messageOf } from './errors/text.ts';
-export { loadKubeConfig, type LoadKubeConfigOptions } from './kubeconfig/load-kube-config.ts';
+export { connect, type ConnectedClient, type ConnectOptions } from './kubeconfig/connect.ts';
+export { loadKubeConfig } from './kubeconfig/load-kube-config.ts';
 export type { Logger, Writer } from './logger.ts';
 export {
   ClusterRoleBindings,
@@ -99,7 +100,7 @@ export { toMillis } from './objects/time.ts';
 export { Quantity, type QuantityInput } from './quantity/quantity.ts';
 export { isLabelKey, isLabelValue } from './selectors/label-syntax.ts';
 export { parseSelector, type Selector, type SelectorInput } from './selectors/selector.ts';
-export type { KubeConfigLike } from './transport/credentials.ts';
+export type { KubeConfigLike } from './transport/kube-config-like.ts';
 export type { HttpMethod, Transport, TransportRequest, TransportResponse } from './transport/transport.ts';
 export { listWatch, type ListWatchEvent, type ListWatchOptions } from './watch/list-watch.ts';
 export type { Change } from './watch/snapshot.ts';

@@ -4,7 +4,7 @@ import { quote } from '../errors/text.ts';
 import { Pods } from '../objects/built-in-resources.ts';
 import type { KubeObject, ObjectKey } from '../objects/kube-object.ts';
 import { checkResource, type Resource } from '../objects/resource.ts';
-import type { KubeConfigLike } from '../transport/credentials.ts';
+import type { KubeConfigLike } from '../transport/kube-config-like.ts';
 import { HttpTransport } from '../transport/http-transport.ts';
 import type { Transport } from '../transport/transport.ts';
 import { watchOnce } from '../watch/watch.ts';
@@ -36,10 +36,10 @@ import {
 const SCALE: Resource = { apiVersion: 'autoscaling/v1', kind: 'Scale', plural: 'scales', namespaced: true };
 
 /**
- * A client for the current cluster of a loaded `KubeConfig`. It connects on first use.
+ * A client for the current cluster of a loaded `KubeConfig`. It connects on first use. Without one, use `connect`.
  *
  * @example
- * const client = createClient(await loadKubeConfig());
+ * const client = createClient(kubeConfig);
  * const { items } = await client.list(Pods, { namespace: 'shop', labelSelector: 'app=web' });
  */
 export function createClient(kubeConfig: KubeConfigLike, options: ClientOptions = {}): KubeClient {

@@ -1,29 +1,42 @@
-import type { KubeConfig } from '@kubernetes/client-node';
-import { quote } from '../errors/text.ts';
-import type { ClusterEntry, ExecConfig, UserEntry } from './entries.ts';
+import type { Context } from '@kubernetes/client-node';
+import { quote, shortList } from '../errors/text.ts';
+import type { ClusterEntry, Entries, ExecConfig, UserEntry } from './entries.ts';
+import { effectiveUser } from './identity.ts';
 
 const EXEC_VERSIONS = ['client.authentication.k8s.io/v1', 'client.authentication.k8s.io/v1beta1'];
 // client-node implements these. kubectl has only the first.
 const AUTH_PROVIDERS = ['oidc', 'gcp', 'azure', 'exec', 'tokenFile'];
 
+export interface CurrentContext {
+  context: Context;
+  cluster: ClusterEntry;
+  user: UserEntry;
+}
+
 /** Refuses a current context that is incomplete, ambiguous or unsupported. Other contexts may be broken. */
-export function checkContext(kubeConfig: KubeConfig): void {
-  const name = kubeConfig.getCurrentContext();
-  const context = kubeConfig.getContextObject(name);
+export function checkContext({ contexts, clusters, users, currentContext }: Entries): CurrentContext {
+  const context = contexts.find(({ name }) => name === currentContext);
   if (!context) {
-    const known = kubeConfig.getContexts().map((entry) => quote(entry.name));
-    const choices = known.slice(0, 10).join(', ') + (known.length > 10 ? ', ...' : '');
-    const problem = name ? `has no context ${quote(name)}` : 'has no current-context';
+    const choices = shortList(
+      contexts.map(({ name }) => quote(name)),
+      10,
+    );
+    const problem = currentContext ? `has no context ${quote(currentContext)}` : 'has no current-context';
     throw new Error(`The kubeconfig ${problem}. ${choices ? `Choose one of ${choices}` : 'Add a context'}.`);
   }
-  const [cluster, user] = [kubeConfig.getCurrentCluster(), kubeConfig.getCurrentUser()];
+  const cluster = clusters.find(({ name }) => name === context.cluster);
   const clusterProblem = cluster
     ? problemOfCluster(cluster)
-    : `is not defined, but the context ${quote(name)} uses it`;
-  if (clusterProblem)
+    : `is not defined, but the context ${quote(context.name)} uses it`;
+  if (!cluster || clusterProblem)
     throw new Error(`The kubeconfig's cluster ${quote(context.cluster)} ${clusterProblem}.`);
-  const userProblem = user && problemOfUser(user);
+  const user = effectiveUser(
+    users.find(({ name }) => name === context.user) ?? { name: context.user },
+    cluster,
+  );
+  const userProblem = problemOfUser(user);
   if (userProblem) throw new Error(`The kubeconfig's user ${quote(context.user)} ${userProblem}.`);
+  return { context, cluster, user };
 }
 
 function problemOfCluster({ server, caData, caFile }: ClusterEntry): string | undefined {

@@ -24,7 +24,7 @@ export interface ClusterEntry extends Cluster {
 export interface UserEntry extends User {
   readonly exec?: ExecConfig | null;
   readonly authProvider?: { name?: string; config?: Record<string, unknown> } | null;
-  /** The kubeconfig that defines this user. Only `loadKubeConfig` sets it. */
+  /** The kubeconfig that defines this user. Only our own loader sets it. */
   readonly definedIn?: string;
   readonly tokenFile?: string;
   readonly impersonateUid?: string;
@@ -37,4 +37,6 @@ export interface Entries {
   users: UserEntry[];
   contexts: Context[];
   currentContext: string;
+  /** True if the entries describe the pod's ServiceAccount. */
+  inCluster?: boolean;
 }

@@ -68,5 +68,6 @@ function entriesOfPod({ environment, serviceAccountFolder }: Surroundings): Entr
     users: [{ name, tokenFile: fileOf('token') }],
     contexts: [{ name, cluster: name, user: name, namespace: namespace || 'default' }],
     currentContext: name,
+    inCluster: true,
   };
 }

@@ -1,7 +1,8 @@
 import type { RequestOptions } from 'node:https';
+import { ContextConfig } from '../kubeconfig/context-config.ts';
 import type { ClusterEntry, UserEntry } from '../kubeconfig/entries.ts';
-import type { KubeConfigLike } from './credentials.ts';
 import { type ExecCredential, runExecPlugin } from './exec-plugin.ts';
+import type { KubeConfigLike } from './kube-config-like.ts';
 
 /** What client-node's own class has beyond `KubeConfigLike`. Its version 1 lacks the plugin policy. */
 interface StockKubeConfig extends KubeConfigLike {
@@ -64,6 +65,7 @@ export class CredentialSource {
 
   /** A subclass, or a policy that restricts plugins, has rules that we must not go around. */
   #mayRunPlugin(): boolean {
+    if (this.#kubeConfig instanceof ContextConfig) return true;
     const kubeConfig = this.#kubeConfig;
     return (
       Array.isArray(kubeConfig.authenticators) &&

@@ -3,12 +3,7 @@ import type { RequestOptions } from 'node:https';
 import { ConnectionError } from '../errors/connection-error.ts';
 import { messageOf, printable } from '../errors/text.ts';
 import { CredentialSource } from './credential-source.ts';
-
-/** What we use of client-node's `KubeConfig`. Structural, so that both of its majors fit. */
-export interface KubeConfigLike {
-  getCurrentCluster(): { readonly server: string; readonly proxyUrl?: string | undefined } | null;
-  applyToHTTPSOptions(options: RequestOptions): Promise<void>;
-}
+import type { KubeConfigLike } from './kube-config-like.ts';
 
 type TlsOptions = Pick<
   RequestOptions,

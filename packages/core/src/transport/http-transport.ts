@@ -8,8 +8,9 @@ import { untilAborted } from '../async/sleep.ts';
 import { ConnectionError } from '../errors/connection-error.ts';
 import type { ClusterEntry } from '../kubeconfig/entries.ts';
 import { tls } from './built-in-modules.ts';
-import { CredentialCache, type Credentials, type KubeConfigLike } from './credentials.ts';
+import { CredentialCache, type Credentials } from './credentials.ts';
 import { Exchange } from './exchange.ts';
+import type { KubeConfigLike } from './kube-config-like.ts';
 import { Pool, type Route } from './pool.ts';
 import type { Transport, TransportRequest, TransportResponse } from './transport.ts';
 
