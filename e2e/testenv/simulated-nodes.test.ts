@@ -183,6 +183,30 @@ describe.concurrent('simulated nodes', () => {
     },
   );
 
+  it.for([
+    ['Never', 0, 'Complete', undefined],
+    ['Never', 42, 'Failed', 'PodFailurePolicy'],
+    ['OnFailure', 1, 'Failed', 'BackoffLimitExceeded'],
+  ])('finish the pod of a Job with restartPolicy %s and exit code %i', async (row, context) => {
+    const [[restartPolicy, exitCode, type, reason], { expect }] = [row, context];
+    const { namespace, node, sim, states } = await setUp(context);
+    const metadata = { namespace, name: 'work' };
+    const rules = [{ action: 'FailJob', onExitCodes: { operator: 'In', values: [42] } }];
+    const spec = {
+      ...(restartPolicy === 'Never' ? { podFailurePolicy: { rules } } : { backoffLimit: 1 }),
+      template: { spec: buildPodSpec({ nodeName: node, restartPolicy }) },
+    };
+    await env.client.create(Jobs, { metadata, spec });
+    await expect.poll(async () => Object.values(await states())).toEqual(['Ready']);
+    const key = { namespace, name: Object.keys(await states())[0] };
+    await expect(sim.finishPod(key, { exitCode: 256 })).rejects.toThrow('exitCode must be');
+    await sim.finishPod(key, { exitCode });
+    await expect
+      .poll(async () => findCondition(await env.client.get(Jobs, metadata), type))
+      .toMatchObject({ status: 'True', ...(reason && { reason }) });
+    if (restartPolicy === 'Never') await expect(sim.finishPod(key)).rejects.toThrow('is not Running');
+  });
+
   it('let the evicted pod of a Job with a failure policy go, and the Job replace it', async (context) => {
     const { expect } = context;
     const { namespace, node, states } = await setUp(context);

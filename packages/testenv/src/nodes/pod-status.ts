@@ -1,6 +1,12 @@
 import { randomInt } from 'node:crypto';
 import { findCondition } from '@keelson/core';
-import type { V1ContainerStatus, V1Pod, V1PodCondition, V1PodStatus } from '@kubernetes/client-node';
+import type {
+  V1ContainerState,
+  V1ContainerStatus,
+  V1Pod,
+  V1PodCondition,
+  V1PodStatus,
+} from '@kubernetes/client-node';
 
 // Each status here is the body of a merge patch that is guarded by the pod's resourceVersion.
 
@@ -71,18 +77,31 @@ export function stoppingStatus(pod: V1Pod): V1PodStatus {
 /** A server exits with 0 on SIGTERM. A task that is cut short has failed, or its Job would count it as done. */
 export function terminalStatus(pod: V1Pod): V1PodStatus {
   const isClean = pod.status?.phase === 'Running' && (pod.spec?.restartPolicy ?? 'Always') === 'Always';
-  const outcome = isClean
-    ? { exitCode: 0, reason: 'Completed' }
-    : { exitCode: SIGTERM_EXIT_CODE, reason: 'Error' };
+  return endedStatus(pod, isClean ? 0 : SIGTERM_EXIT_CODE);
+}
+
+/** The containers of a running pod exit. They start again if its `restartPolicy` says so. */
+export function exitStatus(pod: V1Pod, exitCode: number): V1PodStatus {
+  const policy = pod.spec?.restartPolicy;
+  if (policy === 'Never' || (policy === 'OnFailure' && exitCode === 0)) return endedStatus(pod, exitCode);
   return {
-    phase: isClean ? 'Succeeded' : 'Failed',
-    conditions: unready(pod, isClean ? 'PodCompleted' : 'PodFailed'),
-    containerStatuses: containerStatuses(pod, {
-      ready: false,
-      started: false,
-      state: { terminated: { ...outcome, finishedAt: new Date() } },
-    }),
+    containerStatuses: containerStatuses(pod, { ready: true, lastState: exited(exitCode) }).map((status) => ({
+      ...status,
+      restartCount: status.restartCount + 1,
+    })),
   };
+}
+
+function endedStatus(pod: V1Pod, exitCode: number): V1PodStatus {
+  return {
+    phase: exitCode === 0 ? 'Succeeded' : 'Failed',
+    conditions: unready(pod, exitCode === 0 ? 'PodCompleted' : 'PodFailed'),
+    containerStatuses: containerStatuses(pod, { ready: false, started: false, state: exited(exitCode) }),
+  };
+}
+
+function exited(exitCode: number): V1ContainerState {
+  return { terminated: { exitCode, reason: exitCode === 0 ? 'Completed' : 'Error', finishedAt: new Date() } };
 }
 
 function unmetGates(pod: V1Pod): string[] {

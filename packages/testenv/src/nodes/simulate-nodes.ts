@@ -6,6 +6,7 @@ import {
   listWatch,
   mapConcurrently,
   Nodes,
+  type ObjectKey,
   Pods,
   retryOnConflict,
   sleep,
@@ -20,6 +21,7 @@ import {
   readyCondition,
   taintsFor,
 } from './node-status.ts';
+import { type FinishOptions, finishPod } from './finish-pod.ts';
 import { Kubelet, type PodDelay } from './kubelet.ts';
 import { provisionVolumes } from './provisioner.ts';
 
@@ -55,6 +57,11 @@ export interface SimulatedNodes {
   setReady(name: string, ready: Readiness, options?: Abortable): Promise<V1Node>;
   /** Makes the node `'unknown'`, then Ready with a new `status.nodeInfo.bootID`. Resolves once it is back. */
   reboot(name: string, options?: RebootOptions): Promise<V1Node>;
+  /**
+   * Makes the containers of a Running pod exit. The pod becomes `Succeeded` or `Failed`, unless its `restartPolicy`
+   * starts them again.
+   */
+  finishPod(key: ObjectKey, options?: FinishOptions): Promise<V1Pod>;
   /** Leaves nodes and pods as they are. Rejects if a delay function threw, or a write failed permanently. */
   stop(): Promise<void>;
 }
@@ -177,6 +184,7 @@ export async function simulateNodes(
     addNode,
     setReady,
     reboot,
+    finishPod: (key, options) => finishPod(client, names, key, options),
     async stop() {
       scope.close();
       await Promise.all([watching, provisioning, kubelet.stop()]);
