@@ -16,6 +16,7 @@ import {
   ZONE,
   zoned,
 } from './objects.test-support.ts';
+import { Pacer } from './pacer.ts';
 import { trimPod } from './trim-pod.ts';
 import { whyUnknown } from './unmodelled.ts';
 
@@ -23,8 +24,8 @@ const onNodes = (...nodeSelectorTerms) => ({ affinity: { nodeAffinity: required(
 const expression = (key, operator, ...values) => ({ matchExpressions: [{ key, operator, values }] });
 
 /** The nodes that take a pod of the app `web`. Residents are trimmed, as those of other nodes are in a plan. */
-function feasible(spec, nodes, pods = [], more = {}) {
-  const cluster = new Cluster({ nodes, pods: pods.map(trimPod), ...more });
+async function feasible(spec, nodes, pods = [], more = {}) {
+  const cluster = await Cluster.of({ nodes, pods: pods.map(trimPod), ...more }, new Pacer());
   const filter = new Fit(cluster.describe(pod('web', undefined, spec)), cluster).filter();
   return cluster.nodes.flatMap((candidate) => (filter(candidate) ? [] : candidate.name)).join(' ');
 }
@@ -334,18 +335,18 @@ describe('the filters', () => {
         ],
       },
     ],
-  ])('%s', ([, spec, nodes, pods, expected, more]) => {
-    expect(feasible(spec, nodes, pods, more)).toBe(expected);
+  ])('%s', async ([, spec, nodes, pods, expected, more]) => {
+    expect(await feasible(spec, nodes, pods, more)).toBe(expected);
   });
 
-  it('count their reasons as the scheduler does', () => {
+  it('count their reasons as the scheduler does', async () => {
     const nodes = [
       node('n1', { unschedulable: true }),
       node('n2'),
       node('n3', { allocatable: { pods: '0' } }),
       tainted[0],
     ];
-    const cluster = new Cluster({ nodes, pods: [] });
+    const cluster = await Cluster.of({ nodes, pods: [] }, new Pacer());
     expect(new Fit(cluster.describe(pod('web', undefined, { cpu: '5' })), cluster).explain()).toEqual([
       '2 nodes: insufficient cpu',
       '1 node: too many pods',
@@ -385,8 +386,8 @@ describe('the filters', () => {
         ],
       },
     ],
-  ])('do not guess about %j', ([spec, reason, more]) => {
-    const cluster = new Cluster({ nodes: two, pods: [], ...more });
+  ])('do not guess about %j', async ([spec, reason, more]) => {
+    const cluster = await Cluster.of({ nodes: two, pods: [], ...more }, new Pacer());
     expect(whyUnknown(cluster.describe(pod('web', undefined, spec)), cluster)).toContain(reason);
   });
 });

@@ -2,7 +2,7 @@ import { getOrCreate } from '../facts/get-or-create.ts';
 import { compareText } from '../facts/pods.ts';
 import { bump, type Cluster, type Node, type PodShape, type Resident } from './cluster/cluster.ts';
 import { attachLimits } from './rules/attach-limits.ts';
-import { hostPorts } from './rules/host-ports.ts';
+import { hostPorts, hostPortsOf } from './rules/host-ports.ts';
 import { nodeAffinity } from './rules/node-affinity.ts';
 import { existingAntiAffinity, podAffinity, podAntiAffinity } from './rules/pod-affinity.ts';
 import { resources } from './rules/resources.ts';
@@ -11,14 +11,13 @@ import { cordon, taints } from './rules/taints.ts';
 import { topologySpread } from './rules/topology-spread.ts';
 import { inlineDisks, readWriteOncePod } from './rules/volume-conflicts.ts';
 import { volumeTopology } from './rules/volume-topology.ts';
+import { Shortlist } from './shortlist.ts';
 
+/** These read one node alone, and of the pod only what `#shortlist` puts in its key. */
+const LOCAL_RULES = [cordon, taints, nodeAffinity, hostPorts, resources];
 /** In the scheduler's order, since it reports only the first rule that a node fails. */
 const RULES = [
-  cordon,
-  taints,
-  nodeAffinity,
-  hostPorts,
-  resources,
+  ...LOCAL_RULES,
   readWriteOncePod,
   inlineDisks,
   attachLimits,
@@ -37,11 +36,16 @@ const COUNTING_RULES = new Set([
   existingAntiAffinity,
 ]);
 
+// Each holds an entry for every node.
+const MAX_SHORTLISTS = 128;
+const shortlists = new WeakMap<Cluster, Map<string, Shortlist>>();
+
 /** Answers where one pod can go in a cluster as it is at the moment, and why not elsewhere. */
 export class Fit {
   readonly pod: PodShape;
   readonly #cluster: Cluster;
   readonly #lasting = new Map<Rule, { filter: Filter | undefined }>();
+  #shape: string | undefined;
 
   constructor(pod: PodShape, cluster: Cluster) {
     this.pod = pod;
@@ -66,14 +70,17 @@ export class Fit {
     };
   }
 
+  /** No other node passes the filter. Finding these reads every node, once for all pods of one shape. */
+  candidates(): ReadonlySet<Node> {
+    return this.#shortlist().read().passing;
+  }
+
   /** Why nodes reject the pod, most common first: `2 nodes: insufficient cpu`. */
   explain(): string[] {
     const filter = this.filter();
-    const counts = new Map<string, number>();
-    for (const node of this.#cluster.nodes) {
-      const reasons = filter(node) ?? [];
-      for (const reason of typeof reasons === 'string' ? [reasons] : reasons) bump(counts, reason, 1);
-    }
+    const { passing, counts: rejected } = this.#shortlist().read();
+    const counts = new Map(rejected);
+    for (const node of passing) for (const reason of [filter(node) ?? []].flat()) bump(counts, reason, 1);
     return [...counts]
       .sort(([a, countA], [b, countB]) => countB - countA || compareText(a, b))
       .map(([reason, count]) => `${count} ${count === 1 ? 'node' : 'nodes'}: ${reason}`);
@@ -87,9 +94,7 @@ export class Fit {
   }
 
   get mayPreempt(): boolean {
-    return (
-      this.pod.pod.spec?.preemptionPolicy !== 'Never' && this.pod.priority > this.#cluster.lowestPriority
-    );
+    return this.pod.pod.spec?.preemptionPolicy !== 'Never' && this.#cluster.hasPodsBelow(this.pod.priority);
   }
 
   /** The pods of a node that preemption could take. There are none where removing pods cannot help. */
@@ -115,5 +120,24 @@ export class Fit {
           return isInTheWay;
         });
     });
+  }
+
+  #shortlist(): Shortlist {
+    const { pod, requests } = this.pod;
+    const { tolerations, nodeSelector, affinity } = pod.spec ?? {};
+    this.#shape ??= JSON.stringify([
+      [...requests],
+      tolerations,
+      nodeSelector,
+      affinity?.nodeAffinity,
+      hostPortsOf(pod),
+    ]);
+    const known = getOrCreate(shortlists, this.#cluster, () => new Map<string, Shortlist>());
+    if (known.size >= MAX_SHORTLISTS && !known.has(this.#shape)) known.clear();
+    return getOrCreate(
+      known,
+      this.#shape,
+      () => new Shortlist(this.#cluster, this.filter(undefined, LOCAL_RULES)),
+    );
   }
 }

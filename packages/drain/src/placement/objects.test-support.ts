@@ -92,6 +92,7 @@ export function storage(
       { metadata: { name, labels }, spec: { csi: { driver: 'disk', volumeHandle: name }, ...volume } },
     ],
     csiNodes: [],
+    csiDrivers: [],
     attachments: [],
   };
 }

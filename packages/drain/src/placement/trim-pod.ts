@@ -28,6 +28,7 @@ export function trimPod({ metadata = {}, spec, status = {} }: V1Pod): V1Pod {
     status: {
       phase,
       nominatedNodeName,
+      resources: spec?.resources && status.resources,
       conditions: conditions?.filter(({ type, status: value }) =>
         type === 'PodScheduled' ? value !== 'True' : type === 'Ready' || type === 'PodResizePending',
       ),

@@ -5,6 +5,8 @@ import { readSelector } from './cluster/pod-query.ts';
 import { usesStorage } from './cluster/storage.ts';
 import { waitsForConsumer } from './rules/volume-topology.ts';
 
+type DriverSpec = { preventPodSchedulingIfMissing?: boolean };
+
 const GANG_FIELDS = ['workloadRef', 'schedulingGroup'];
 
 /** Why the rules cannot tell where this pod goes, or `undefined` if they can. */
@@ -16,6 +18,7 @@ export function whyUnknown(shape: PodShape, cluster: Cluster): string | undefine
   if (schedulingGates?.[0]) return `it starts behind the scheduling gate ${schedulingGates[0].name}`;
   if (resourceClaims?.length) return 'it claims devices through dynamic resource allocation';
   if (GANG_FIELDS.some((field) => field in (pod.spec ?? {}))) return 'it is scheduled as part of a gang';
+  if (needsDeclaredFeature(pod)) return 'it needs a feature that not every node may declare';
   const operator = tolerations?.find(
     (toleration) => !/^(Exists|Equal|)$/.test(toleration.operator ?? ''),
   )?.operator;
@@ -25,6 +28,16 @@ export function whyUnknown(shape: PodShape, cluster: Cluster): string | undefine
     if (reason) return reason;
   }
   return unknownAffinity(shape, cluster);
+}
+
+function needsDeclaredFeature({ spec }: V1Pod): boolean {
+  const rules = [...(spec?.containers ?? []), ...(spec?.initContainers ?? [])].flatMap(
+    ({ restartPolicyRules }) => restartPolicyRules ?? [],
+  );
+  return (
+    (spec?.hostNetwork === true && spec.hostUsers === false) ||
+    rules.some(({ action }) => action === 'RestartAllContainers')
+  );
 }
 
 function unknownAffinity(shape: PodShape, cluster: Cluster): string | undefined {
@@ -46,8 +59,13 @@ function unknownAffinity(shape: PodShape, cluster: Cluster): string | undefined 
 function unknownVolume(pod: V1Pod, volume: V1Volume, { snapshot, storage }: Cluster): string | undefined {
   const { claims, volumes, csiNodes, attachments, storageClasses, csiDrivers, capacities } = snapshot;
   if (!claims || !volumes) return 'its volumes could not be listed';
-  if (storage.attachablesOf(pod).length > 0 && !(csiNodes && attachments))
-    return 'the attach limits of nodes could not be listed';
+  for (const { driver } of storage.attachablesOf(pod)) {
+    if (!csiNodes || !attachments || !csiDrivers)
+      return 'the drivers and attach limits of nodes could not be listed';
+    const spec = csiDrivers.find(({ metadata }) => metadata?.name === driver)?.spec as DriverSpec | undefined;
+    if (spec?.preventPodSchedulingIfMissing)
+      return `the driver ${driver} keeps it off the nodes that lack it`;
+  }
   const claim = storage.claimOf(pod, volume);
   const needsNewVolume = volume.ephemeral ?? (claim && !claim.spec?.volumeName);
   if (!needsNewVolume) return undefined;

@@ -8,7 +8,7 @@ import { closedBudget, operatorOf, severalBudgets, waitsForReplacement } from '.
 import { type Draft, type Entry, isStranded, slowDown } from './entry.ts';
 import { type Candidate, forecastBudget } from './forecast-budget.ts';
 import type { NodeSnapshot } from './read-snapshot.ts';
-import { findStall, whyCrashing } from './stalls.ts';
+import { findStall, whyCrashing } from '../facts/stalls.ts';
 
 interface Member {
   entry: Entry;

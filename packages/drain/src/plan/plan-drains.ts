@@ -3,7 +3,7 @@ import { getIfExists, mapConcurrently, Nodes, PodDisruptionBudgets } from '@keel
 import { shortList } from '@keelson/core/toolkit';
 import { checkFleetArguments } from '../fleet/options.ts';
 import { checkSwitch } from '../options.ts';
-import { ClusterReader, rbacName } from './cluster-reader.ts';
+import { ClusterReader, rbacName } from '../placement/cluster-reader.ts';
 import { concludePlan, decideWaits, draftPlan, worstVerdict } from './decide-plan.ts';
 import { type Draft, slowDown } from './entry.ts';
 import { evictorFor, type PlanClient, type PlanDrainsOptions, withPlanDeadline } from './plan-options.ts';
@@ -12,7 +12,7 @@ import { planTurns } from './plan-turns.ts';
 import { planWaves } from './plan-waves.ts';
 import { planWorkloads } from './plan-workloads.ts';
 import type { DrainPlan, FleetPlan } from './plan.ts';
-import { readCluster } from './read-cluster.ts';
+import { readCluster } from '../placement/read-cluster.ts';
 import { readSnapshot } from './read-snapshot.ts';
 import { markStayers } from './staying-pods.ts';
 
@@ -41,11 +41,13 @@ export async function planDrains(
   if (names.length === 0) return { verdict: 'ready', nodes: [], skipped: [], workloads: [], warnings: [] };
 
   return withPlanDeadline(shortList(names), options, async (signal) => {
-    const cluster = new ClusterReader(client, names, signal);
+    const wanted = new Set<string | undefined>(names);
+    const isOut = (name: string | undefined): boolean => wanted.has(name);
+    const cluster = new ClusterReader(client, isOut, signal);
     const { reader } = cluster;
     const inTurn = { concurrency: CONCURRENT_NODES, signal };
     const [facts, named] = await Promise.all([
-      readCluster(cluster, names),
+      readCluster(cluster, isOut),
       mapConcurrently(
         names,
         async (name) => [name, await getIfExists(reader, Nodes, { name }, { signal })] as const,

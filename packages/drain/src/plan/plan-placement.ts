@@ -6,6 +6,8 @@ import { isFinished, isReady } from '../facts/pods.ts';
 import { readSurgeRecord } from '../facts/surge-record.ts';
 import { isReplacedByName, NOT_REPLACED } from '../features/abandon.ts';
 import { surgeSettings } from '../features/surge/settings.ts';
+import { Cluster } from '../placement/cluster/cluster.ts';
+import { Pacer } from '../placement/pacer.ts';
 import { Successors } from '../placement/replacement.ts';
 import type { Move } from '../placement/simulation/scenario.ts';
 import { type Forecast, simulate } from '../placement/simulation/simulate.ts';
@@ -14,7 +16,7 @@ import { applyChange, type Draft, type Entry } from './entry.ts';
 import type { PlanDrainsOptions } from './plan-options.ts';
 import { inService, type Waves } from './plan-waves.ts';
 import type { Obstacle } from './plan.ts';
-import type { ClusterFacts } from './read-cluster.ts';
+import type { ClusterFacts } from '../placement/read-cluster.ts';
 
 const RETURNS: Obstacle = {
   kind: 'pod-returns',
@@ -45,21 +47,22 @@ export async function planPlacement(
   options: PlanDrainsOptions,
   signal: AbortSignal,
 ): Promise<Placed> {
-  const leavers = findLeavers(drafts, facts, options);
+  const pacer = new Pacer(signal);
+  const leavers = findLeavers(drafts, facts, await Successors.in(facts, pacer), options);
   const known = facts.hasNodesAndPods
     ? facts.snapshot.nodes
     : drafts.flatMap(({ snapshot }) => snapshot.node ?? []);
   // The simulation cordons the nodes of each wave, and lifts only its own cordons.
   const nodes = known.map((node) => (waves.resumed.has(node.metadata?.name ?? '') ? inService(node) : node));
   const forecast = await simulate(
-    { ...facts.snapshot, nodes },
+    await Cluster.of({ ...facts.snapshot, nodes }, pacer),
     {
       waves: waves.names,
       comesBack: !options.keepCordoned,
       moves: leavers.map(({ move }) => move),
       workloadOf: (pod) => facts.controllers.workloadKeyOf(pod),
     },
-    signal,
+    pacer,
   );
   for (const { entry, move } of leavers) {
     const { placement, noSurge } = forecast.moves.get(move) ?? {};
@@ -69,9 +72,13 @@ export async function planPlacement(
   return { leavers, forecast };
 }
 
-function findLeavers(drafts: readonly Draft[], facts: ClusterFacts, options: PlanDrainsOptions): Leaver[] {
-  const { controllers, snapshot, quotas, hasNodesAndPods } = facts;
-  const successors = new Successors(controllers, snapshot.pods, quotas);
+function findLeavers(
+  drafts: readonly Draft[],
+  facts: ClusterFacts,
+  successors: Successors,
+  options: PlanDrainsOptions,
+): Leaver[] {
+  const { quotas, hasNodesAndPods } = facts;
   const { when, otherwise } = surgeSettings(options);
   const isGuarded = guardsOf(facts);
   return drafts.flatMap((draft) => {

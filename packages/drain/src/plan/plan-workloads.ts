@@ -5,7 +5,7 @@ import { compareText, isReady } from '../facts/pods.ts';
 import { workloadNamed } from '../placement/controllers.ts';
 import type { Leaver, Placed } from './plan-placement.ts';
 import type { PlannedWorkload } from './plan.ts';
-import type { ClusterFacts } from './read-cluster.ts';
+import type { ClusterFacts } from '../placement/read-cluster.ts';
 import type { Stayer } from './staying-pods.ts';
 
 interface Overlap {

@@ -1,6 +1,6 @@
 import type { V1Pod, V1PodAffinityTerm } from '@kubernetes/client-node';
 import { getOrCreate } from '../../facts/get-or-create.ts';
-import { type PodQuery, queryPods, readSelector } from './pod-query.ts';
+import { type Labels, type PodQuery, queryPods, readSelector, type Scope } from './pod-query.ts';
 import type { Snapshot } from './snapshot.ts';
 
 /** A required term of pod affinity or anti-affinity. Equal terms are one object. */
@@ -22,12 +22,12 @@ export function selectsNamespacesByLabel({ namespaceSelector }: V1PodAffinityTer
 
 /** Reads terms, and resolves their namespaces. */
 export class TermReader {
-  readonly #snapshot: Snapshot;
+  readonly #namespaceLabels: Map<string | undefined, Labels | undefined> | undefined;
   readonly #terms = new Map<string, Term>();
-  #namespacesInUse: string[] | undefined;
 
-  constructor(snapshot: Snapshot) {
-    this.#snapshot = snapshot;
+  constructor({ namespaces }: Snapshot) {
+    this.#namespaceLabels =
+      namespaces && new Map(namespaces.map(({ metadata }) => [metadata?.name, metadata?.labels]));
   }
 
   read(pod: V1Pod, kind: 'podAffinity' | 'podAntiAffinity'): Term[] {
@@ -36,19 +36,20 @@ export class TermReader {
       getOrCreate(this.#terms, home + JSON.stringify(term), () => ({
         query: queryPods(this.#namespacesOf(term, home), term.labelSelector),
         topologyKey: term.topologyKey,
-        isUncertain: selectsNamespacesByLabel(term) && !this.#snapshot.namespaces,
+        isUncertain: selectsNamespacesByLabel(term) && !this.#namespaceLabels,
       })),
     );
   }
 
-  #namespacesOf(term: V1PodAffinityTerm, home: string): string[] {
+  #namespacesOf(term: V1PodAffinityTerm, home: string): Scope {
     const listed = term.namespaces ?? [];
     if (!term.namespaceSelector) return listed.length > 0 ? listed : [home];
-    const { namespaces, pods } = this.#snapshot;
-    if (!namespaces || !selectsNamespacesByLabel(term))
-      return (this.#namespacesInUse ??= [...new Set(pods.map(({ metadata }) => metadata?.namespace ?? ''))]);
+    const labels = this.#namespaceLabels;
+    if (!labels || !selectsNamespacesByLabel(term)) return { key: 'all', has: () => true };
     const selector = readSelector(term.namespaceSelector);
-    const selected = namespaces.filter(({ metadata }) => selector.matches(metadata?.labels));
-    return [...listed, ...selected.map(({ metadata }) => metadata?.name ?? '')];
+    return {
+      key: JSON.stringify([listed, term.namespaceSelector]),
+      has: (name) => listed.includes(name) || selector.matches(labels.get(name)),
+    };
   }
 }

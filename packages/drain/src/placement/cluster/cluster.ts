@@ -1,6 +1,8 @@
 import type { V1Pod, V1Taint } from '@kubernetes/client-node';
+import { isBeingRemoved } from '../../facts/autoscalers.ts';
 import { getOrCreate } from '../../facts/get-or-create.ts';
 import { isFinished, isTerminating } from '../../facts/pods.ts';
+import type { Pacer } from '../pacer.ts';
 import { type Term, TermReader } from './affinity-terms.ts';
 import { indexKeysOf, type Labelled, type Labels, PodIndex, type PodQuery } from './pod-query.ts';
 import { type Amounts, podAmounts, toAmounts } from './requests.ts';
@@ -17,6 +19,7 @@ export interface Node {
   readonly allocatable: Amounts;
   readonly requested: Amounts;
   readonly residents: Set<Resident>;
+  readonly isBeingRemoved: boolean;
   cordoned: boolean;
 }
 
@@ -50,9 +53,7 @@ export class Cluster {
   readonly nodes: readonly Node[];
   readonly storage: Storage;
   readonly terms: TermReader;
-  readonly lowestPriority: number = Infinity;
-  /** Moves with every change. */
-  version = 0;
+  readonly terminating: Set<Resident> = new Set();
   /** Moves with every cordon and uncordon. */
   cordonVersion = 0;
 
@@ -63,32 +64,58 @@ export class Cluster {
   readonly #termOwners = new Map<Term, Map<Node, number>>();
   readonly #termsByAnchor = new Map<string, Term[]>();
   readonly #claimUsers = new Map<string, number>();
+  readonly #byPriority = new Map<number, Map<Node, number>>();
+  readonly #changes: Node[] = [];
   readonly #undo: (() => void)[] = [];
 
-  constructor(snapshot: Snapshot) {
+  static async of(snapshot: Snapshot, pacer: Pacer): Promise<Cluster> {
+    const cluster = new Cluster(snapshot);
+    await pacer.each(snapshot.pods, (pod) => {
+      // A pod that has preempted others holds the room that it waits for.
+      const node = cluster.node(pod.spec?.nodeName || pod.status?.nominatedNodeName || '');
+      if (node && !isFinished(pod))
+        cluster.#count({ ...cluster.describe(pod), node, terminating: isTerminating(pod) }, 1);
+    });
+    return cluster;
+  }
+
+  private constructor(snapshot: Snapshot) {
     this.snapshot = snapshot;
     this.storage = new Storage(snapshot);
     this.terms = new TermReader(snapshot);
-    this.nodes = snapshot.nodes.map(({ metadata, spec, status }) => ({
-      name: metadata?.name ?? '',
-      labels: Object.assign(Object.create(null) as Labels, metadata?.labels),
-      taints: (spec?.taints ?? []).filter(
+    this.nodes = snapshot.nodes.map((node) => ({
+      name: node.metadata?.name ?? '',
+      labels: Object.assign(Object.create(null) as Labels, node.metadata?.labels),
+      taints: (node.spec?.taints ?? []).filter(
         ({ key, effect }) => effect !== 'PreferNoSchedule' && key !== CORDON_TAINT.key,
       ),
-      allocatable: toAmounts(status?.allocatable),
+      allocatable: toAmounts(node.status?.allocatable),
       requested: new Map(),
       residents: new Set(),
-      cordoned: spec?.unschedulable ?? false,
+      isBeingRemoved: isBeingRemoved(node),
+      cordoned: node.spec?.unschedulable ?? false,
     }));
     this.#byName = new Map(this.nodes.map((node) => [node.name, node]));
-    for (const pod of snapshot.pods) {
-      // A pod that has preempted others holds the room that it waits for.
-      const node = this.node(pod.spec?.nodeName || pod.status?.nominatedNodeName || '');
-      if (!node || isFinished(pod)) continue;
-      const resident = { ...this.describe(pod), node, terminating: isTerminating(pod) };
-      this.lowestPriority = Math.min(this.lowestPriority, resident.priority);
-      this.#count(resident, 1);
-    }
+  }
+
+  /** Moves with every change. */
+  get version(): number {
+    return this.#changes.length;
+  }
+
+  /** At least the nodes that have changed since then. */
+  changedSince(version: number): Iterable<Node> {
+    return this.version - version > this.nodes.length ? this.nodes : new Set(this.#changes.slice(version));
+  }
+
+  hasPodsBelow(priority: number): boolean {
+    return [...this.#byPriority].some(([other, nodes]) => other < priority && nodes.size > 0);
+  }
+
+  nodesWithPodsBelow(priority: number): Set<Node> {
+    return new Set(
+      [...this.#byPriority].flatMap(([other, nodes]) => (other < priority ? [...nodes.keys()] : [])),
+    );
   }
 
   node(name: string): Node | undefined {
@@ -123,7 +150,7 @@ export class Cluster {
   setCordoned(node: Node, cordoned: boolean): void {
     const set = (value: boolean): void => {
       node.cordoned = value;
-      this.version++;
+      this.#changes.push(node);
       this.cordonVersion++;
     };
     if (node.cordoned === cordoned) return;
@@ -137,6 +164,13 @@ export class Cluster {
     const result = work();
     while (this.#undo.length > mark) this.#undo.pop()?.();
     return result;
+  }
+
+  /** `tentatively`, for work that is too long for one turn of the event loop. */
+  async tentativelyPaced(pacer: Pacer, work: () => Promise<void>): Promise<void> {
+    const mark = this.#undo.length;
+    await work();
+    await pacer.each(this.#undo.splice(mark).reverse(), (undo) => undo());
   }
 
   /** Where the pods that match are: `all` of them, and the `live` ones, which are not terminating. */
@@ -170,14 +204,21 @@ export class Cluster {
   #count(resident: Resident, step: 1 | -1): void {
     const { node } = resident;
     const keys = indexKeysOf(resident);
-    this.version++;
+    this.#changes.push(node);
     if (step > 0) {
+      if (resident.terminating) this.terminating.add(resident);
       node.residents.add(resident);
       this.#index.add(resident, keys);
     } else {
+      this.terminating.delete(resident);
       node.residents.delete(resident);
       this.#index.delete(resident, keys);
     }
+    bump(
+      getOrCreate(this.#byPriority, resident.priority, () => new Map()),
+      node,
+      step,
+    );
     for (const [name, amount] of resident.requests) bump(node.requested, name, step * amount);
     for (const claim of resident.claims) bump(this.#claimUsers, claim, step);
     for (const term of resident.antiAffinity) bump(this.#ownersOf(term), node, step);

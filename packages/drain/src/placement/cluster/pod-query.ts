@@ -18,10 +18,15 @@ export interface PodQuery {
   matches(pod: Labelled): boolean;
 }
 
+/** Some namespaces: their names, or a test for those that are too many to list for each query. */
+export type Scope = readonly string[] | { key: string; has: (namespace: string) => boolean };
+
+const EVERY_POD = '*';
+
 /** The keys under which a pod is indexed, so that no query has to read every pod. */
 export function indexKeysOf({ namespace, labels }: Labelled): string[] {
-  const keys = [namespace];
-  for (const name in labels) keys.push(`${namespace} ${name}=${labels[name]}`);
+  const keys = [EVERY_POD, namespace];
+  for (const name in labels) keys.push(`${name}=${labels[name]}`);
   return keys;
 }
 
@@ -34,19 +39,17 @@ export function readSelector(selector: V1LabelSelector | undefined): Selector {
   }
 }
 
-export function queryPods(namespaces: readonly string[], selector: V1LabelSelector | undefined): PodQuery {
+export function queryPods(scope: Scope, selector: V1LabelSelector | undefined): PodQuery {
   const parsed = readSelector(selector);
-  const inScope = new Set(namespaces);
+  const inScope = 'has' in scope ? scope : new Set(scope);
   const required = [
     ...Object.entries(selector?.matchLabels ?? {}).map(([key, value]) => ({ key, values: [value] })),
     ...(selector?.matchExpressions ?? []).filter(({ operator }) => operator === 'In'),
   ];
-  const byLabel = required.map(({ key, values }) =>
-    [...inScope].flatMap((namespace) => [...new Set(values)].map((value) => `${namespace} ${key}=${value}`)),
-  );
+  const byLabel = required.map(({ key, values }) => [...new Set(values)].map((value) => `${key}=${value}`));
   return {
-    key: JSON.stringify([namespaces, selector]),
-    anchors: byLabel.length > 0 ? byLabel : [[...inScope]],
+    key: JSON.stringify([scope, selector]),
+    anchors: [...byLabel, inScope instanceof Set ? [...inScope] : [EVERY_POD]],
     matches: ({ namespace, labels }) => inScope.has(namespace) && parsed.matches(labels),
   };
 }
@@ -76,6 +79,12 @@ export class PodIndex<Pod extends Labelled> {
     const size = (keys: readonly string[]): number =>
       keys.reduce((sum, key) => sum + (this.#pods.get(key)?.size ?? 0), 0);
     return anchors.reduce((best, keys) => (size(keys) < size(best) ? keys : best));
+  }
+
+  some(query: PodQuery, test: (pod: Pod) => boolean): boolean {
+    for (const key of this.narrowest(query))
+      for (const pod of this.#pods.get(key) ?? []) if (test(pod) && query.matches(pod)) return true;
+    return false;
   }
 
   find(query: PodQuery): Pod[] {

@@ -29,7 +29,11 @@ export function podAmounts(pod: V1Pod, field: 'requests' | 'limits' = 'requests'
     else raise(initPeak, add(own, sidecars));
   }
   raise(add(total, sidecars), initPeak);
-  for (const [name, millis] of toMillis(pod.spec?.resources?.[field])) {
+  const podLevel = toMillis(pod.spec?.resources?.[field]);
+  // While it is resized in place, the pod holds what it has, too.
+  const held =
+    field === 'requests' && podLevel.size > 0 ? toMillis(pod.status?.resources?.requests) : undefined;
+  for (const [name, millis] of held ? raise(podLevel, held) : podLevel) {
     if (name === 'cpu' || name === 'memory' || name.startsWith('hugepages-')) total.set(name, millis);
   }
   for (const [name, millis] of toMillis(pod.spec?.overhead)) {

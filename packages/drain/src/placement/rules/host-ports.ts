@@ -18,7 +18,7 @@ export const hostPorts: Rule = ({ pod }) => {
   };
 };
 
-function hostPortsOf(pod: V1Pod): V1ContainerPort[] {
+export function hostPortsOf(pod: V1Pod): V1ContainerPort[] {
   return getOrCreate(portsByPod, pod, () =>
     [...(pod.spec?.containers ?? []), ...(pod.spec?.initContainers ?? []).filter(isSidecar)]
       .flatMap(({ ports }) => ports ?? [])

@@ -10,7 +10,7 @@ export const podAffinity: Rule = (pod, cluster, movers) => {
   // The first pod of a group that wants to be together may go anywhere.
   const isFirst = wanted.every(({ values }) => values.size === 0) && query.matches(pod);
   const mayBeAnywhere =
-    movers && [...movers.others, ...movers.siblings].some((other) => query.matches(other));
+    movers && (movers.hasOther(query) || movers.siblings.some((sibling) => query.matches(sibling)));
   const passes = (node: Node): boolean =>
     wanted.every((domains) =>
       isFirst || mayBeAnywhere ? node.labels[domains.key] !== undefined : contains(domains, node),

@@ -1,4 +1,5 @@
 import type { Cluster, Node, PodShape, Resident } from '../cluster/cluster.ts';
+import type { PodQuery } from '../cluster/pod-query.ts';
 
 /** Why a node rejects a pod, in the scheduler's words, or `undefined` if it does not. */
 export type Filter = (node: Node) => string | readonly string[] | undefined;
@@ -8,8 +9,8 @@ export type Filter = (node: Node) => string | readonly string[] | undefined;
  * the pod in, so a failure is certain.
  */
 export interface Movers {
-  /** Pods of other workloads, which may end up anywhere. */
-  readonly others: readonly PodShape[];
+  /** Whether a pod of another workload matches. It may end up anywhere. */
+  readonly hasOther: (query: PodQuery) => boolean;
   /** Originals of the pod's own workload, which may not have left yet. */
   readonly siblings: readonly Resident[];
   /** How many of the siblings can still be running when the pod is scheduled. */

@@ -2,8 +2,13 @@ import type { V1Pod, V1Taint } from '@kubernetes/client-node';
 import { CORDON_TAINT, type Node } from '../cluster/cluster.ts';
 import type { Rule } from './rule.ts';
 
-export const cordon: Rule = ({ pod }) =>
-  tolerates(pod, CORDON_TAINT) ? undefined : (node) => (node.cordoned ? 'unschedulable' : undefined);
+export const cordon: Rule = ({ pod }) => {
+  const isTolerated = tolerates(pod, CORDON_TAINT);
+  return ({ cordoned, isBeingRemoved }) => {
+    if (isBeingRemoved) return 'being removed';
+    return cordoned && !isTolerated ? 'unschedulable' : undefined;
+  };
+};
 
 export const taints: Rule =
   ({ pod }) =>

@@ -55,7 +55,7 @@ function limitSkew(constraint: Constraint, cluster: Cluster, movers: Movers | un
 
   const domains = countDomains(constraint, cluster);
   const min = domains < minDomains || highest.size < domains ? 0 : Math.min(...highest.values());
-  const mayEvenOut = movers?.others.some((other) => query.matches(other));
+  const mayEvenOut = movers?.hasOther(query);
   return ({ labels }) => {
     if (labels[topologyKey] === undefined) return `${SKEWED} (missing required label)`;
     return mayEvenOut || (counts.get(labels[topologyKey]) ?? 0) + self - min <= maxSkew ? undefined : SKEWED;

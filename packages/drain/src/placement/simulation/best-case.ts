@@ -1,5 +1,7 @@
+import { getOrCreate } from '../../facts/get-or-create.ts';
 import { requiredTerms } from '../cluster/affinity-terms.ts';
-import type { Node, PodShape, Resident } from '../cluster/cluster.ts';
+import type { Node, Resident } from '../cluster/cluster.ts';
+import { type Labelled, PodIndex } from '../cluster/pod-query.ts';
 import type { Fit } from '../fit.ts';
 import type { Movers } from '../rules/rule.ts';
 import { hardConstraints } from '../rules/topology-spread.ts';
@@ -10,33 +12,40 @@ const HOSTNAME = 'kubernetes.io/hostname';
 
 /**
  * The best case for scheduling during one wave: every original has gone, and no other replacement has taken
- * any room. A pod that fails here fails under every order and every choice of nodes. Construct it inside
- * `cluster.tentatively`.
+ * any room. A pod that fails here fails under every order and every choice of nodes. It changes the cluster, so
+ * make it tentatively.
  */
 export class BestCase {
   readonly #setting: Setting;
-  readonly #departures: readonly Departure[];
-  readonly #unsettled: PodShape[] = [];
+  readonly #originals = new Map<Fit | undefined, Resident[]>();
+  /** The pods that may end up anywhere. */
+  readonly #unsettled = new PodIndex<Labelled & { fit?: Fit | undefined }>();
 
   /** `departures` are those of the wave, and all that are still pending. */
-  constructor(setting: Setting, departures: readonly Departure[]) {
-    this.#setting = setting;
-    this.#departures = departures;
-    const { cluster, preemptors } = setting;
+  static async of(setting: Setting, departures: Iterable<Departure>): Promise<BestCase> {
+    const best = new BestCase(setting);
+    const { cluster, preemptors, pacer } = setting;
     const drop = (resident: Resident): void => {
       cluster.remove(resident);
-      this.#unsettled.push(resident);
+      best.#unsettled.add(resident);
     };
-    for (const { replacement, held, victims } of departures) {
+    await pacer.each(departures, ({ fit, original, replacement, held, victims }) => {
       if (replacement) cluster.remove(replacement);
       if (held) cluster.remove(held);
-      this.#unsettled.push(...victims);
-    }
-    for (const node of cluster.nodes) {
-      for (const resident of node.residents) if (resident.terminating) drop(resident);
-      // A victim may leave more room than its preemptor takes.
-      for (const fit of preemptors) fit.preemptibleOn(node).forEach(drop);
-    }
+      for (const victim of victims) best.#unsettled.add(victim);
+      best.#unsettled.add({ ...original, fit });
+      getOrCreate(best.#originals, fit, () => []).push(original);
+    });
+    await pacer.each([...cluster.terminating], drop);
+    // A victim may leave more room than its preemptor takes.
+    await pacer.each(preemptors, (fit) => {
+      for (const node of cluster.nodesWithPodsBelow(fit.pod.priority)) fit.preemptibleOn(node).forEach(drop);
+    });
+    return best;
+  }
+
+  private constructor(setting: Setting) {
+    this.#setting = setting;
   }
 
   /** The nodes that could take up to `count` of these interchangeable pods. `undefined` if that cannot be bounded. */
@@ -57,7 +66,8 @@ export class BestCase {
 
   /** Why no replacement can start while this original runs, or `undefined` if one might. */
   whyNoSurge({ fit, original, move }: Departure): string[] | undefined {
-    if (move.refusals?.surge) return [move.refusals.surge];
+    const refusal = move.denial ?? move.refusals?.surge;
+    if (refusal) return [refusal];
     if (!fit) return undefined;
     const { cluster } = this.#setting;
     const siblings = this.#originalsOf(fit).filter((sibling) => sibling !== original);
@@ -68,22 +78,25 @@ export class BestCase {
   }
 
   #originalsOf(fit: Fit): Resident[] {
-    return this.#departures.filter((departure) => departure.fit === fit).map(({ original }) => original);
+    return this.#originals.get(fit) ?? [];
   }
 
   #movers(fit: Fit, siblings: Resident[], maxRunning: number): Movers {
-    const others = this.#departures
-      .filter((departure) => departure.fit !== fit)
-      .map(({ original }) => original);
-    return { others: [...others, ...this.#unsettled], siblings, maxRunning };
+    return {
+      hasOther: (query) => this.#unsettled.some(query, (other) => other.fit !== fit),
+      siblings,
+      maxRunning,
+    };
   }
 
   #place(fit: Fit, movers: Movers): Node | undefined {
     const { cluster } = this.#setting;
     const filter = fit.filter(movers);
-    let node = cluster.nodes.find((candidate) => !filter(candidate));
+    let node = [...fit.candidates()].find((candidate) => !filter(candidate));
     if (!node && fit.mayPreempt) {
-      node = cluster.nodes.find((candidate) => fit.victimsOn(candidate, movers));
+      node = [...cluster.nodesWithPodsBelow(fit.pod.priority)].find((candidate) =>
+        fit.victimsOn(candidate, movers),
+      );
       for (const resident of node ? fit.preemptibleOn(node) : []) cluster.remove(resident);
     }
     if (node) cluster.add({ ...fit.pod, node, terminating: false });

@@ -4,6 +4,9 @@ import type { Fit } from '../fit.ts';
 import type { Setting } from './setting.ts';
 import type { Timing } from './timing.ts';
 
+// Where there is room, one of the first few nodes has it.
+const NODES_TRIED_AT_RANDOM = 16;
+
 export interface Choice {
   node: Node;
   victims: Resident[];
@@ -48,33 +51,43 @@ export class NodePicker {
     const filter = fit.filter();
     let shared: Node | undefined;
     const node =
-      this.#search((candidate) => {
-        if (filter(candidate)) return undefined;
-        // By default the scheduler keeps replicas apart. That matters where they would be evicted together.
-        if (!this.#toCome.get(candidate.name)?.has(workload)) return candidate;
-        shared ??= candidate;
-        return undefined;
-      }) ?? shared;
+      this.#search(
+        (candidate) => {
+          if (filter(candidate)) return undefined;
+          // By default the scheduler keeps replicas apart. That matters where they would be evicted together.
+          if (!this.#toCome.get(candidate.name)?.has(workload)) return candidate;
+          shared ??= candidate;
+          return undefined;
+        },
+        () => fit.candidates(),
+      ) ?? shared;
     if (!node) this.#failedAt.set(fit, version);
     return node && { node, victims: [] };
   }
 
   preempt(fit: Fit): Choice | undefined {
     if (!fit.mayPreempt) return undefined;
-    return this.#search((node) => {
-      const victims = fit.victimsOn(node);
-      return victims && { node, victims };
-    });
+    return this.#search(
+      (node) => {
+        const victims = fit.victimsOn(node);
+        return victims && { node, victims };
+      },
+      () => this.#setting.cluster.nodesWithPodsBelow(fit.pod.priority),
+    );
   }
 
-  #search<T>(test: (node: Node) => T | undefined): T | undefined {
+  #search<T>(test: (node: Node) => T | undefined, candidates: () => Iterable<Node>): T | undefined {
+    const first = (nodes: Iterable<Node>): T | undefined => {
+      for (const node of nodes) {
+        const result = this.#out.has(node) ? undefined : test(node);
+        if (result) return result;
+      }
+      return undefined;
+    };
     const nodes = this.#nodes;
     const start = this.#timing.below(nodes.length);
-    for (let step = 0; step < nodes.length; step++) {
-      const node = nodes[(start + step) % nodes.length];
-      const result = node && !this.#out.has(node) ? test(node) : undefined;
-      if (result) return result;
-    }
-    return undefined;
+    const sample = nodes.slice(start, start + NODES_TRIED_AT_RANDOM);
+    sample.push(...nodes.slice(0, Math.min(start, NODES_TRIED_AT_RANDOM - sample.length)));
+    return first(sample) ?? (sample.length < nodes.length ? first(candidates()) : undefined);
   }
 }

@@ -16,7 +16,13 @@ export interface Move {
   readonly ordinal?: number | undefined;
   /** Why nothing can be said about its replacement. */
   readonly unknown?: string | undefined;
-  /** Why its replacement is not even created: after an eviction, and beside the original. */
+  /** Its template names a node, so no scheduler is asked. */
+  readonly isBound?: boolean | undefined;
+  /** Why its replacement is not created, whatever else leaves. */
+  readonly denial?: string | undefined;
+  /** Why the server was not asked about that. */
+  readonly unchecked?: string | undefined;
+  /** Why a quota refuses its replacement: after an eviction, and beside the original. */
   readonly refusals?: { evict?: string | undefined; surge?: string | undefined } | undefined;
 }
 

@@ -1,9 +1,9 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { getOrCreate } from '../../facts/get-or-create.ts';
 import { isReady, isTerminating } from '../../facts/pods.ts';
-import { bump, Cluster } from '../cluster/cluster.ts';
-import type { Snapshot } from '../cluster/snapshot.ts';
+import { bump, type Cluster } from '../cluster/cluster.ts';
 import { Fit } from '../fit.ts';
+import type { Pacer } from '../pacer.ts';
 import { whyUnknown } from '../unmodelled.ts';
 import type { Move, Scenario } from './scenario.ts';
 
@@ -11,6 +11,7 @@ import type { Move, Scenario } from './scenario.ts';
 export class Setting {
   readonly cluster: Cluster;
   readonly scenario: Scenario;
+  readonly pacer: Pacer;
   readonly moves: ReadonlyMap<V1Pod, Move>;
   /** Each move's place in the order of the drain. */
   readonly ranks: ReadonlyMap<Move, number>;
@@ -20,15 +21,24 @@ export class Setting {
   readonly preemptors: Set<Fit> = new Set();
   readonly #fits = new Map<V1Pod, { fit: Fit; unknown: string | undefined }>();
 
-  constructor(snapshot: Snapshot, scenario: Scenario) {
-    this.cluster = new Cluster(snapshot);
+  static async of(cluster: Cluster, scenario: Scenario, pacer: Pacer): Promise<Setting> {
+    const setting = new Setting(cluster, scenario, pacer);
+    await pacer.each(cluster.snapshot.pods, (pod) => {
+      const isDoomed = cluster.node(pod.spec?.nodeName ?? '')?.isBeingRemoved && !setting.moves.has(pod);
+      if (isReady(pod) && !isTerminating(pod) && !isDoomed)
+        bump(setting.readyPods, scenario.workloadOf(pod), 1);
+    });
+    // Before any trial, so that the answers are about the cluster as it was read.
+    await pacer.each(scenario.moves, (move) => setting.fitOf(move));
+    return setting;
+  }
+
+  private constructor(cluster: Cluster, scenario: Scenario, pacer: Pacer) {
+    this.cluster = cluster;
     this.scenario = scenario;
+    this.pacer = pacer;
     this.moves = new Map(scenario.moves.map((move) => [move.pod, move]));
     this.ranks = new Map(scenario.moves.map((move, rank) => [move, rank]));
-    for (const pod of snapshot.pods)
-      if (isReady(pod) && !isTerminating(pod)) bump(this.readyPods, scenario.workloadOf(pod), 1);
-    // Before any trial, so that the answers are about the cluster as it was read.
-    for (const move of scenario.moves) this.fitOf(move);
   }
 
   fitOf({ replacement }: Move): Fit | undefined {

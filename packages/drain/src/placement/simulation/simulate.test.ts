@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { Cluster } from '../cluster/cluster.ts';
 import { Controllers } from '../controllers.ts';
 import {
   apart,
@@ -13,6 +14,7 @@ import {
   ZONE,
   zoned,
 } from '../objects.test-support.ts';
+import { Pacer } from '../pacer.ts';
 import { Successors } from '../replacement.ts';
 import { simulate } from './simulate.ts';
 
@@ -20,12 +22,22 @@ describe('a simulated drain', () => {
   /** Every pod of the waves' nodes moves, with the options in `move`. */
   async function play(nodes, pods, { waves = [['n1']], comesBack = false, move = {}, lists, ...more } = {}) {
     const ReplicaSet = pods.map(({ metadata }) => ({ metadata: { uid: metadata.labels.app } }));
-    const successors = new Successors(new Controllers({ ReplicaSet, ...lists }), pods);
+    const snapshot = { nodes, pods, ...more };
+    const controllers = new Controllers({ ReplicaSet, ...lists });
+    const pacer = new Pacer();
+    const successors = await Successors.in(
+      { snapshot, controllers, quotas: [], hasNodesAndPods: true },
+      pacer,
+    );
     const moves = pods
       .filter(({ spec }) => waves.flat().includes(spec.nodeName))
       .map((leaving) => ({ pod: leaving, ...successors.of(leaving), ...move }));
     const workloadOf = ({ metadata }) => metadata.labels.app;
-    const forecast = await simulate({ nodes, pods, ...more }, { waves, comesBack, moves, workloadOf });
+    const forecast = await simulate(
+      await Cluster.of(snapshot, pacer),
+      { waves, comesBack, moves, workloadOf },
+      pacer,
+    );
     const forecasts = moves.map((each) => forecast.moves.get(each));
     return {
       forecasts,

@@ -1,9 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
 import { getOrCreate } from '../../facts/get-or-create.ts';
 import { groupBy } from '../../facts/group-by.ts';
-import type { Node } from '../cluster/cluster.ts';
-import type { Snapshot } from '../cluster/snapshot.ts';
+import type { Cluster, Node } from '../cluster/cluster.ts';
 import type { Fit } from '../fit.ts';
+import type { Pacer } from '../pacer.ts';
 import type { Placement } from '../placement.ts';
 import { Batch } from './batch.ts';
 import { BestCase } from './best-case.ts';
@@ -17,7 +16,7 @@ const MIN_TRIALS = 8;
 const MAX_TRIALS = 64;
 const MOVES_IN_ALL_TRIALS = 2400;
 
-interface MoveForecast {
+export interface MoveForecast {
   placement: Placement;
   /** Why its surge is certain not to start. */
   noSurge: string[] | undefined;
@@ -36,14 +35,10 @@ export interface Forecast {
 
 /**
  * Plays the drains several times, under different orders and choices of nodes. It reads nothing, and the same
- * input gives the same answer. It is async only to let timers and the signal in between trials.
+ * input gives the same answer. It leaves the cluster as it was, unless it is aborted.
  */
-export async function simulate(
-  snapshot: Snapshot,
-  scenario: Scenario,
-  signal?: AbortSignal,
-): Promise<Forecast> {
-  const setting = new Setting(snapshot, scenario);
+export async function simulate(cluster: Cluster, scenario: Scenario, pacer: Pacer): Promise<Forecast> {
+  const setting = await Setting.of(cluster, scenario, pacer);
   const batches = formBatches(setting);
   const trials = Math.max(
     MIN_TRIALS,
@@ -52,25 +47,23 @@ export async function simulate(
   const outages = new Set<string>();
   let stranded = new Map<string, number>();
   for (let index = 0; index < trials; index++) {
-    await setImmediate();
-    signal?.throwIfAborted();
     const trial = new Trial(setting, new Timing(index));
-    const onSettled = (departures: Departure[], out: ReadonlySet<Node>): void => {
+    const onSettled = async (departures: Departure[], out: ReadonlySet<Node>): Promise<void> => {
       const originals = departures.filter(({ move, original }) => move.pod === original.pod);
       const byBatch = groupBy(originals, ({ move }) => batches.get(move));
-      for (const [batch, members] of byBatch) batch?.record(members, trial);
+      await pacer.each(byBatch, ([batch, members]) => batch?.record(members, trial));
       const failing = index === trials - 1 ? [...byBatch].filter(([batch]) => batch?.failsEveryTrial) : [];
       if (failing.length === 0) return;
-      setting.cluster.tentatively(() => {
-        const best = new BestCase(setting, [...new Set([...departures, ...trial.pending])]);
-        for (const [batch, members] of failing) batch?.bound(members, best, out);
+      await cluster.tentativelyPaced(pacer, async () => {
+        const best = await BestCase.of(setting, new Set([...departures, ...trial.pending]));
+        await pacer.each(failing, ([batch, members]) => batch?.bound(members, best, out));
       });
     };
-    setting.cluster.tentatively(() => trial.run(onSettled));
+    await cluster.tentativelyPaced(pacer, () => trial.run(onSettled));
     for (const workload of trial.outages) outages.add(workload);
     if (sum(trial.stranded) > sum(stranded)) stranded = trial.stranded;
   }
-  return { moves: conclude(setting, batches), outages, stranded, readyPods: setting.readyPods };
+  return { moves: await conclude(setting, batches), outages, stranded, readyPods: setting.readyPods };
 }
 
 function formBatches(setting: Setting): Map<Move, Batch> {
@@ -92,9 +85,9 @@ function formBatches(setting: Setting): Map<Move, Batch> {
   return batches;
 }
 
-function conclude(setting: Setting, batches: Map<Move, Batch>): Map<Move, MoveForecast> {
+async function conclude(setting: Setting, batches: Map<Move, Batch>): Promise<Map<Move, MoveForecast>> {
   const forecasts = new Map<Move, MoveForecast>();
-  for (const batch of new Set(batches.values())) {
+  await setting.pacer.each(new Set(batches.values()), (batch) => {
     batch.moves.forEach((move, index) => {
       const unknown = setting.whyUnknown(move);
       // Which pod a `needed` surge falls to differs from trial to trial, so nothing is certain about one of them.
@@ -104,9 +97,12 @@ function conclude(setting: Setting, batches: Map<Move, Batch>): Map<Move, MoveFo
         unknown && !(noSurge && !move.fallsBack)
           ? { result: 'unknown', reasons: [unknown] }
           : batch.placementOf(index, home, move.fallsBack ? undefined : noSurge);
-      forecasts.set(move, { placement, noSurge });
+      forecasts.set(move, {
+        placement: move.denial ? { result: 'nowhere', reasons: [move.denial] } : placement,
+        noSurge,
+      });
     });
-  }
+  });
   return forecasts;
 }
 

@@ -1,4 +1,5 @@
 import { getControllerOf } from '@keelson/core';
+import { getOrCreate } from '../../facts/get-or-create.ts';
 import { isReady } from '../../facts/pods.ts';
 import { HASH_LABEL } from '../../facts/surge-record.ts';
 import { bump, type Node, type Resident } from '../cluster/cluster.ts';
@@ -41,6 +42,8 @@ export class Trial {
   readonly #setting: Setting;
   readonly #timing: Timing;
   readonly #picker: NodePicker;
+  /** By workload, the departures of StatefulSets that start their pods in order. */
+  readonly #ordered = new Map<string, Departure[]>();
   readonly #readyChanges = new Map<string, number>();
   readonly #movesOfReplacements = new Map<Resident, Move>();
   /** Replacements that have a node, but do not count as Ready until the wave ends. */
@@ -53,7 +56,7 @@ export class Trial {
   }
 
   /** `onSettled` sees each wave once nothing more can be scheduled, with its nodes still cordoned. */
-  run(onSettled: (departures: Departure[], out: ReadonlySet<Node>) => void): void {
+  async run(onSettled: (departures: Departure[], out: ReadonlySet<Node>) => Promise<void>): Promise<void> {
     const { cluster, scenario } = this.#setting;
     for (const names of scenario.waves) {
       const out = new Set(names.flatMap((name) => cluster.node(name) ?? []));
@@ -61,25 +64,25 @@ export class Trial {
       for (const node of schedulable) cluster.setCordoned(node, true);
       this.#picker.startWave(out);
       const departures = this.#timing.order(this.#departuresFrom(out));
-      this.#start(departures);
-      this.#settle();
+      await this.#start(departures);
+      await this.#settle();
       this.#countStranded();
-      onSettled(departures, out);
+      await onSettled(departures, out);
       // A surge that cannot start fails its drain and is undone. The later waves are still worth knowing about.
       for (const departure of this.pending) if (departure.held) this.pending.delete(departure);
       if (!scenario.comesBack) continue;
       for (const node of schedulable) cluster.setCordoned(node, false);
       this.#picker.startWave(new Set());
-      this.#settle();
+      await this.#settle();
     }
   }
 
   /** Why a replacement is not created, whatever room there is. */
   refusalOf({ move, held, workload }: Departure): string | undefined {
-    const refusal = move.refusals?.[held ? 'surge' : 'evict'];
+    const refusal = move.denial ?? move.refusals?.[held ? 'surge' : 'evict'];
     if (refusal || move.ordinal === undefined) return refusal;
-    for (const other of this.pending) {
-      if (other.workload === workload && (other.move.ordinal ?? Infinity) < move.ordinal)
+    for (const other of this.#ordered.get(workload) ?? []) {
+      if (this.pending.has(other) && (other.move.ordinal ?? Infinity) < move.ordinal)
         return `its StatefulSet starts it only after ${other.move.pod.metadata?.name} is Ready`;
     }
     return undefined;
@@ -103,23 +106,32 @@ export class Trial {
 
   #depart(move: Move, original: Resident): Departure {
     const workload = this.#setting.scenario.workloadOf(move.pod);
-    return { move, fit: this.#setting.fitOf(move), workload, original, isPlaced: false, victims: [] };
+    const departure = {
+      move,
+      fit: this.#setting.fitOf(move),
+      workload,
+      original,
+      isPlaced: false,
+      victims: [],
+    };
+    if (move.ordinal !== undefined) getOrCreate(this.#ordered, workload, () => []).push(departure);
+    return departure;
   }
 
-  #start(departures: Departure[]): void {
-    const { cluster } = this.#setting;
-    for (const departure of departures) {
+  async #start(departures: Departure[]): Promise<void> {
+    const { cluster, pacer } = this.#setting;
+    await pacer.each(departures, (departure) => {
       const { surge } = departure.move;
       if (surge === 'always' || (surge === 'needed' && this.#readyPods(departure.workload) <= 1))
         departure.surge = 'wanted';
       else this.#countLoss(departure, departure.move.isGuarded);
       if (!departure.surge && this.#timing.isAllAtOnce) cluster.remove(departure.original);
-    }
-    for (const departure of departures) {
+    });
+    await pacer.each(departures, (departure) => {
       const { original, fit } = departure;
       const isStillThere = original.node.residents.has(original);
       cluster.remove(original);
-      if (!fit) continue;
+      if (!fit) return;
       this.pending.add(departure);
       if (departure.surge) departure.held = cluster.add(released(original));
       // A StatefulSet waits until the name is free. Other controllers replace a pod that is still terminating.
@@ -128,13 +140,15 @@ export class Trial {
       const terminating = overlaps ? cluster.add({ ...original, terminating: true }) : undefined;
       this.#schedule(departure, false);
       if (terminating) cluster.remove(terminating);
-    }
+    });
   }
 
-  #settle(): void {
-    const round = (preempt: boolean): boolean =>
-      [...this.pending].filter((departure) => this.#schedule(departure, preempt)).length > 0;
-    while (round(false) || round(true) || this.#giveUpSurges());
+  async #settle(): Promise<void> {
+    const round = async (preempt: boolean): Promise<boolean> =>
+      (await this.#setting.pacer.map([...this.pending], (one) => this.#schedule(one, preempt))).includes(
+        true,
+      );
+    while ((await round(false)) || (await round(true)) || this.#giveUpSurges());
     for (const { move, workload, surge } of this.#starting.values())
       if (surge !== 'wanted' && isReady(move.pod)) bump(this.#readyChanges, workload, 1);
     this.#starting.clear();

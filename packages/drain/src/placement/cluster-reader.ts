@@ -18,8 +18,8 @@ import { isRecord } from '@keelson/core/toolkit';
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { groupBy } from '../facts/group-by.ts';
 import { cordonOwners } from '../facts/nodes.ts';
-import { type Labelled, PodIndex, queryPods } from '../placement/cluster/pod-query.ts';
-import { trimPod } from '../placement/trim-pod.ts';
+import { type Labelled, PodIndex, queryPods } from './cluster/pod-query.ts';
+import { trimPod } from './trim-pod.ts';
 
 /**
  * Lists each kind once for the whole cluster, and answers later reads from those lists, so that the requests of a
@@ -29,14 +29,14 @@ export class ClusterReader {
   /** The resources that could not be listed although something depends on them, as RBAC names them. */
   readonly missingRights: Set<string> = new Set();
   readonly #client: Reader;
-  readonly #nodeNames: ReadonlySet<string | undefined>;
+  readonly #isOut: (nodeName: string | undefined) => boolean;
   readonly #signal: AbortSignal;
   readonly #lists = new Map<string, Promise<Listing | undefined>>();
 
-  /** Only the pods of `nodeNames` are kept whole. */
-  constructor(client: Reader, nodeNames: Iterable<string>, signal: AbortSignal) {
+  /** Only the pods of the nodes that are out are kept whole. */
+  constructor(client: Reader, isOut: (nodeName: string | undefined) => boolean, signal: AbortSignal) {
     this.#client = client;
-    this.#nodeNames = new Set(nodeNames);
+    this.#isOut = isOut;
     this.#signal = signal;
   }
 
@@ -69,7 +69,7 @@ export class ClusterReader {
 
   #listing(resource: Resource): Promise<Listing | undefined> {
     return getOrCreate(this.#lists, rbacName(resource), async () => {
-      const trim = (pod: V1Pod): V1Pod => (this.#nodeNames.has(pod.spec?.nodeName) ? pod : trimPod(pod));
+      const trim = (pod: V1Pod): V1Pod => (this.#isOut(pod.spec?.nodeName) ? pod : trimPod(pod));
       // Our own client applies `mapItem` page by page. Any other reader ignores it, which costs only memory.
       const options = { signal: this.#signal, mapItem: resource === Pods ? trim : dropManagedFields };
       try {

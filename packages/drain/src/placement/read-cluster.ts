@@ -2,11 +2,15 @@ import type {
   V1CSIDriver,
   V1CSINode,
   V1CSIStorageCapacity,
+  V1Node,
   V1Pod,
   V1ResourceQuota,
 } from '@kubernetes/client-node';
 import {
+  ConfigMaps,
   defineResource,
+  getIfExists,
+  isForbidden,
   Jobs,
   type KubeObject,
   Namespaces,
@@ -14,6 +18,7 @@ import {
   PersistentVolumeClaims,
   PersistentVolumes,
   Pods,
+  type Reader,
   ReplicaSets,
   ReplicationControllers,
   type Resource,
@@ -22,11 +27,12 @@ import {
   StorageClasses,
   VolumeAttachments,
 } from '@keelson/core';
+import { isAutoscaled } from '../facts/autoscalers.ts';
 import { isFinished } from '../facts/pods.ts';
-import { requiredTerms, selectsNamespacesByLabel } from '../placement/cluster/affinity-terms.ts';
-import type { Snapshot } from '../placement/cluster/snapshot.ts';
-import { usesStorage } from '../placement/cluster/storage.ts';
-import { controllerKindOf, Controllers } from '../placement/controllers.ts';
+import { requiredTerms, selectsNamespacesByLabel } from './cluster/affinity-terms.ts';
+import type { Snapshot } from './cluster/snapshot.ts';
+import { usesStorage } from './cluster/storage.ts';
+import { controllerKindOf, Controllers } from './controllers.ts';
 import type { ClusterReader } from './cluster-reader.ts';
 
 /** All that placement is decided from. */
@@ -47,7 +53,7 @@ const storageResource = <T extends KubeObject>(
 /** Reads only the kinds that the pods of these nodes depend on, so that a missing right matters only when it must. */
 export async function readCluster(
   reader: ClusterReader,
-  nodeNames: readonly string[],
+  isOut: (nodeName: string | undefined) => boolean,
 ): Promise<ClusterFacts> {
   const [nodes, allPods, quotas] = await Promise.all([
     reader.all(Nodes),
@@ -55,8 +61,7 @@ export async function readCluster(
     reader.all(ResourceQuotas),
   ]);
   const pods = allPods ?? [];
-  const names = new Set<string | undefined>(nodeNames);
-  const leaving = pods.filter((pod) => names.has(pod.spec?.nodeName) && !isFinished(pod));
+  const leaving = pods.filter((pod) => isOut(pod.spec?.nodeName) && !isFinished(pod));
   const kinds = new Set(leaving.map(controllerKindOf));
   const volumes = leaving.flatMap(({ spec }) => spec?.volumes ?? []);
   const readIf = async <T extends KubeObject>(
@@ -81,7 +86,7 @@ export async function readCluster(
     readIf(hasStorage, storageResource<V1CSINode>('CSINode', 'csinodes')),
     readIf(hasStorage, VolumeAttachments),
     readIf(provisions, StorageClasses),
-    readIf(provisions, storageResource<V1CSIDriver>('CSIDriver', 'csidrivers')),
+    readIf(hasStorage, storageResource<V1CSIDriver>('CSIDriver', 'csidrivers')),
     readIf(
       provisions,
       storageResource<V1CSIStorageCapacity>('CSIStorageCapacity', 'csistoragecapacities', true),
@@ -104,6 +109,19 @@ export async function readCluster(
     quotas,
     hasNodesAndPods: nodes !== undefined && allPods !== undefined,
   };
+}
+
+/** Whether something would add a node for a Pending pod. Without the right to read its status, only nodes tell. */
+export async function showsAutoscaler(
+  client: Reader,
+  nodes: readonly V1Node[],
+  signal: AbortSignal,
+): Promise<boolean> {
+  if (nodes.some(isAutoscaled)) return true;
+  const status = { namespace: 'kube-system', name: 'cluster-autoscaler-status' };
+  return getIfExists(client, ConfigMaps, status, { signal }).then(Boolean, (error: unknown) =>
+    isForbidden(error) ? false : Promise.reject(error),
+  );
 }
 
 function needsNamespaces(pod: V1Pod): boolean {

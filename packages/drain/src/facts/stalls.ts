@@ -1,8 +1,8 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import { getControllerOf } from '@keelson/core';
-import { readiness } from '../facts/nodes.ts';
-import { whyPending } from '../facts/pending-pod.ts';
-import { isFinished, isReady, isTerminating, podName } from '../facts/pods.ts';
+import { readiness } from './nodes.ts';
+import { whyPending } from './pending-pod.ts';
+import { isFinished, isReady, isTerminating, podName } from './pods.ts';
 
 /** Visible evidence that a pod will not become Ready by waiting. */
 export interface Stall {

@@ -1,0 +1,132 @@
+import type { V1Pod } from '@kubernetes/client-node';
+import { getControllerOf, type Reader } from '@keelson/core';
+import { isFinished, isTerminating, uidOf } from '../facts/pods.ts';
+import { beforeSurge } from '../facts/surge-record.ts';
+import type { Creator } from './admission.ts';
+import { ClusterReader } from './cluster-reader.ts';
+import { Cluster } from './cluster/cluster.ts';
+import { Pacer } from './pacer.ts';
+import { placeOf, type Prospect } from './prospect.ts';
+import { type ClusterFacts, readCluster, showsAutoscaler } from './read-cluster.ts';
+import { Successors } from './replacement.ts';
+import type { Move } from './simulation/scenario.ts';
+import { simulate } from './simulation/simulate.ts';
+
+export type { Prospect } from './prospect.ts';
+
+interface Context {
+  isDraining: (nodeName: string | undefined) => boolean;
+  signal: AbortSignal;
+}
+
+interface Question {
+  pod: V1Pod;
+  surges: boolean;
+  /** The oldest reading that will do, by `performance.now()`. */
+  notBefore: number;
+}
+
+interface Reading extends ClusterFacts {
+  startedAt: number;
+  reader: ClusterReader;
+  cluster: Cluster;
+  successors: Successors;
+}
+
+/** Says, from the live cluster, what would become of a pod's replacement. It reads nothing until it is asked. */
+export class Prospects {
+  readonly #client: Reader & Creator;
+  readonly #context: Context;
+  #reading: Reading | undefined;
+  #previous: Promise<unknown> = Promise.resolve();
+  #next: { questions: Question[]; answers: Promise<Prospect[]> } | undefined;
+
+  constructor(client: Reader & Creator, context: Context) {
+    this.#client = client;
+    this.#context = context;
+  }
+
+  /**
+   * Pods that are asked about together share one reading, and compete for its room. That reading starts after the
+   * call, unless `maxAgeMs` allows an older one. `surges` says that the original would stay until it is replaced.
+   */
+  async of(pod: V1Pod, { surges, maxAgeMs = 0 }: { surges: boolean; maxAgeMs?: number }): Promise<Prospect> {
+    if (!this.#next) {
+      const questions: Question[] = [];
+      const answers = this.#previous.then(() => {
+        this.#next = undefined;
+        return this.#answer(questions);
+      });
+      this.#previous = answers.catch(() => {});
+      this.#next = { questions, answers };
+    }
+    const index = this.#next.questions.push({ pod, surges, notBefore: performance.now() - maxAgeMs }) - 1;
+    return (await this.#next.answers)[index] as Prospect;
+  }
+
+  async #answer(questions: Question[]): Promise<Prospect[]> {
+    const { isDraining, signal } = this.#context;
+    const pacer = new Pacer(signal);
+    const asked = new Map(questions.map((question) => [uidOf(question.pod), question]));
+    const homes = new Set(questions.map(({ pod }) => pod.spec?.nodeName));
+    const isOut = (name: string | undefined): boolean => homes.has(name) || isDraining(name);
+    const isFresh = ({ startedAt }: Reading): boolean =>
+      questions.every(({ notBefore }) => startedAt > notBefore);
+    if (!this.#reading || !isFresh(this.#reading)) this.#reading = await this.#read(isOut, pacer);
+    const { reader, cluster, successors, snapshot, controllers } = this.#reading;
+
+    await successors.askServer(
+      this.#client,
+      questions.map(({ pod }) => beforeSurge(pod)),
+      signal,
+    );
+    const moveOf = (pod: V1Pod, { surges }: Question): Move => ({
+      ...successors.of(beforeSurge(pod)),
+      pod,
+      surge: surges ? 'always' : undefined,
+      fallsBack: true,
+    });
+    // The others may leave and so make way, whatever the filters say of them. They come later, and take no room.
+    const moves = snapshot.pods
+      .filter((pod) => isOut(pod.spec?.nodeName) && mayLeave(pod))
+      .map((pod): Move => {
+        const question = asked.get(uidOf(pod));
+        return question ? moveOf(pod, question) : { pod };
+      });
+    const waves = [cluster.nodes.map(({ name }) => name).filter(isOut)];
+    const workloadOf = (pod: V1Pod): string => controllers.workloadKeyOf(pod);
+    const forecast = await simulate(cluster, { waves, comesBack: false, moves, workloadOf }, pacer);
+
+    const byUid = new Map(moves.map((move) => [uidOf(move.pod), move]));
+    const places = questions.map((question) => {
+      const move = byUid.get(uidOf(question.pod)) ?? moveOf(question.pod, question);
+      return placeOf(move, forecast.moves.get(move));
+    });
+    const hasAutoscaler =
+      places.some(({ place }) => place === 'no-room') &&
+      (await showsAutoscaler(this.#client, snapshot.nodes, signal));
+    return places.map((place) => ({
+      ...place,
+      hasAutoscaler,
+      missingRights: [...reader.missingRights].sort(),
+    }));
+  }
+
+  async #read(isOut: Context['isDraining'], pacer: Pacer): Promise<Reading> {
+    // So that two readings of a large cluster are not held at once.
+    this.#reading = undefined;
+    const startedAt = performance.now();
+    const reader = new ClusterReader(this.#client, isOut, this.#context.signal);
+    const facts = await readCluster(reader, isOut);
+    const cluster = await Cluster.of(facts.snapshot, pacer);
+    return { ...facts, startedAt, reader, cluster, successors: await Successors.in(facts, pacer) };
+  }
+}
+
+function mayLeave(pod: V1Pod): boolean {
+  return (
+    !isFinished(pod) &&
+    !isTerminating(pod) &&
+    !['DaemonSet', 'Node'].includes(getControllerOf(pod)?.kind ?? '')
+  );
+}
