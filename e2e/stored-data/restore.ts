@@ -36,8 +36,9 @@ export async function restore(client: KubeClient, release: string, fixture: stri
     await client.patch(resource, keyOf(object), patch, { subresource: 'status' });
   }
   for (const object of (JSON.parse(text) as Stored).objects) {
-    const { ownerReferences, managedFields } = object.metadata!;
-    const body = { metadata: { ownerReferences, managedFields } };
+    // Annotations name UIDs too.
+    const { ownerReferences, annotations, managedFields } = object.metadata!;
+    const body = { metadata: { ownerReferences, annotations, managedFields } };
     await client.patch(await client.resourceFor(object), keyOf(object), { type: 'merge', body });
   }
   return namespace;

@@ -1,27 +1,15 @@
 import { isRunningAndReady } from '@keelson/cloneset-utils';
-import {
-  Deployments,
-  findCondition,
-  getControllerOf,
-  getIfExists,
-  HorizontalPodAutoscalers,
-  keyOf,
-  Leases,
-  Nodes,
-  Pods,
-} from '@keelson/core';
-import { drainNode, uncordonNode } from '@keelson/drain';
-import { HvpaReconciler, Hvpas, VerticalPodAutoscalers } from '@keelson/hvpa';
-import { LeaderElector } from '@keelson/runtime';
+import { findCondition, getControllerOf, getIfExists, keyOf, Nodes, Pods } from '@keelson/core';
+import { drainNode, drainStep, uncordonNode } from '@keelson/drain';
 import { describe, it } from 'vitest';
-import { CRDS } from '../hvpa/support/crds.ts';
 import { useTestEnv } from '../support/test-env.ts';
 import { until } from '../support/until.ts';
-import { RELEASES } from './releases.ts';
+import { marksOf } from './marks.ts';
+import { releasesWith } from './releases.ts';
 import { restore } from './restore.ts';
 
 // No scheduler or kubelet runs, so the restored objects change only as a test says.
-const env = useTestEnv({ controllerManager: true, crds: CRDS });
+const env = useTestEnv({ controllerManager: true });
 const timeoutMs = 90_000;
 const patchStatus = (resource, object, status) =>
   env.client.patch(resource, keyOf(object), { type: 'merge', body: { status } }, { subresource: 'status' });
@@ -48,17 +36,7 @@ async function restoreSurge(release) {
   };
 }
 
-function marksOf({ metadata, spec, status }) {
-  return [
-    ...Object.keys({ ...metadata.annotations, ...metadata.labels }).filter((key) =>
-      /keelson|load-balancers/.test(key),
-    ),
-    ...status.conditions.map(({ type }) => type).filter((type) => type.startsWith('Drain')),
-    ...(spec.unschedulable ? ['unschedulable'] : []),
-  ];
-}
-
-describe.concurrent.each(RELEASES)('what release %s stored', (release) => {
+describe.concurrent.each(releasesWith('surge'))('a surge that release %s began', (release) => {
   it.for([true, false])(
     'a drain with surge: %s finishes its surge, and an uncordon clears the node',
     async (surge, { expect }) => {
@@ -110,52 +88,32 @@ describe.concurrent.each(RELEASES)('what release %s stored', (release) => {
     const [report] = await Promise.all([draining, stopOriginal()]);
     expect(report).toMatchObject({ drained: true, pods: [{ state: 'deleted' }] });
   });
+});
 
-  it.for([
-    ['held', 3000],
-    ['released', 0],
-  ])('its %s Lease is taken over, after at least %i ms', async ([name, waitMs], { expect }) => {
-    const key = { namespace: await restore(env.client, release, 'lease'), name };
-    const before = await env.client.get(Leases, key);
-    const startedAt = performance.now();
-    let lease;
-    // Its own duration is far beyond the test's timeout, so the stored one is what counts.
-    const options = { ...key, identity: 'new', leaseDurationMs: 600_000, retryPeriodMs: 200 };
-    await new LeaderElector(env.client, options).run(async () => (lease = await env.client.get(Leases, key)));
-    expect(performance.now() - startedAt).toBeGreaterThanOrEqual(waitMs);
-    expect(lease).toMatchObject({
-      metadata: { uid: before.metadata.uid },
-      spec: { holderIdentity: 'new', leaseTransitions: 1 },
+describe.concurrent.each(releasesWith('step'))('a checkpoint that release %s left', (release) => {
+  it('makes the next step wait for the replacement of a pod that is gone', async ({ expect }) => {
+    const namespace = await restore(env.client, release, 'step');
+    const node = `${namespace}-node`;
+    const step = (forMs) => drainStep(env.client, node, { waitForReplacements: true, forMs });
+    const waiting = await step(3000);
+    expect([waiting.done, waiting.error]).toEqual([false, undefined]);
+    expect(waiting.message).toContain(`${namespace}/web`);
+
+    const [replacement] = (await env.client.list(Pods, { namespace })).items;
+    await patchStatus(Pods, replacement, {
+      phase: 'Running',
+      conditions: [{ type: 'Ready', status: 'True' }],
     });
+    expect(await step(timeoutMs)).toMatchObject({ done: true });
+    expect(marksOf(await env.client.get(Nodes, { name: node }))).toEqual([
+      'drain.keelson.dev/cordoned',
+      'unschedulable',
+    ]);
   });
 
-  it('its Hvpa keeps its children and the time of its last scaling', async ({ expect }) => {
-    const { client } = env;
-    const key = { namespace: await restore(client, release, 'hvpa'), name: 'web' };
-    const listChildren = async () => [
-      ...(await client.list(HorizontalPodAutoscalers, { namespace: key.namespace })).items,
-      ...(await client.list(VerticalPodAutoscalers, { namespace: key.namespace })).items,
-    ];
-    const summarize = ({ metadata, spec }) => [metadata.uid, metadata.ownerReferences, spec];
-    const memory = async () =>
-      (await client.get(Deployments, key)).spec.template.spec.containers[0].resources.requests.memory;
-    const [children, { status }] = [await listChildren(), await client.get(Hvpas, key)];
-    const reconciler = new HvpaReconciler({ client });
-
-    // It scaled an hour ago, and its stabilization takes two.
-    const containerRecommendations = [{ containerName: 'app', target: { memory: '2G' } }];
-    await client.patch(VerticalPodAutoscalers, keyOf(children[1]), {
-      type: 'merge',
-      body: { status: { recommendation: { containerRecommendations } } },
-    });
-    await reconciler.reconcile(key);
-    expect(await memory()).toBe('900M');
-    expect((await client.get(Hvpas, key)).status.lastScaling).toEqual(status.lastScaling);
-
-    const body = { spec: { vpa: { scaleUp: { stabilizationDuration: '30m' } } } };
-    await client.patch(Hvpas, key, { type: 'merge', body });
-    await reconciler.reconcile(key);
-    expect(await memory()).toBe('2G');
-    expect((await listChildren()).map(summarize)).toEqual(children.map(summarize));
+  it('makes timeoutMs count from the first step', async ({ expect }) => {
+    const node = `${await restore(env.client, release, 'step')}-node`;
+    const options = { waitForReplacements: true, timeoutMs: 600_000, forMs: 2000 };
+    expect((await drainStep(env.client, node, options)).error).toMatchObject({ reason: 'timeout' });
   });
 });
