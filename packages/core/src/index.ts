@@ -95,7 +95,15 @@ export {
   type KubeObject,
   type ObjectKey,
 } from './objects/kube-object.ts';
-export { defineResource, groupOf, metadataOf, type Resource } from './objects/resource.ts';
+export type { ObjectInput } from './objects/object-input.ts';
+export {
+  defineResource,
+  groupOf,
+  metadataOf,
+  type NamespacedResource,
+  type Resource,
+  type ResourceKey,
+} from './objects/resource.ts';
 export { toMillis } from './objects/time.ts';
 export { Quantity, type QuantityInput } from './quantity/quantity.ts';
 export { isLabelKey, isLabelValue } from './selectors/label-syntax.ts';

@@ -10,6 +10,7 @@ export { Semaphore } from './async/semaphore.ts';
 export { untilAborted } from './async/sleep.ts';
 export { forEachInSlices, TimeSlice } from './async/time-slice.ts';
 export { startTimer } from './async/timer.ts';
+export { checkClient } from './client/check-client.ts';
 export { unlessNotFound } from './client/get-if-exists.ts';
 export {
   type Decide,

@@ -7,6 +7,7 @@ import {
   keyOf,
   metadataOf,
   type ObjectKey,
+  Nodes,
   Pods,
   type Reader,
   Secrets,
@@ -43,8 +44,9 @@ expectType<string[]>(
 );
 // @ts-expect-error It may not exist.
 expectType<string>((await manager.cache.find(Pods, key)).metadata.name);
-// @ts-expect-error A cluster-scoped object has no namespace.
 expectType<string>(pod.metadata.namespace);
+// @ts-expect-error A cluster-scoped object has no namespace.
+expectType<string>((await manager.cache.get(Nodes, key)).metadata.namespace);
 // @ts-expect-error Only the metadata is cached.
 expectType<unknown>((await manager.cache.get(metadataOf(Secrets), key)).data);
 expectType<CacheReader>(manager.cache);
@@ -103,3 +105,16 @@ const either = anyOf(generationChanged, labelsChanged);
 manager.addController({ name: 'kept', for: Pods, predicate: either, reconcile });
 const both = allOf(labelsChanged, isRunning);
 manager.addController({ name: 'both', for: Pods, predicate: both, reconcile });
+
+// The key of a namespaced kind has a namespace.
+manager.addController({
+  name: 'pods',
+  for: Pods,
+  reconcile: ({ namespace }) => expectType<string>(namespace),
+});
+// @ts-expect-error A node's has none.
+manager.addController({
+  name: 'nodes',
+  for: Nodes,
+  reconcile: ({ namespace }) => expectType<string>(namespace),
+});

@@ -103,7 +103,7 @@ export function persisting(
 }
 
 /** A private copy without what a server has set, so that an object read elsewhere can be given as it is. */
-export function toDesired<T extends KubeObject>(resource: Resource<T>, given: object): T {
+export function toDesired<T extends KubeObject>(resource: Resource<T>, given: unknown): T {
   if (!isRecord(resource) || !isRecord(given)) {
     // Text is not quoted, since it may be a Secret's JSON.
     const got = [resource, given].map((value) => (typeof value === 'string' ? 'a string' : quote(value)));

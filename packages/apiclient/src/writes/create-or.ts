@@ -2,13 +2,13 @@ import {
   fromWire,
   type KubeClient,
   type KubeObject,
+  type ObjectInput,
   type Mutator,
   type Resource,
   toWire,
 } from '@keelson/core';
 import { checkMutator, runMutator } from '@keelson/core/toolkit';
 import { converge, guardedBy, type IdempotentWriteOptions, toDesired, type WriteResult } from './converge.ts';
-import type { ObjectInput } from './object-input.ts';
 import { replacementFor } from './replacement.ts';
 
 /** What to write over a live object; `undefined` for nothing. */
@@ -82,7 +82,7 @@ export async function createOrRetain<T extends KubeObject, Input extends object 
 async function createOrRevise<T extends KubeObject>(
   client: WriteClient,
   resource: Resource<T>,
-  object: object,
+  object: unknown,
   revise: Revise<T>,
   options: IdempotentWriteOptions,
 ): Promise<WriteResult<T>> {

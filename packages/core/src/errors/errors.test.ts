@@ -27,13 +27,22 @@ it.each([
   [{ code: 500, message: 'This pod has more than one PodDisruptionBudget, which ...' }, []],
   [{ code: 501 }, []],
   [{ code: 504 }, ['isTransient']],
-])("%j is recognised as ours and as client-node's", (status, expected) => {
+])("%j is recognised as ours and as other clients'", (status, expected) => {
   expect(verdicts(new KubeError(status))).toEqual(expected);
   expect(verdicts({ code: status.code, body: JSON.stringify(status), headers: {} })).toEqual(expected);
+  const body = { kind: 'Status', ...status };
+  expect(verdicts({ statusCode: status.code, body, response: { headers: {} } })).toEqual(expected);
+  expect(verdicts({ ok: false, status: status.code, data: body, headers: new Headers() })).toEqual(expected);
+});
+
+it("does not take another service's reply for the API server's", () => {
+  expect(verdicts({ statusCode: 404, body: { message: 'No such bucket' } })).toEqual([]);
+  expect(verdicts({ ok: false, status: 409, data: 'taken', headers: new Headers() })).toEqual([]);
 });
 
 it.each([
   [{ code: 'ECONNRESET' }, ['isTransient']],
+  [{ ok: false, status: 400, e: new TypeError('', { cause: { code: 'ECONNREFUSED' } }) }, ['isTransient']],
   [new TypeError('fetch failed', { cause: { code: 'UND_ERR_SOCKET' } }), ['isTransient']],
   [{ code: 'DEPTH_ZERO_SELF_SIGNED_CERT' }, []],
   [new DOMException('', 'AbortError'), []],

@@ -1,5 +1,5 @@
 import type { V1Status, V1StatusCause, V1StatusDetails } from '@kubernetes/client-node';
-import { isRecord } from '../objects/json.ts';
+import { isRecord, type JsonRecord } from '../objects/json.ts';
 import { brandError } from './brand.ts';
 import { printable } from './text.ts';
 
@@ -86,7 +86,7 @@ export function parseStatus(code: number, body: unknown, headers?: object): V1St
 /** The API server sends a `Status`, or for an unknown group plain text with its `Audit-Id` header. */
 function isFromGateway(body: unknown, headers: object): boolean {
   if ('audit-id' in headers) return false;
-  if (isRecord(body) && (body['kind'] === 'Status' || body['reason'] === 'NotFound')) return false;
+  if (isStatus(body) || (isRecord(body) && body['reason'] === 'NotFound')) return false;
   // With neither headers nor text, the reply is a fake's.
   return Object.keys(headers).length > 0 || (typeof body === 'string' && body !== '');
 }
@@ -98,11 +98,32 @@ export function parseRetryAfter(header: unknown): number | undefined {
   return Number.isNaN(delayMs) ? undefined : Math.max(0, delayMs);
 }
 
-/** The `KubeError` that `error` is or, for client-node's `ApiException`, stands for. */
+/** The `KubeError` that `error` is, or stands for if client-node or kubernetes-fluent-client threw it. */
 export function asKubeError(error: unknown): KubeError | undefined {
   if (error instanceof KubeError) return error;
-  if (!isRecord(error) || typeof error['code'] !== 'number' || !('body' in error)) return undefined;
-  const headers = isRecord(error['headers']) ? error['headers'] : {};
+  const reply = isRecord(error) ? replyIn(error) : undefined;
+  if (typeof reply?.code !== 'number') return undefined;
+  const headers = plainHeaders(reply.headers);
   const retryAfterMs = parseRetryAfter(headers['retry-after']);
-  return new KubeError(parseStatus(error['code'], error['body'], headers), { retryAfterMs });
+  return new KubeError(parseStatus(reply.code, reply.body, headers), { retryAfterMs });
+}
+
+/** Any HTTP library's error may have fields of these names. A `Status` shows that it is the API server's. */
+function replyIn(error: JsonRecord): { code: unknown; body: unknown; headers: unknown } | undefined {
+  const { name, code, statusCode, status, body, data, headers, response } = error;
+  if (typeof code === 'number' && 'body' in error) return { code, body, headers };
+  // client-node 0.x
+  if (isStatus(body) || (name === 'HttpError' && 'body' in error && isRecord(response)))
+    return { code: statusCode, body, headers: isRecord(response) && response['headers'] };
+  // kubernetes-fluent-client
+  return isStatus(data) ? { code: status, body: data, headers } : undefined;
+}
+
+function isStatus(body: unknown): boolean {
+  return isRecord(body) && body['kind'] === 'Status';
+}
+
+function plainHeaders(headers: unknown): JsonRecord {
+  if (!isRecord(headers)) return {};
+  return Symbol.iterator in headers ? Object.fromEntries(headers as Iterable<[string, string]>) : headers;
 }

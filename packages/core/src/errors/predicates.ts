@@ -57,7 +57,11 @@ export function hasCause(error: unknown, reason: string): boolean {
  */
 export function isTransient(error: unknown): boolean {
   const apiError = asKubeError(error);
-  if (!apiError) return isNetworkFault(error) || (isRecord(error) && isNetworkFault(error['cause']));
+  if (!apiError) {
+    // kubernetes-fluent-client throws a made-up 400, with the real error as `e`.
+    const thrown = isRecord(error) && error['ok'] === false ? error['e'] : error;
+    return isNetworkFault(thrown) || (isRecord(thrown) && isNetworkFault(thrown['cause']));
+  }
   if (apiError.reason === GATEWAY_NOT_FOUND) return true;
   if (apiError.code === 429) return !hasCause(apiError, 'DisruptionBudget');
   if (apiError.code === 500) return !PERMANENT_500.test(apiError.serverMessage);

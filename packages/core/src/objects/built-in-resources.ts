@@ -37,11 +37,11 @@ import type {
   V2HorizontalPodAutoscaler,
 } from '@kubernetes/client-node';
 import type { KubeObject } from './kube-object.ts';
-import { defineResource, type Resource } from './resource.ts';
+import { defineResource, type NamespacedResource, type Resource } from './resource.ts';
 
-export const ConfigMaps: Resource<V1ConfigMap> = namespaced('v1', 'ConfigMap', 'configmaps');
-export const Events: Resource<CoreV1Event> = namespaced('v1', 'Event', 'events');
-export const LimitRanges: Resource<V1LimitRange> = namespaced('v1', 'LimitRange', 'limitranges');
+export const ConfigMaps: NamespacedResource<V1ConfigMap> = namespaced('v1', 'ConfigMap', 'configmaps');
+export const Events: NamespacedResource<CoreV1Event> = namespaced('v1', 'Event', 'events');
+export const LimitRanges: NamespacedResource<V1LimitRange> = namespaced('v1', 'LimitRange', 'limitranges');
 export const Namespaces: Resource<V1Namespace> = clusterScoped('v1', 'Namespace', 'namespaces');
 export const Nodes: Resource<V1Node> = clusterScoped('v1', 'Node', 'nodes');
 export const PersistentVolumes: Resource<V1PersistentVolume> = clusterScoped(
@@ -49,21 +49,25 @@ export const PersistentVolumes: Resource<V1PersistentVolume> = clusterScoped(
   'PersistentVolume',
   'persistentvolumes',
 );
-export const PersistentVolumeClaims: Resource<V1PersistentVolumeClaim> = namespaced(
+export const PersistentVolumeClaims: NamespacedResource<V1PersistentVolumeClaim> = namespaced(
   'v1',
   'PersistentVolumeClaim',
   'persistentvolumeclaims',
 );
-export const Pods: Resource<V1Pod> = namespaced('v1', 'Pod', 'pods');
-export const ReplicationControllers: Resource<V1ReplicationController> = namespaced(
+export const Pods: NamespacedResource<V1Pod> = namespaced('v1', 'Pod', 'pods');
+export const ReplicationControllers: NamespacedResource<V1ReplicationController> = namespaced(
   'v1',
   'ReplicationController',
   'replicationcontrollers',
 );
-export const ResourceQuotas: Resource<V1ResourceQuota> = namespaced('v1', 'ResourceQuota', 'resourcequotas');
-export const Secrets: Resource<V1Secret> = namespaced('v1', 'Secret', 'secrets');
-export const Services: Resource<V1Service> = namespaced('v1', 'Service', 'services');
-export const ServiceAccounts: Resource<V1ServiceAccount> = namespaced(
+export const ResourceQuotas: NamespacedResource<V1ResourceQuota> = namespaced(
+  'v1',
+  'ResourceQuota',
+  'resourcequotas',
+);
+export const Secrets: NamespacedResource<V1Secret> = namespaced('v1', 'Secret', 'secrets');
+export const Services: NamespacedResource<V1Service> = namespaced('v1', 'Service', 'services');
+export const ServiceAccounts: NamespacedResource<V1ServiceAccount> = namespaced(
   'v1',
   'ServiceAccount',
   'serviceaccounts',
@@ -86,41 +90,57 @@ export const CustomResourceDefinitions: Resource<V1CustomResourceDefinition> = c
   'customresourcedefinitions',
 );
 
-export const ControllerRevisions: Resource<V1ControllerRevision> = namespaced(
+export const ControllerRevisions: NamespacedResource<V1ControllerRevision> = namespaced(
   'apps/v1',
   'ControllerRevision',
   'controllerrevisions',
 );
-export const DaemonSets: Resource<V1DaemonSet> = namespaced('apps/v1', 'DaemonSet', 'daemonsets');
-export const Deployments: Resource<V1Deployment> = namespaced('apps/v1', 'Deployment', 'deployments');
-export const ReplicaSets: Resource<V1ReplicaSet> = namespaced('apps/v1', 'ReplicaSet', 'replicasets');
-export const StatefulSets: Resource<V1StatefulSet> = namespaced('apps/v1', 'StatefulSet', 'statefulsets');
+export const DaemonSets: NamespacedResource<V1DaemonSet> = namespaced('apps/v1', 'DaemonSet', 'daemonsets');
+export const Deployments: NamespacedResource<V1Deployment> = namespaced(
+  'apps/v1',
+  'Deployment',
+  'deployments',
+);
+export const ReplicaSets: NamespacedResource<V1ReplicaSet> = namespaced(
+  'apps/v1',
+  'ReplicaSet',
+  'replicasets',
+);
+export const StatefulSets: NamespacedResource<V1StatefulSet> = namespaced(
+  'apps/v1',
+  'StatefulSet',
+  'statefulsets',
+);
 
-export const HorizontalPodAutoscalers: Resource<V2HorizontalPodAutoscaler> = namespaced(
+export const HorizontalPodAutoscalers: NamespacedResource<V2HorizontalPodAutoscaler> = namespaced(
   'autoscaling/v2',
   'HorizontalPodAutoscaler',
   'horizontalpodautoscalers',
 );
 
-export const CronJobs: Resource<V1CronJob> = namespaced('batch/v1', 'CronJob', 'cronjobs');
-export const Jobs: Resource<V1Job> = namespaced('batch/v1', 'Job', 'jobs');
+export const CronJobs: NamespacedResource<V1CronJob> = namespaced('batch/v1', 'CronJob', 'cronjobs');
+export const Jobs: NamespacedResource<V1Job> = namespaced('batch/v1', 'Job', 'jobs');
 
-export const Leases: Resource<V1Lease> = namespaced('coordination.k8s.io/v1', 'Lease', 'leases');
+export const Leases: NamespacedResource<V1Lease> = namespaced('coordination.k8s.io/v1', 'Lease', 'leases');
 
-export const EndpointSlices: Resource<V1EndpointSlice> = namespaced(
+export const EndpointSlices: NamespacedResource<V1EndpointSlice> = namespaced(
   'discovery.k8s.io/v1',
   'EndpointSlice',
   'endpointslices',
 );
 
-export const Ingresses: Resource<V1Ingress> = namespaced('networking.k8s.io/v1', 'Ingress', 'ingresses');
-export const NetworkPolicies: Resource<V1NetworkPolicy> = namespaced(
+export const Ingresses: NamespacedResource<V1Ingress> = namespaced(
+  'networking.k8s.io/v1',
+  'Ingress',
+  'ingresses',
+);
+export const NetworkPolicies: NamespacedResource<V1NetworkPolicy> = namespaced(
   'networking.k8s.io/v1',
   'NetworkPolicy',
   'networkpolicies',
 );
 
-export const PodDisruptionBudgets: Resource<V1PodDisruptionBudget> = namespaced(
+export const PodDisruptionBudgets: NamespacedResource<V1PodDisruptionBudget> = namespaced(
   'policy/v1',
   'PodDisruptionBudget',
   'poddisruptionbudgets',
@@ -136,8 +156,8 @@ export const ClusterRoleBindings: Resource<V1ClusterRoleBinding> = clusterScoped
   'ClusterRoleBinding',
   'clusterrolebindings',
 );
-export const Roles: Resource<V1Role> = namespaced('rbac.authorization.k8s.io/v1', 'Role', 'roles');
-export const RoleBindings: Resource<V1RoleBinding> = namespaced(
+export const Roles: NamespacedResource<V1Role> = namespaced('rbac.authorization.k8s.io/v1', 'Role', 'roles');
+export const RoleBindings: NamespacedResource<V1RoleBinding> = namespaced(
   'rbac.authorization.k8s.io/v1',
   'RoleBinding',
   'rolebindings',
@@ -160,7 +180,11 @@ export const VolumeAttachments: Resource<V1VolumeAttachment> = clusterScoped(
   'volumeattachments',
 );
 
-function namespaced<T extends KubeObject>(apiVersion: string, kind: string, plural: string): Resource<T> {
+function namespaced<T extends KubeObject>(
+  apiVersion: string,
+  kind: string,
+  plural: string,
+): NamespacedResource<T> {
   return defineResource({ apiVersion, kind, plural, namespaced: true });
 }
 

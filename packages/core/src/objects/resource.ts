@@ -1,5 +1,5 @@
 import { quote } from '../errors/text.ts';
-import type { KubeObject } from './kube-object.ts';
+import type { KubeObject, ObjectKey } from './kube-object.ts';
 
 /** A kind of object and where the server keeps it. Calls infer their result type from it. */
 export interface Resource<T extends KubeObject = KubeObject> {
@@ -14,6 +14,18 @@ export interface Resource<T extends KubeObject = KubeObject> {
   /** Carries `T` for the compiler. It is never set. */
   readonly objectType?: T;
 }
+
+/** A kind whose objects are in namespaces. */
+export interface NamespacedResource<T extends KubeObject = KubeObject> extends Resource<T> {
+  readonly namespaced: true;
+}
+
+/** The key of an object of this kind. Its namespace is a `string` if the kind is known to be namespaced. */
+export type ResourceKey<Kind extends Resource> = Kind extends NamespacedResource
+  ? ObjectKey & { namespace: string }
+  : ObjectKey;
+
+type Definition = Omit<Resource, 'objectType' | 'metadataOnly'>;
 
 const BUILT_IN_GROUP =
   /^(|apps|autoscaling|batch|policy|(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|flowcontrol\.apiserver|networking|node|rbac\.authorization|resource|scheduling|storage)\.k8s\.io)$/;
@@ -32,8 +44,10 @@ const API_VERSION = /^([a-z0-9]([a-z0-9.-]*[a-z0-9])?\/)?[a-z0-9][a-z0-9-]*$/;
  * });
  */
 export function defineResource<T extends KubeObject = KubeObject>(
-  definition: Omit<Resource, 'objectType' | 'metadataOnly'>,
-): Resource<T> {
+  definition: Definition & { readonly namespaced: true },
+): NamespacedResource<T>;
+export function defineResource<T extends KubeObject = KubeObject>(definition: Definition): Resource<T>;
+export function defineResource(definition: Definition): Resource {
   checkResource(definition);
   const { apiVersion, kind, plural, namespaced } = definition;
   return Object.freeze({ apiVersion, kind, plural, namespaced });

@@ -1,4 +1,4 @@
-import { keyOf, type KubeObject, type Logger, type Resource } from '@keelson/core';
+import { keyOf, type KubeObject, type Logger, type Resource, type ResourceKey } from '@keelson/core';
 import { checkCount, checkDuration, quote } from '@keelson/core/toolkit';
 import type { InformerCache } from '../cache/informer-cache.ts';
 import { WatchNeeds } from '../cache/shared-informers.ts';
@@ -11,11 +11,12 @@ export interface ControllerDefinition<
   T extends KubeObject,
   Watched extends KubeObject[] = KubeObject[],
   Children extends KubeObject[] = KubeObject[],
+  Namespaced extends boolean = boolean,
 > extends Omit<WorkQueueOptions, 'observer'> {
   /** The name in logs and metrics. */
   name: string;
   /** The kind that is reconciled. */
-  for: Resource<T>;
+  for: Resource<T> & { readonly namespaced: Namespaced };
   /** Which changes to that kind trigger a reconcile. Default: all. */
   predicate?: Predicate<NoInfer<T>> | undefined;
   /** A change to an object of these kinds reconciles its controlling owner. */
@@ -26,7 +27,7 @@ export interface ControllerDefinition<
   watches?:
     | { readonly [Index in keyof Watched]: Watch<Watched[Index]> | InformerWatch<Watched[Index]> }
     | undefined;
-  reconcile: Reconcile;
+  reconcile: Reconcile<NoInfer<ResourceKey<Resource & { namespaced: Namespaced }>>>;
   /** How many keys are reconciled at once. Default 1; at most 10,000. */
   concurrency?: number | undefined;
   /** Aborts the signal of a reconcile that takes longer. Default: never. */

@@ -197,9 +197,10 @@ export function createController<
   T extends KubeObject,
   Watched extends KubeObject[],
   Children extends KubeObject[],
+  Namespaced extends boolean = boolean,
 >(
   cache: Pick<InformerCache, 'informerFor'>,
-  options: ControllerDefinition<T, Watched, Children>,
+  options: ControllerDefinition<T, Watched, Children, Namespaced>,
   { registry }: { registry?: Registry | undefined } = {},
 ): Controller {
   return new Controller(cache, options as unknown as ControllerDefinition<KubeObject>, registry);

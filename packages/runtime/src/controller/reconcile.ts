@@ -17,8 +17,8 @@ export interface ReconcileResult {
  * Moves the actual state towards the state that one object asks for. The object may have been deleted. It receives
  * the key and not the change, so it must be idempotent. If it throws, the key is retried with exponential backoff.
  */
-export type Reconcile = (
-  key: ObjectKey,
+export type Reconcile<Key extends ObjectKey = ObjectKey> = (
+  key: Key,
   context: ReconcileContext,
 ) => ReconcileResult | void | Promise<ReconcileResult | void>;
 

@@ -133,9 +133,12 @@ export class Manager {
    *   },
    * });
    */
-  addController<T extends KubeObject, Watched extends KubeObject[], Children extends KubeObject[]>(
-    options: ControllerDefinition<T, Watched, Children>,
-  ): Controller {
+  addController<
+    T extends KubeObject,
+    Watched extends KubeObject[],
+    Children extends KubeObject[],
+    Namespaced extends boolean = boolean,
+  >(options: ControllerDefinition<T, Watched, Children, Namespaced>): Controller {
     const name = `controller ${options.name}`;
     if (this.#runnables.has(name)) {
       throw new Error(`There is already a controller named ${quote(options.name)}. Choose another name.`);
