@@ -5,7 +5,7 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { playCase } from './scenario.ts';
 
 async function importBuild(source) {
-  const files = ['index.ts', 'run-drain.ts', 'engine/watches.ts'];
+  const files = ['index.ts', 'node/run-drain.ts', 'live/watches.ts'];
   return Object.assign({}, ...(await Promise.all(files.map((file) => import(join(source, file))))));
 }
 
@@ -64,26 +64,26 @@ describe('the model finds the fault', { timeout: 120_000 }, () => {
   it.each([
     [
       'filters see a surged pod without its label and owner',
-      [['features/surge/surge.ts', 'viewForFilters: beforeSurge,', '']],
+      [['filters/classifier.ts', 'runChain(chain, beforeSurge(pod)', 'runChain(chain, pod']],
       'it resolved with a pod that must leave',
     ],
     [
       'a 404 or 409 makes a pod gone for good',
       [
-        ['engine/remove-pod.ts', 'await untilAborted(tracker.relist(), signal);', 'tracked.isGone = true;'],
-        ['engine/pod-tracker.ts', 'if (known?.wasGone)', 'if (false)'],
-        ['engine/eviction-loop.ts', 'remaining.length === 0 && ', ''],
+        ['evict/remove-pod.ts', 'await untilAborted(tracker.relist(), signal);', 'tracked.isGone = true;'],
+        ['evict/pod-tracker.ts', 'if (known?.wasGone)', 'if (false)'],
+        ['evict/eviction-loop.ts', 'remaining.length === 0 && ', ''],
       ],
       'it resolved with a pod that must leave',
     ],
     [
       'a late pod is evicted without a look at the node',
-      [['engine/pod-tracker.ts', 'if (this.hasStarted) this.#drain.nodeView.invalidate();', '']],
+      [['evict/pod-tracker.ts', 'if (this.hasStarted) this.#drain.liveNode.invalidate();', '']],
       'it evicted from a node that it had not cordoned',
     ],
     [
       'a failed drain does not put surged pods back',
-      [['features/surge/surge.ts', 'if (!drain.isPaused) await', 'if (false) await']],
+      [['surge/surge.ts', 'if (!drain.isPaused) await', 'if (false) await']],
       'it left a surged pod out',
     ],
   ])('when %s', async (_name, edits, invariant) => {

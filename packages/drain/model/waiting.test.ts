@@ -1,8 +1,8 @@
 import { Pods } from '@keelson/core';
 import { describe, expect, it } from 'vitest';
-import { Watches } from '../src/engine/watches.ts';
+import { Watches } from '../src/live/watches.ts';
 import { doNotDisruptFilter, DrainHelper, drainNode } from '../src/index.ts';
-import { runDrain } from '../src/run-drain.ts';
+import { runDrain } from '../src/node/run-drain.ts';
 import { isReady, NODE } from './cluster.ts';
 import { settle } from './fake-time.ts';
 import { setUp, statesOf } from './fixtures.ts';

@@ -1,24 +1,22 @@
 export { DrainHelper, type DrainHelperOptions } from './cluster-api/drain-helper.ts';
 export { EvictionResult } from './cluster-api/eviction-result.ts';
 export { PodDeleteList } from './cluster-api/pod-delete-list.ts';
-export { cordonNode, type CordonResult } from './cordon-node.ts';
-export { drainNode } from './drain-node.ts';
-export { drainStep, type DrainStepOptions, type DrainStepResult } from './drain-step.ts';
-export { DrainError, type DrainFailure } from './engine/drain-error.ts';
+export { cordonNode, type CordonResult } from './node/cordon.ts';
+export { drainNode } from './node/drain-node.ts';
+export { drainStep, type DrainStepOptions, type DrainStepResult } from './node/drain-step.ts';
+export { DrainError, type DrainFailure } from './drain-error.ts';
 export type {
   DrainEvent,
   DrainReport,
-  DrainStep,
   DrainWait,
-  NoSurge,
+  Outage,
   PodReport,
   PodState,
   Replacement,
   WorkloadReplacements,
-} from './engine/report.ts';
+} from './report.ts';
 export type { PendingPod } from './facts/pending-pod.ts';
 export { podListToString } from './facts/pod-list-to-string.ts';
-export type { UncordonResult } from './features/restore-node.ts';
 export {
   daemonSetFilter,
   drainLabelFilter,
@@ -78,4 +76,5 @@ export type {
   RemedyCode,
   SkippedNode,
 } from './plan/plan.ts';
-export { uncordonNode } from './uncordon-node.ts';
+export { uncordonNode, type UncordonResult } from './node/uncordon.ts';
+export type { Downtime, DowntimeCause, NoSurge } from './surge/decide.ts';

@@ -1,21 +1,44 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import type { Abortable } from '@keelson/core';
+import type { Abortable, KubeClient } from '@keelson/core';
 import { checkChoice, checkCount, checkDuration, quote } from '@keelson/core/toolkit';
-import type { DrainEvent } from './engine/report.ts';
+import type { DrainEvent } from './report.ts';
 import type { Filters } from './filters/chain.ts';
 import type { MachineDrainRule } from './filters/drain-rules.ts';
+import type { Downtime, Policy } from './surge/decide.ts';
 
-export type { DrainClient } from './engine/context.ts';
+/** The methods that a drain uses. Without `create`, it cannot ask whether a replacement would be admitted. */
+export type DrainClient = Pick<KubeClient, 'get' | 'list' | 'watch' | 'patch' | 'evict' | 'delete'> &
+  Partial<Pick<KubeClient, 'create'>>;
+
+/** The one table of defaults, for drains, plans, fleets and the command. */
+export const DEFAULTS = {
+  allowDowntime: 'brief',
+  surge: { when: 'needed', maxPerWorkload: 1, readyTimeoutMs: 300_000 },
+  doNotDisrupt: 'wait',
+  // Well under the few hundred at which evictions start to conflict on their budget.
+  concurrency: 20,
+  rollbackTimeoutMs: 30_000,
+} as const;
+
+const DOWNTIMES: Downtime[] = ['none', 'brief', 'lasting'];
+
+/** A Deployment, a StatefulSet, or whatever else controls a pod. */
+export interface WorkloadName {
+  kind: string;
+  namespace: string;
+  name: string;
+}
 
 export interface SurgeOptions {
   /**
-   * Which pods are surged. Default `'always'`. `'needed'` surges a pod only if its workload has no Ready pod on
-   * another node, or if its budget cannot open otherwise. A function decides for each pod.
+   * Which pods are surged. `'needed'` (the default) surges a pod only if its workload has no Ready pod on a node
+   * that stays, or if its budget cannot open otherwise. A function decides for each pod.
    */
-  when?: 'always' | 'needed' | ((pod: V1Pod) => boolean) | undefined;
+  when?: 'always' | 'needed' | ((pod: V1Pod) => boolean | Promise<boolean>) | undefined;
   /**
-   * What happens if a replacement cannot start beside the original. `'fail'` (the default) rolls the surge back
-   * and ends the drain. `'evict'` evicts the pod within its budget, and says so in the report.
+   * What happens if a replacement cannot start beside the original. `'fail'` rolls the surge back and ends the
+   * drain. `'evict'` evicts the pod, within its budget and within `allowDowntime`. The default is `'evict'` for a pod
+   * that is surged only to keep its workload up, and `'fail'` for any other.
    */
   otherwise?: 'fail' | 'evict' | undefined;
   /** Pods of one workload that are replaced at a time, per node. Default 1. */
@@ -27,10 +50,14 @@ export interface SurgeOptions {
 export interface DrainOptions extends Abortable {
   /** Gives up after this long, with a `DrainError`. Default: never. */
   timeoutMs?: number | undefined;
-  /** Evicts pods that nothing will recreate. It does not bypass budgets. */
+  /** A node that does not exist at the start counts as drained. Without this, it is an error. */
+  ignoreMissing?: boolean | undefined;
+  /** Evicts pods that nothing will recreate, and pods whose eviction fails their Job. It does not bypass budgets. */
   force?: boolean | undefined;
-  /** Evicts pods with `emptyDir` volumes, whose data is lost. `'memory'` allows only memory-backed volumes. */
+  /** Evicts pods with `emptyDir` or generic ephemeral volumes, whose data is lost. `'memory'` allows only memory-backed volumes. */
   deleteEmptyDirData?: boolean | 'memory' | undefined;
+  /** What to do about a pod with the annotation `karpenter.sh/do-not-disrupt`. Default `'wait'`. */
+  doNotDisrupt?: 'wait' | 'refuse' | 'ignore' | undefined;
   /** If absent or negative, each pod's own grace period applies. 0 removes pods without waiting for their kubelet. */
   gracePeriodSeconds?: number | undefined;
   /**
@@ -44,14 +71,16 @@ export interface DrainOptions extends Abortable {
   filters?: Filters | undefined;
   /** Orders, skips and waits, written as MachineDrainRules. They need no Cluster API. */
   rules?: readonly MachineDrainRule[] | undefined;
-  /** The pod that this code runs in. It is skipped. */
+  /** The pod that this code runs in. It is skipped. By default, it is found by its hostname and namespace. */
   self?: { namespace: string; name: string } | undefined;
   /** The maximum number of concurrent evictions. Default 20. */
   concurrency?: number | undefined;
   /** Called with each progress event. An error that it throws goes to the report's `warnings`, and the drain continues. */
   onProgress?: ((event: DrainEvent) => void) | undefined;
 
-  /** Starts each Deployment pod's replacement first, and evicts the pod once that is Ready. */
+  /** How long a workload may be left with no Ready pod. Default `'brief'`. A drain that would cause more is refused. */
+  allowDowntime?: Downtime | ((workload: WorkloadName) => Downtime | Promise<Downtime>) | undefined;
+  /** Starts a Deployment pod's replacement first. Default `{ when: 'needed' }`. `true` means `{ when: 'always' }`. */
   surge?: boolean | SurgeOptions | undefined;
   /**
    * Switches from eviction to deletion this long after the start time that is stored on the node. Deletion
@@ -76,6 +105,7 @@ export interface DrainOptions extends Abortable {
 
 const SWITCHES = [
   'force',
+  'ignoreMissing',
   'reportReplacements',
   'waitForVolumeDetach',
   'waitForReplacements',
@@ -90,11 +120,13 @@ const DURATIONS = [
 ] as const;
 
 export function checkDrainOptions(options: DrainOptions): void {
-  const { surge = false, self, leaveLoadBalancers } = options;
+  const { surge = false, allowDowntime, self, leaveLoadBalancers } = options;
   for (const name of DURATIONS) checkDuration(name, options[name]);
   for (const name of SWITCHES) checkSwitch(name, options[name]);
   checkCount('concurrency', options.concurrency);
   checkGracePeriod(options.gracePeriodSeconds);
+  checkChoice('doNotDisrupt', options.doNotDisrupt, ['wait', 'refuse', 'ignore']);
+  if (typeof allowDowntime !== 'function') checkChoice('allowDowntime', allowDowntime, DOWNTIMES);
   checkChoice('unreachable', options.unreachable, ['wait', 'abandon']);
   checkChoice('deleteEmptyDirData', options.deleteEmptyDirData ?? false, [true, false, 'memory']);
   if (self && !(self.namespace && self.name))
@@ -107,6 +139,37 @@ export function checkDrainOptions(options: DrainOptions): void {
   checkDuration('surge.readyTimeoutMs', surge.readyTimeoutMs);
   checkChoice('surge.otherwise', surge.otherwise, ['fail', 'evict']);
   if (typeof surge.when !== 'function') checkChoice('surge.when', surge.when, ['always', 'needed']);
+}
+
+/** The limits of a surge, with their defaults. */
+export function surgeLimitsOf({ surge }: DrainOptions): { maxPerWorkload: number; readyTimeoutMs: number } {
+  const given = typeof surge === 'object' ? surge : {};
+  return {
+    maxPerWorkload: given.maxPerWorkload ?? DEFAULTS.surge.maxPerWorkload,
+    readyTimeoutMs: given.readyTimeoutMs ?? DEFAULTS.surge.readyTimeoutMs,
+  };
+}
+
+/** What the options allow for one pod of a workload. It calls the user's functions. */
+export async function policyOf(
+  { surge = {}, allowDowntime = DEFAULTS.allowDowntime }: DrainOptions,
+  pod: V1Pod,
+  { kind, namespace, name }: WorkloadName,
+): Promise<Policy> {
+  const allowed =
+    typeof allowDowntime === 'function' ? await allowDowntime({ kind, namespace, name }) : allowDowntime;
+  checkChoice('The result of allowDowntime', allowed ?? null, DOWNTIMES);
+  if (typeof surge === 'boolean') return { surge: surge ? 'always' : 'never', otherwise: undefined, allowed };
+  const { when = DEFAULTS.surge.when, otherwise } = surge;
+  if (typeof when !== 'function') return { surge: when, otherwise, allowed };
+  const isWanted: unknown = await when(pod);
+  if (typeof isWanted !== 'boolean')
+    throw new TypeError(`surge.when must return true or false, but returned ${quote(isWanted)}.`);
+  return { surge: isWanted ? 'always' : 'excluded', otherwise, allowed };
+}
+
+export function describeMissingNode(name: string): string {
+  return `Node ${name} was not found. Check its name, or pass ignoreMissing if it may have been deleted.`;
 }
 
 /** The string "false", from an environment variable, must not read as permission. */

@@ -7,11 +7,9 @@ import { listDrainRules, type MachineDrainRule, type RuleSubjects } from '../fil
 import { orderOf } from '../filters/status.ts';
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { groupBy } from '../facts/group-by.ts';
-import { cordonKnownNode } from '../cordon-node.ts';
-import { DEFAULT_CONCURRENCY } from '../engine/drain.ts';
-import { viewForFilters } from '../features/all-features.ts';
-import { checkGracePeriod, checkNodeName } from '../options.ts';
-import { type EvictionAnswer, evictOnce } from '../engine/evict-once.ts';
+import { cordonKnownNode } from '../node/cordon.ts';
+import { checkGracePeriod, checkNodeName, DEFAULTS } from '../options.ts';
+import { type EvictionAnswer, evictOnce } from '../evict/evict-once.ts';
 import { compareText, isTerminating, onNode, podName } from '../facts/pods.ts';
 import { podListToString } from '../facts/pod-list-to-string.ts';
 import { EvictionResult } from './eviction-result.ts';
@@ -85,7 +83,7 @@ export class DrainHelper {
       machine,
       cluster,
     });
-    const items = await classifyWith(chain, viewForFilters)(pods, signal);
+    const items = await classifyWith(chain)(pods, signal);
     const summarize = (reason: string): string[] =>
       [
         ...groupBy(
@@ -147,7 +145,7 @@ export class DrainHelper {
     pods: V1Pod[],
     signal: AbortSignal | undefined,
   ): Promise<{ pod: V1Pod; answer: EvictionAnswer }[]> {
-    const { client, gracePeriodSeconds, concurrency = DEFAULT_CONCURRENCY } = this.#options;
+    const { client, gracePeriodSeconds, concurrency = DEFAULTS.concurrency } = this.#options;
     const pass = createScope({ signal, timeoutMs: PASS_MS });
     const outOfTime = (error: unknown): EvictionAnswer => {
       signal?.throwIfAborted();

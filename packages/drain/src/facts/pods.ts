@@ -1,5 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { findCondition, formatKey, keyOf, toMillis } from '@keelson/core';
+import { findCondition, formatKey, getControllerOf, keyOf, toMillis } from '@keelson/core';
 
 export function isFinished(pod: V1Pod): boolean {
   return pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed';
@@ -40,6 +40,14 @@ export function toleratesCordon(pod: V1Pod): boolean {
       (key ? key === 'node.kubernetes.io/unschedulable' : operator === 'Exists') &&
       (!effect || effect === 'NoSchedule'),
   );
+}
+
+export const NOT_REPLACED: string =
+  'a StatefulSet does not replace a pod of an unreachable node until the node or the pod object is deleted';
+
+/** Its controller waits until the pod object is deleted, which does not happen while the kubelet is unreachable. */
+export function isReplacedByName(pod: V1Pod): boolean {
+  return getControllerOf(pod)?.kind === 'StatefulSet' && !isFinished(pod);
 }
 
 export function podName(pod: V1Pod): string {

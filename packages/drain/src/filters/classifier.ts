@@ -2,6 +2,7 @@ import type { V1Pod } from '@kubernetes/client-node';
 import { type KubeClient, mapConcurrently } from '@keelson/core';
 import { untilAborted } from '@keelson/core/toolkit';
 import { hasEmptyDir, hasEmptyDirOnDisk, isFinished, isTerminating, podName } from '../facts/pods.ts';
+import { beforeSurge } from '../facts/surge-record.ts';
 import { isManaged, ORPHAN_WARNING } from './built-in.ts';
 import { buildChain, type ChainOptions, runChain } from './chain.ts';
 import {
@@ -20,9 +21,6 @@ export interface PodDelete {
 
 export type Classifier = (pods: readonly V1Pod[], signal: AbortSignal | undefined) => Promise<PodDelete[]>;
 
-/** Hides from the filters what a drain itself has changed on a pod. */
-export type PodView = (pod: V1Pod) => V1Pod;
-
 interface ClassifierOptions extends Pick<ChainOptions, 'rules' | 'filters'> {
   self?: { namespace: string; name: string } | undefined;
   force?: boolean | undefined;
@@ -31,12 +29,12 @@ interface ClassifierOptions extends Pick<ChainOptions, 'rules' | 'filters'> {
 
 const CONCURRENT_PODS = 10;
 
-export function classifyWith(chain: readonly PodFilter[], view: PodView): Classifier {
+export function classifyWith(chain: readonly PodFilter[]): Classifier {
   return (pods, signal) => {
     const context = { signal };
     const classify = async (pod: V1Pod): Promise<PodDelete> => ({
       pod,
-      status: await runChain(chain, view(pod), context),
+      status: await runChain(chain, beforeSurge(pod), context),
     });
     // A filter that ignores the signal must not outlast a timeout.
     return untilAborted(mapConcurrently(pods, classify, { concurrency: CONCURRENT_PODS, signal }), signal);
@@ -44,21 +42,17 @@ export function classifyWith(chain: readonly PodFilter[], view: PodView): Classi
 }
 
 /** The classification of drains and plans. It refuses to lose data unless the options allow that. */
-export function createClassifier(
-  client: Pick<KubeClient, 'get'>,
-  options: ClassifierOptions,
-  view: PodView,
-): Classifier {
+export function createClassifier(client: Pick<KubeClient, 'get'>, options: ClassifierOptions): Classifier {
   const { self, rules, filters } = options;
   const skipSelf: PodFilter = (pod) =>
     self && podName(pod) === `${self.namespace}/${self.name}`
       ? makePodDeleteStatusSkip('it runs this drain')
       : makePodDeleteStatusOkay();
-  const classify = classifyWith([skipSelf, ...buildChain(client, { rules, filters })], view);
+  const classify = classifyWith([skipSelf, ...buildChain(client, { rules, filters })]);
   return async (pods, signal) =>
     (await classify(pods, signal)).map(({ pod, status }) => ({
       pod,
-      status: refuseLoss(view(pod), status, options),
+      status: refuseLoss(beforeSurge(pod), status, options),
     }));
 }
 

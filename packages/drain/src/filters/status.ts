@@ -23,6 +23,8 @@ export type RefusalCode =
   | 'empty-dir'
   /** All of its `emptyDir` volumes are in memory. `deleteEmptyDirData: 'memory'` allows it. */
   | 'memory-empty-dir'
+  /** Its workload would be down for longer than `allowDowntime` allows. */
+  | 'downtime'
   | 'do-not-disrupt'
   | 'not-safe-to-evict'
   /** Another filter refused it, or failed. */

@@ -1,5 +1,5 @@
 import { brandError, messageOf, printable, shortList } from '@keelson/core/toolkit';
-import type { DrainReport } from '../engine/report.ts';
+import type { DrainReport } from '../report.ts';
 import { count } from '../facts/count.ts';
 import type { NodePhase } from '../facts/run-marks.ts';
 

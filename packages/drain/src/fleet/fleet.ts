@@ -8,10 +8,10 @@ import {
   shortList,
   withDeadline,
 } from '@keelson/core/toolkit';
-import { Watches } from '../engine/watches.ts';
+import { Watches } from '../live/watches.ts';
 import { readiness } from '../facts/nodes.ts';
 import type { DrainClient } from '../options.ts';
-import { runDrain } from '../run-drain.ts';
+import { runDrain } from '../node/run-drain.ts';
 import { checkNodes } from './check-nodes.ts';
 import { DrainNodesError, type FleetReport, type NodeResult } from './fleet-report.ts';
 import { explainHolders, rivalOn } from './holders.ts';
@@ -20,7 +20,7 @@ import { NodeView } from './node-view.ts';
 import { NodeWriter } from './node-writer.ts';
 import { type DrainNodesOptions, recoveryTimeoutOf } from './options.ts';
 import { Reservations } from './reservations.ts';
-import { Settler } from './settler.ts';
+import { Settler } from '../workloads/settler.ts';
 import { countSlots, Slots } from './slots.ts';
 import { isFinishedBy, SKIP_MESSAGES, type Standing, standingOf } from './standing.ts';
 

@@ -1,14 +1,14 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { createScope, messageOf, untilAborted, withDeadline } from '@keelson/core/toolkit';
-import { DrainError } from '../engine/drain-error.ts';
-import type { DrainReport } from '../engine/report.ts';
+import { DrainError } from '../drain-error.ts';
+import type { DrainReport } from '../report.ts';
 import { readiness } from '../facts/nodes.ts';
 import { cordoningRun, type NodePhase } from '../facts/run-marks.ts';
 import type { FleetEvent, NodeResult, UnsettledWorkload } from './fleet-report.ts';
 import { bootIdOf, type NodeView } from './node-view.ts';
 import type { NodeWriter, Progress } from './node-writer.ts';
 import { type DrainNodesOptions, recoveryTimeoutOf } from './options.ts';
-import type { Settler } from './settler.ts';
+import type { Settler } from '../workloads/settler.ts';
 import { isHeldByOther, ownRecord } from './standing.ts';
 
 const TIME_TO_MARK_FAILURE_MS = 5000;

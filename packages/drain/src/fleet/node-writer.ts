@@ -1,8 +1,8 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { Nodes } from '@keelson/core';
 import { messageOf, retryThroughOutage, withDeadline } from '@keelson/core/toolkit';
-import { type Edit, edit, mergeEdits } from '../engine/edit.ts';
-import { settlingSignal } from '../engine/settling.ts';
+import { type Edit, edit, mergeEdits } from '../live/edit.ts';
+import { settlingSignal } from '../live/settling.ts';
 import { CORDONED } from '../facts/marks.ts';
 import { isOurCordon } from '../facts/nodes.ts';
 import {
@@ -16,10 +16,9 @@ import {
   type RunRecord,
   taintingRun,
 } from '../facts/run-marks.ts';
-import { STALE_MARKS } from '../features/all-features.ts';
-import { cordonEdit } from '../features/cordon.ts';
+import { cordonEdit } from '../node/cordon.ts';
 import type { DrainClient } from '../options.ts';
-import { restoreNode } from '../uncordon-node.ts';
+import { restoreNode } from '../node/uncordon.ts';
 import { type DrainNodesOptions, recoveryTimeoutOf } from './options.ts';
 import { isHeldByOther } from './standing.ts';
 
@@ -58,7 +57,7 @@ export class NodeWriter {
     const runId = this.#runId;
     return this.#edit(name, signal, (live) => {
       if (isHeldByOther(live, this.#options)) return undefined;
-      const cordon = cordonEdit(live, STALE_MARKS);
+      const cordon = cordonEdit(live);
       const owner = cordon && runId !== undefined ? annotate({ [CORDONED]: cordonMarkOf(runId) }) : undefined;
       return mergeEdits([cordon, owner, this.#untaintEdit(live), this.#progressEdit(live, progress)]);
     });

@@ -1,6 +1,6 @@
 import { isLabelKey, isLabelValue } from '@keelson/core';
 import { checkDuration, isRecord, quote } from '@keelson/core/toolkit';
-import type { DrainReport } from '../engine/report.ts';
+import type { DrainReport } from '../report.ts';
 import { checkDrainOptions, checkNodeName, checkSwitch, type DrainOptions } from '../options.ts';
 import type { FleetEvent } from './fleet-report.ts';
 import { countSlots } from './slots.ts';

@@ -1,8 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { asKubeError, isConflict, isTransient, type KubeClient, mapConcurrently } from '@keelson/core';
-import { DEFAULT_CONCURRENCY } from '../engine/drain.ts';
-import { evictOnce } from '../engine/evict-once.ts';
-import type { DrainOptions } from '../options.ts';
+import { evictOnce } from '../evict/evict-once.ts';
+import { DEFAULTS, type DrainOptions } from '../options.ts';
 
 /** Why the server rejected a dry-run eviction. */
 export interface DryRunRefusal {
@@ -14,7 +13,7 @@ export interface DryRunRefusal {
 export async function dryRunEvictions(
   client: Pick<KubeClient, 'evict'>,
   pods: readonly V1Pod[],
-  { gracePeriodSeconds, concurrency = DEFAULT_CONCURRENCY }: DrainOptions,
+  { gracePeriodSeconds, concurrency = DEFAULTS.concurrency }: DrainOptions,
   signal: AbortSignal,
 ): Promise<Map<V1Pod, DryRunRefusal>> {
   const dry: typeof client = {

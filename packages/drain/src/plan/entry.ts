@@ -2,7 +2,7 @@ import type { V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
 import { getControllerOf } from '@keelson/core';
 import { printable } from '@keelson/core/toolkit';
 import { isFinished, isTerminating, toleratesCordon } from '../facts/pods.ts';
-import type { PlanChange } from '../features/feature.ts';
+import type { PlanChange } from './plan-changes.ts';
 import type { PodDelete } from '../filters/classifier.ts';
 import { orderOf, refusalsOf } from '../filters/status.ts';
 import type { Obstacle, PlannedPod } from './plan.ts';

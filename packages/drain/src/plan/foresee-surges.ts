@@ -1,5 +1,5 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import type { DrainContext } from '../engine/context.ts';
+import type { DrainContext } from '../evict/context.ts';
 import { Prospects } from '../placement/prospects.ts';
 
 /** For one drain: why a pod's replacement is certain not to start beside it. In any doubt, the surge is tried. */

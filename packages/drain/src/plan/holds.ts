@@ -1,8 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { toMillis } from '@keelson/core';
 import { readiness } from '../facts/nodes.ts';
-import { isFinished, isTerminating } from '../facts/pods.ts';
-import { isReplacedByName, NOT_REPLACED } from '../features/abandon.ts';
+import { isFinished, isTerminating, isReplacedByName, NOT_REPLACED } from '../facts/pods.ts';
 import type { DrainOptions } from '../options.ts';
 import type { DryRunRefusal } from './dry-run.ts';
 import { type Draft, type Entry, slowDown } from './entry.ts';

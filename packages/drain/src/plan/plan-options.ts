@@ -1,6 +1,6 @@
 import type { KubeClient, Reader } from '@keelson/core';
 import { withDeadline } from '@keelson/core/toolkit';
-import { DrainError } from '../engine/drain-error.ts';
+import { DrainError } from '../drain-error.ts';
 import type { DrainNodesOptions } from '../fleet/options.ts';
 import { checkSwitch, type DrainOptions } from '../options.ts';
 

@@ -1,4 +1,4 @@
-import type { NoSurge } from '../engine/report.ts';
+import type { NoSurge } from '../surge/decide.ts';
 import type { RefusalCode } from '../filters/status.ts';
 import type { SkipReason } from '../fleet/fleet-report.ts';
 import type { Placement } from '../placement/placement.ts';

@@ -12,8 +12,8 @@ import { disruptionsAllowed } from '../facts/budgets.ts';
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { isFinished, isReady, isTerminating, uidOf } from '../facts/pods.ts';
 import { HASH_LABEL } from '../facts/surge-record.ts';
-import type { PlanContext } from '../features/feature.ts';
-import { SurgeAssessor } from '../features/surge/eligibility.ts';
+import type { PlanContext } from './plan-changes.ts';
+import { SurgeAssessor } from '../surge/eligibility.ts';
 import { controllerKindOf } from '../placement/controllers.ts';
 import { type DryRunRefusal, dryRunEvictions } from './dry-run.ts';
 

@@ -3,8 +3,8 @@ import { getIfExists, mapConcurrently, Nodes, PodDisruptionBudgets, Pods } from 
 import { budgetsOf, ignoresBudgets } from '../facts/budgets.ts';
 import { groupBy } from '../facts/group-by.ts';
 import { compareText, isTerminating, onNode, podName } from '../facts/pods.ts';
-import { FEATURES, viewForFilters } from '../features/all-features.ts';
-import type { FeaturePlan, PlanContext } from '../features/feature.ts';
+import { type FeaturePlan, type PlanContext, planDeadline } from './plan-changes.ts';
+import { planSurges } from './plan-surges.ts';
 import { createClassifier, type PodDelete } from '../filters/classifier.ts';
 import { orderOf } from '../filters/status.ts';
 import { type Evidence, readEvidence, type SnapshotContext } from './read-evidence.ts';
@@ -29,7 +29,7 @@ const CONCURRENT_READS = 10;
 
 export async function readSnapshot(context: SnapshotContext, nodeName: string): Promise<NodeSnapshot> {
   const { client, options, signal } = context;
-  const classify = createClassifier(client, options, viewForFilters);
+  const classify = createClassifier(client, options);
   const [node, { items }] = await Promise.all([
     getIfExists(client, Nodes, { name: nodeName }, { signal }),
     client.list(Pods, { ...onNode(nodeName), signal }),
@@ -43,8 +43,7 @@ export async function readSnapshot(context: SnapshotContext, nodeName: string): 
         status.drainBehavior === 'Drain' && status.reason !== 'Error' && !isTerminating(pod),
     )
     .map(({ pod }) => pod);
-  const features: FeaturePlan[] = [];
-  for (const { plan } of FEATURES) features.push((await plan?.(context, evicted)) ?? {});
+  const features = [planDeadline(options), await planSurges(context, evicted)];
   const { budgets, covered } = await readBudgets(context, evicted);
   const evidence = await readEvidence(context, evicted, covered);
   return { nodeName, node, pods, features, budgets, covered, evidence, readAt: Date.now() };

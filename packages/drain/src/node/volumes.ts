@@ -1,0 +1,82 @@
+import type { V1PersistentVolumeSpec, V1Pod, V1Volume, V1VolumeAttachment } from '@kubernetes/client-node';
+import { getIfExists, PersistentVolumeClaims, PersistentVolumes, VolumeAttachments } from '@keelson/core';
+import { withDeadline } from '@keelson/core/toolkit';
+import type { DrainContext } from '../evict/context.ts';
+import { isFinished } from '../facts/pods.ts';
+import { isVolume } from '../facts/volume-names.ts';
+import type { Feature } from './feature.ts';
+
+/** A volume that a pod which stays on the node uses. */
+interface KeptVolume {
+  name: string | undefined;
+  source: V1Volume | V1PersistentVolumeSpec;
+}
+
+/** Waits until only the volumes of pods that stay are attached to the node. */
+export const volumes: Feature = {
+  run: (drain, { waitForVolumeDetach }) =>
+    waitForVolumeDetach
+      ? { afterwards: (signal) => withDeadline({ signal }, (waiting) => untilDetached(drain, waiting)) }
+      : undefined,
+};
+
+async function untilDetached(drain: DrainContext, signal: AbortSignal): Promise<void> {
+  const cannotTell = (): boolean => !drain.node || drain.isAbandoned;
+  if (cannotTell()) return;
+  const kept = await findKeptVolumes(drain, signal);
+  const attachments = drain.follow(VolumeAttachments, { nodeName: drain.nodeName }, { signal });
+  await drain.until(() => {
+    if (cannotTell()) return true;
+    if (attachments.failure) throw attachments.failure;
+    if (!attachments.isCurrent) return false;
+    const names = stillAttached(drain, [...attachments.objects.values()], kept);
+    if (names.length > 0) drain.showWait({ for: 'volumes', names });
+    return names.length === 0;
+  }, signal);
+}
+
+function stillAttached(
+  { node }: DrainContext,
+  attachments: V1VolumeAttachment[],
+  kept: KeptVolume[],
+): string[] {
+  const isKept = (uniqueName: string): boolean => kept.some(({ source }) => isVolume(uniqueName, source));
+  const byAttachment = attachments.flatMap(({ metadata, spec: { source } }) => {
+    const name = source.persistentVolumeName;
+    const stays = name
+      ? kept.some((volume) => volume.name === name)
+      : isKept(`^${source.inlineVolumeSpec?.csi?.volumeHandle}`);
+    return stays ? [] : [name ?? metadata?.name ?? ''];
+  });
+  const byStatus = (node?.status?.volumesAttached ?? [])
+    .map(({ name }) => name)
+    .filter((name) => !isKept(name));
+  return [...byAttachment, ...byStatus].toSorted();
+}
+
+function findKeptVolumes(drain: DrainContext, signal: AbortSignal): Promise<KeptVolume[]> {
+  const staying = drain.pods().filter((pod) => !isFinished(pod));
+  return Promise.all(
+    staying.flatMap((pod) =>
+      (pod.spec?.volumes ?? []).map((volume) => drain.request(() => resolve(drain, pod, volume), signal)),
+    ),
+  );
+}
+
+async function resolve(drain: DrainContext, { metadata }: V1Pod, volume: V1Volume): Promise<KeptVolume> {
+  const claimName = volume.ephemeral
+    ? `${metadata?.name}-${volume.name}`
+    : volume.persistentVolumeClaim?.claimName;
+  const claim =
+    claimName &&
+    (await getIfExists(
+      drain.client,
+      PersistentVolumeClaims,
+      { namespace: metadata?.namespace, name: claimName },
+      drain,
+    ));
+  const name = (claim && claim.spec?.volumeName) || undefined;
+  const bound =
+    name === undefined ? undefined : await getIfExists(drain.client, PersistentVolumes, { name }, drain);
+  return { name, source: bound?.spec ?? volume };
+}
