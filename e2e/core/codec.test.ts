@@ -105,10 +105,10 @@ describe('the codec', () => {
     const warnings = [];
     const listening = createClient(env.kubeConfig, { onWarning: (warning) => warnings.push(warning) });
     const object = { metadata: key, füture: 1, other: 2 };
-    await expect(listening.create(ConfigMaps, object, { fieldValidation: 'Strict' })).rejects.toMatchObject({
+    await expect(listening.create(ConfigMaps, object)).rejects.toMatchObject({
       code: 400,
     });
-    await listening.create(ConfigMaps, object);
+    await listening.create(ConfigMaps, object, { fieldValidation: 'Warn' });
     expect(warnings).toEqual(['unknown field "füture"', 'unknown field "other"']);
   });
 });

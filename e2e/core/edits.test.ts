@@ -5,6 +5,7 @@ import {
   editObject,
   getIfExists,
   isNotFound,
+  Jobs,
   keyOf,
   metadataOf,
   Nodes,
@@ -18,7 +19,16 @@ import { createNamespace } from '../support/namespace.ts';
 import { useTestEnv } from '../support/test-env.ts';
 import { buildCrd, Widgets } from '../support/widgets.ts';
 
-const env = useTestEnv({ crds: [buildCrd(), buildCrd('Gizmo')] });
+const Dials = { ...Widgets, kind: 'Dial', plural: 'dials' };
+const dialCrd = buildCrd('Dial');
+const fields = (properties) => ({ type: 'object', properties });
+const level = { type: 'integer', nullable: true, default: 7 };
+dialCrd.spec.versions[0].schema.openAPIV3Schema = fields({
+  spec: fields({ level, 'a/b': level, steps: { type: 'array', items: fields({ level }) } }),
+  status: fields({ level }),
+});
+
+const env = useTestEnv({ crds: [buildCrd(), buildCrd('Gizmo'), dialCrd] });
 const GATEWAY_404 = { status: 404, body: '404 page not found\n' };
 
 async function create(resource, fields = {}) {
@@ -86,6 +96,19 @@ describe.concurrent('editObject', () => {
     expect((await edit(setStatus, { subresource: 'status' })).object.status).toEqual({ done: true });
   });
 
+  it('stores a null, also from a stale object and in a list', async ({ expect }) => {
+    const stale = await create(Dials, { spec: { level: 1, steps: [] } });
+    await env.client.patch(Dials, keyOf(stale), { type: 'merge', body: { spec: null } });
+    const spec = { level: null, 'a/b': null, steps: [{ level: null }] };
+    const edited = await editObject(env.client, Dials, stale, (dial) => void (dial.spec = spec));
+    expect([edited.outcome, edited.object.spec]).toEqual(['updated', spec]);
+    const { object } = await editObject(env.client, Dials, edited.object, (dial) => {
+      delete dial.spec.level;
+      dial.spec.steps.push({});
+    });
+    expect(object.spec).toEqual({ ...spec, level: 7, steps: [{ level: null }, { level: 7 }] });
+  });
+
   it('names the last error at its deadline', async (context) => {
     const map = await create(ConfigMaps);
     const proxy = await proxyFor(env, context);
@@ -93,6 +116,35 @@ describe.concurrent('editObject', () => {
     await context
       .expect(editObject(proxy.client, ConfigMaps, map, label('a'), { timeoutMs: 5000 }))
       .rejects.toMatchObject({ code: 'ETIMEDOUT', cause: { code: 503 } });
+  });
+});
+
+describe.concurrent('by default', () => {
+  it('an unknown field is refused by name, however large the object', async ({ expect }) => {
+    const large = { data: { a: btoa('hunter2'.repeat(1000)) } };
+    for (const resource of [ConfigMaps, Secrets]) {
+      const object = await create(resource, large);
+      for (const write of [
+        () => env.client.update(resource, { ...object, date: {} }),
+        () => editObject(env.client, resource, object, (draft) => void (draft.date = {})),
+      ]) {
+        const { message } = await write().catch((error) => error);
+        expect(message).toContain('unknown field "date"');
+        expect(message.length).toBeLessThan(400);
+      }
+    }
+    const setPhase = (dial) => void (dial.status = { phase: 'Up' });
+    await expect(
+      editObject(env.client, Dials, await create(Dials), setPhase, { subresource: 'status' }),
+    ).rejects.toThrow('unknown field "status.phase"');
+  });
+
+  it("a delete does not orphan a Job's pods", async ({ expect }) => {
+    const template = { spec: { restartPolicy: 'Never', containers: [{ name: 'a', image: 'a' }] } };
+    const key = keyOf(await create(Jobs, { spec: { template } }));
+    await env.client.delete(Jobs, key);
+    // With no garbage collector here, the finalizer `orphan` would hold the Job.
+    expect(await getIfExists(env.client, Jobs, key)).toBeUndefined();
   });
 });
 

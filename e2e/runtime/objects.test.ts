@@ -169,22 +169,15 @@ describe.concurrent('mutateStatus', () => {
     await expect(mutateStatus(env.client, Widgets, await create(), copy)).rejects.toThrow('a changed copy');
   });
 
-  it.for([
-    ['assigns', (draft) => (draft.status = { phase: 'Up' })],
-    ['edits', (draft) => (draft.status.phase ??= 'Up')],
-  ])(
-    'ignores the other edits of a mutator that %s the status, even once that is up to date',
-    async ([, edit]) => {
-      const widget = await create();
-      for (let pass = 0; pass < 2; pass++) {
-        const stored = await mutateStatus(env.client, Widgets, widget, (draft) => {
-          draft.spec = { size: 3 };
-          edit(draft);
-        });
-        expect([stored.spec, stored.status]).toEqual([widget.spec, { phase: 'Up' }]);
-      }
-    },
-  );
+  it('refuses an edit outside the status, and writes nothing', async () => {
+    const widget = await create();
+    const annotate = (draft) => {
+      draft.metadata.annotations = { seen: 'yes' };
+      draft.status.phase = 'Up';
+    };
+    await expect(mutateStatus(env.client, Widgets, widget, annotate)).rejects.toThrow('changed "metadata"');
+    expect(await env.client.get(Widgets, keyOf(widget))).toEqual(widget);
+  });
 
   it('spares a successor, and names a missing subresource', async () => {
     const old = await create();

@@ -28,8 +28,8 @@ export type { ClientOptions } from './client/requester.ts';
 export { fromWire } from './codec/decode.ts';
 export { type JsonPatchOperation, toWire } from './codec/encode.ts';
 export { editObject, type EditOptions } from './edit/edit-object.ts';
-export type { EditResult } from './edit/guarded-write.ts';
 export type { Mutator } from './edit/mutator.ts';
+export type { WriteResult } from './edit/write-result.ts';
 export { ConnectionError } from './errors/connection-error.ts';
 export { asKubeError, KubeError } from './errors/kube-error.ts';
 export {

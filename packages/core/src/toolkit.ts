@@ -17,10 +17,13 @@ export {
   guardedPatch,
   guardedWrite,
   type GuardedWriteOptions,
-  statusWrite,
+  mayHaveLanded,
   type Write,
 } from './edit/guarded-write.ts';
 export { checkMutator, runMutator } from './edit/mutator.ts';
+export { sendJsonPatch } from './edit/send-difference.ts';
+export { editStatus, keepingStatusEdit, statusWrite } from './edit/status.ts';
+export { resultOf, writeResult } from './edit/write-result.ts';
 export { checkChoice, checkCount, checkDuration } from './errors/arguments.ts';
 export { brandError } from './errors/brand.ts';
 export { isSecretPath, redactSecretStatus } from './errors/redact.ts';

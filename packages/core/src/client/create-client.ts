@@ -82,6 +82,8 @@ export function createClientFromTransport(
   }
 
   return {
+    fieldManager: clientOptions.userAgent?.split('/')[0],
+
     async get<T>(resource: Resource, key: ObjectKey, options: GetOptions = {}): Promise<T> {
       const path = objectPath(resource, key, options.subresource);
       const headers = options.subresource ? {} : acceptFor(resource, 'object');
@@ -123,7 +125,12 @@ export function createClientFromTransport(
 
     async delete<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options: DeleteOptions = {}) {
       const path = objectPath(resource, key);
-      const call: Call = { method: 'DELETE', path, body: JSON.stringify(deleteOptionsBody(options)) };
+      // The server's own default would leave the pods of a Job or a ReplicationController behind.
+      const body = deleteOptionsBody({
+        ...options,
+        propagationPolicy: options.propagationPolicy ?? 'Background',
+      });
+      const call: Call = { method: 'DELETE', path, body: JSON.stringify(body) };
       const reply: KubeObject = parseObject((await requester.send(call, options)).body, call);
       const isStatus = reply.kind === 'Status' && reply.apiVersion === 'v1';
       return isStatus ? undefined : decodeObject<T>(resource, reply, typeOf(resource));
@@ -138,7 +145,7 @@ export function createClientFromTransport(
         deleteOptions: deleteOptionsBody(options),
       });
       // Admission webhooks learn of a dry run only from the query.
-      const query = writeQuery({ dryRun: options.dryRun });
+      const query = toSearchParams({ dryRun: options.dryRun ? 'All' : undefined });
       await requester.send({ method: 'POST', path, query, body }, options);
     },
 
@@ -175,7 +182,12 @@ function addressOf(resource: Resource, { metadata }: KubeObject): ObjectKey {
   return { namespace: resource.namespaced ? metadata?.namespace : undefined, name: metadata?.name ?? '' };
 }
 
-function writeQuery({ dryRun, fieldManager, fieldValidation, force }: PatchOptions): URLSearchParams {
+function writeQuery({
+  dryRun,
+  fieldManager,
+  fieldValidation = 'Strict',
+  force,
+}: PatchOptions): URLSearchParams {
   return toSearchParams({
     dryRun: dryRun ? 'All' : undefined,
     fieldManager,

@@ -43,7 +43,7 @@ export interface WriteOptions extends GetOptions {
   /** The server checks the write and stores nothing. */
   dryRun?: boolean | undefined;
   fieldManager?: string | undefined;
-  /** What the server does about unknown fields. Its default is `Warn`. */
+  /** What the server does about a field that it does not know. Default `Strict`: it refuses the write. */
   fieldValidation?: 'Ignore' | 'Warn' | 'Strict' | undefined;
 }
 
@@ -66,6 +66,7 @@ export interface EvictOptions extends CallOptions {
 }
 
 export interface DeleteOptions extends EvictOptions {
+  /** What becomes of the object's dependents. Default `Background`: they are deleted after it. */
   propagationPolicy?: 'Orphan' | 'Background' | 'Foreground' | undefined;
 }
 
@@ -122,6 +123,9 @@ export interface ObservedRequest {
  * a `ConnectionError` if it does not answer. Methods may be added, so depend on a `Pick` of those that you use.
  */
 export interface KubeClient {
+  /** The manager of writes that name none, if `userAgent` makes it another than `keelson`. A wrapper should pass it on. */
+  readonly fieldManager?: string | undefined;
+
   get(resource: Resource, key: ObjectKey, options: GetOptions & { subresource: 'scale' }): Promise<V1Scale>;
   get<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: GetOptions): Promise<T>;
 

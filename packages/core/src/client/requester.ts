@@ -22,7 +22,7 @@ export interface ClientOptions {
   maxConnections?: number | undefined;
   /** Shows in audit logs, and is the default field manager. Default `keelson`. */
   userAgent?: string | undefined;
-  /** Gets each `Warning` that the server sends, such as a deprecation or an unknown field. */
+  /** Gets each `Warning` that the server sends, such as a deprecation. */
   onWarning?: ((message: string) => void) | undefined;
   /** Gets warnings, and retries at debug level. */
   logger?: Logger | undefined;

@@ -1,23 +1,16 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Backoff } from '../async/backoff.ts';
 import type { Abortable } from '../async/sleep.ts';
 import type { KubeClient, WriteOptions } from '../client/kube-client.ts';
-import { toWire } from '../codec/encode.ts';
 import { ConnectionError } from '../errors/connection-error.ts';
 import { messageOf, quote } from '../errors/text.ts';
 import { isRecord } from '../objects/json.ts';
 import { describeObject, keyOf, type KubeObject, type ObjectKey } from '../objects/kube-object.ts';
 import { checkResource, type Resource } from '../objects/resource.ts';
-import {
-  type Decide,
-  type EditResult,
-  guardedPatch,
-  guardedWrite,
-  statusWrite,
-  type Write,
-} from './guarded-write.ts';
-import { mergeDiff } from './merge-diff.ts';
+import { type Decide, guardedWrite, type Write } from './guarded-write.ts';
 import { checkMutator, type Mutator, runMutator } from './mutator.ts';
+import { sendDifference } from './send-difference.ts';
+import { editStatus, keepingStatusEdit } from './status.ts';
+import { type WriteResult, writeResult } from './write-result.ts';
 
 export interface EditOptions extends Abortable, Pick<WriteOptions, 'fieldManager' | 'fieldValidation'> {
   /** `status` writes through the status subresource. The mutator may then change only `status`. */
@@ -47,7 +40,7 @@ export async function editObject<T extends KubeObject>(
   objectOrKey: NoInfer<T> | ObjectKey,
   mutator: Mutator<T>,
   { signal, timeoutMs = 60_000, backoff, subresource, fieldManager, fieldValidation }: EditOptions = {},
-): Promise<EditResult<T>> {
+): Promise<WriteResult<T>> {
   checkResource(resource);
   checkMutator('mutator', mutator);
   if (!isRecord(objectOrKey)) {
@@ -58,26 +51,17 @@ export async function editObject<T extends KubeObject>(
   const key = 'metadata' in objectOrKey ? keyOf(objectOrKey as T) : (objectOrKey as ObjectKey);
   const name = describeObject(resource, key);
   let previous: T | undefined;
-  let editsStatus = false;
 
   const decide: Decide<T> = async (current, trySignal) => {
     previous = undefined;
-    const edited = await runMutator(resource, current, mutator, trySignal);
-    if (!edited) return undefined;
-    const changes = mergeDiff(toWire(resource, current), toWire(resource, edited));
-    const outsideStatus = Object.keys(changes).find((field) => field !== 'status');
-    if (subresource && outsideStatus) {
-      throw new TypeError(
-        `The mutator of ${name} changed ${quote(outsideStatus)}, which the status subresource does not store. ` +
-          'Edit it in a call of its own.',
-      );
+    function send(edited: T): Write<T> {
+      previous = current;
+      const options = { subresource, fieldManager, fieldValidation };
+      return (call) => sendDifference(client, resource, current, edited, { ...call, ...options });
     }
-    previous = current;
-    editsStatus = 'status' in changes;
-    const patch = guardedPatch(current, changes);
-    const write: Write<T> = (call) =>
-      client.patch(resource, key, patch, { ...call, subresource, fieldManager, fieldValidation });
-    return subresource ? statusWrite(client, resource, current, write) : write;
+    if (subresource) return editStatus(client, resource, current, { mutator, signal: trySignal, send });
+    const edited = await runMutator(resource, current, mutator, trySignal);
+    return edited && keepingStatusEdit(resource, current, edited, send(edited));
   };
   const timeoutError = (cause: unknown): Error =>
     new ConnectionError(
@@ -88,25 +72,13 @@ export async function editObject<T extends KubeObject>(
       { code: 'ETIMEDOUT', requestSent: true, cause },
     );
 
-  const result = await guardedWrite(client, resource, objectOrKey, decide, {
+  const { object, changed } = await guardedWrite(client, resource, objectOrKey, decide, {
     signal,
     timeoutMs,
     backoff,
     timeoutError,
   });
-  if (!previous) return result;
-  if (editsStatus && !subresource && isDeepStrictEqual(statusOf(previous), statusOf(result.object))) {
-    throw new TypeError(
-      `The server ignored the change to the status of ${name}. Make it with { subresource: 'status' }.`,
-    );
-  }
   // The server keeps the version if defaults or normalisation undo the edit.
-  return {
-    ...result,
-    changed: result.object.metadata?.resourceVersion !== previous.metadata?.resourceVersion,
-  };
-}
-
-function statusOf(object: object): unknown {
-  return 'status' in object ? object.status : undefined;
+  const isUndone = previous && previous.metadata?.resourceVersion === object.metadata?.resourceVersion;
+  return writeResult(changed && !isUndone ? 'updated' : 'unchanged', object);
 }

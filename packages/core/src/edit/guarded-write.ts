@@ -2,7 +2,7 @@ import type { Backoff } from '../async/backoff.ts';
 import { withDeadline } from '../async/deadline.ts';
 import { retry, type RetryOptions } from '../async/retry.ts';
 import type { ScopeOptions } from '../async/scope.ts';
-import { getIfExists, unlessNotFound } from '../client/get-if-exists.ts';
+import { unlessNotFound } from '../client/get-if-exists.ts';
 import type { CallOptions, KubeClient } from '../client/kube-client.ts';
 import { ConnectionError } from '../errors/connection-error.ts';
 import { KubeError } from '../errors/kube-error.ts';
@@ -128,7 +128,8 @@ function isRetryable(error: unknown): boolean {
   return isConflict(error) || isTransient(error);
 }
 
-function mayHaveLanded(error: unknown): boolean {
+/** True if a write that failed in this way may still have been stored. */
+export function mayHaveLanded(error: unknown): boolean {
   if (error instanceof ConnectionError) return error.requestSent;
   return isTransient(error) && !(error instanceof KubeError && error.code === 429);
 }
@@ -140,25 +141,4 @@ export function guardedPatch(
 ): { type: 'merge'; body: object } {
   const guard = { uid: metadata?.uid, resourceVersion: metadata?.resourceVersion };
   return { type: 'merge', body: { ...changes, metadata: { ...changes.metadata, ...guard } } };
-}
-
-/** Wraps a write to the status subresource, whose 404 can also mean that the CRD has no such subresource. */
-export function statusWrite<T extends KubeObject>(
-  client: Pick<KubeClient, 'get'>,
-  resource: Resource<T>,
-  current: T,
-  write: Write<T>,
-): Write<T> {
-  return async (call) => {
-    try {
-      return await write(call);
-    } catch (error) {
-      const identity = { ...keyOf(current), uid: current.metadata?.uid };
-      if (!isNotFound(error) || !(await getIfExists(client, resource, identity, call))) throw error;
-      throw new Error(
-        `${resource.kind} has no status subresource. Add "subresources: { status: {} }" to its CRD.`,
-        { cause: error },
-      );
-    }
-  };
 }

@@ -20,6 +20,8 @@ const REASON_BY_CODE: Record<number, string> = {
   504: 'Timeout',
 };
 const MAX_MESSAGE_LENGTH = 4096;
+// The server quotes the whole patched object before it names an unknown field.
+const ECHOED_PATCH = /^[^:]* is invalid: patch: Invalid value: .*: (?=strict decoding error: )/s;
 
 /** The `reason` of a 404 that something in front of the API server sent. It says nothing about the object. */
 export const GATEWAY_NOT_FOUND = 'GatewayNotFound';
@@ -77,7 +79,7 @@ export function parseStatus(code: number, body: unknown, headers?: object): V1St
   const { message, reason, details } = parsed;
   return {
     code,
-    ...(typeof message === 'string' && { message }),
+    ...(typeof message === 'string' && { message: message.replace(ECHOED_PATCH, '') }),
     ...(typeof reason === 'string' && { reason }),
     ...(isRecord(details) && Array.isArray(details['causes'] ?? []) && { details }),
   };

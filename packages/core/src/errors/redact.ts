@@ -13,7 +13,7 @@ const HARMLESS_MESSAGES = [
   /^(Unauthorized|Too many requests, please try again later\.|etcdserver: [a-z ]+)$/,
 ];
 const HARMLESS_PHRASES =
-  /field is immutable( when `immutable` is set)?|Required value|Too long: may not be more than \d+ bytes|a valid config key must consist of[a-z ,'._-]+|illegal base64 data|failed to create typed (patch|live) object|failed to create manager for existing fields|field not declared in schema|admission webhook "[\w.-]+" denied the request|ValidatingAdmissionPolicy '[\w.-]+'/g;
+  /field is immutable( when `immutable` is set)?|Required value|Too long: may not be more than \d+ bytes|a valid config key must consist of[a-z ,'._-]+|illegal base64 data|failed to create typed (patch|live) object|failed to create manager for existing fields|field not declared in schema|unknown field "[\w.]{1,60}"|admission webhook "[\w.-]+" denied the request|ValidatingAdmissionPolicy '[\w.-]+'/g;
 const WITHHELD = 'the rest is withheld, as it may quote the Secret';
 
 export function isSecretPath(path: string): boolean {
