@@ -1,6 +1,10 @@
 import { defaultExclude, defineConfig } from 'vitest/config';
 
 const RELEASE_TESTS = 'e2e/{install,release}/**/*.test.ts';
+const WITHOUT_CLUSTER = [
+  'e2e/docs/{block-types,links,troubleshooting}.test.ts',
+  'e2e/{apiclient/bundle,core/routes,crd/types-for}.test.ts',
+];
 
 export default defineConfig({
   test: {
@@ -11,8 +15,9 @@ export default defineConfig({
       {
         test: {
           name: 'unit',
-          include: ['{packages,examples,scripts}/**/*.test.ts'],
-          testTimeout: 30_000,
+          include: ['{packages,examples,scripts}/**/*.test.ts', ...WITHOUT_CLUSTER],
+          testTimeout: 120_000,
+          hookTimeout: 180_000,
           expect: { poll: { timeout: 20_000, interval: 25 } },
         },
       },
@@ -20,7 +25,7 @@ export default defineConfig({
         test: {
           name: 'e2e',
           include: ['e2e/**/*.test.ts'],
-          exclude: [...defaultExclude, RELEASE_TESTS],
+          exclude: [...defaultExclude, RELEASE_TESTS, ...WITHOUT_CLUSTER],
           testTimeout: 120_000,
           hookTimeout: 180_000,
           expect: { poll: { timeout: 30_000, interval: 25 } },
