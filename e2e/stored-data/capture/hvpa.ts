@@ -1,4 +1,11 @@
-import { Deployments, HorizontalPodAutoscalers, keyOf, type KubeClient } from '@keelson/core';
+import {
+  Deployments,
+  HorizontalPodAutoscalers,
+  keyOf,
+  type KubeClient,
+  type KubeObject,
+  type Resource,
+} from '@keelson/core';
 import { HvpaReconciler, Hvpas, VerticalPodAutoscalers } from '@keelson/hvpa';
 import { type Capture, createDeployment, read } from './scene.ts';
 
@@ -15,8 +22,8 @@ export const captureHvpa: Capture = async (client, namespace) => {
 export const captureScaling: Capture = async (client, namespace) => {
   await createHvpaWithRecommendation(client, namespace);
   let objects: object[] = [];
-  const update: KubeClient['update'] = async (resource, object, options) => {
-    const updated = await client.update(resource, object, options);
+  const update = async <T extends KubeObject>(resource: Resource<T>, object: T): Promise<T> => {
+    const updated = await client.update(resource, object);
     if (resource.kind === 'Deployment') objects = await read(client, namespace, KINDS);
     return updated;
   };
