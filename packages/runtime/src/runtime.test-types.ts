@@ -112,9 +112,9 @@ manager.addController({
   for: Pods,
   reconcile: ({ namespace }) => expectType<string>(namespace),
 });
-// @ts-expect-error A node's has none.
 manager.addController({
   name: 'nodes',
   for: Nodes,
+  // @ts-expect-error A node's has none.
   reconcile: ({ namespace }) => expectType<string>(namespace),
 });

@@ -2,6 +2,7 @@ import { METADATA_ONLY, typeOf } from '../codec/models.ts';
 import { checkCount } from '../errors/arguments.ts';
 import { quote } from '../errors/text.ts';
 import { Pods } from '../objects/built-in-resources.ts';
+import { stringifyJson } from '../objects/deep-json.ts';
 import type { KubeObject, ObjectKey } from '../objects/kube-object.ts';
 import { checkResource, type Resource } from '../objects/resource.ts';
 import type { KubeConfigLike } from '../transport/kube-config-like.ts';
@@ -77,7 +78,7 @@ export function createClientFromTransport(
           "another writer's changes. Read the object first, or use a patch.",
       );
     }
-    const call = { method: 'PUT', path, query: writeQuery(options), body: JSON.stringify(body) } as const;
+    const call = { method: 'PUT', path, query: writeQuery(options), body: stringifyJson(body) } as const;
     return exchange(await keepLargeIntegers(requester, call, options), resource, options);
   }
 
@@ -102,7 +103,7 @@ export function createClientFromTransport(
       delete body.metadata['resourceVersion'];
       const path = homePath(resource, addressOf(resource, body));
       return exchange(
-        { method: 'POST', path, query: writeQuery(options), body: JSON.stringify(body) },
+        { method: 'POST', path, query: writeQuery(options), body: stringifyJson(body) },
         resource,
         options,
       );
@@ -119,7 +120,7 @@ export function createClientFromTransport(
       const { contentType, body } = patchBody(expected, key, patch, type, options);
       const headers = { 'content-type': contentType };
       const query = writeQuery(options);
-      const call = { method: 'PATCH', path, query, headers, body: JSON.stringify(body) } as const;
+      const call = { method: 'PATCH', path, query, headers, body: stringifyJson(body) } as const;
       return exchange(await keepLargeIntegers(requester, call, options), resource, options);
     },
 

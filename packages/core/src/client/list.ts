@@ -6,6 +6,7 @@ import { isExpired } from '../errors/predicates.ts';
 import { isRecord } from '../objects/json.ts';
 import type { KubeObject } from '../objects/kube-object.ts';
 import type { Resource } from '../objects/resource.ts';
+import { ReplyTooLargeError } from '../transport/reply-limit.ts';
 import type { ListOptions, ListResult } from './kube-client.ts';
 import { readPage } from './pages.ts';
 import { collectionPath } from './paths.ts';
@@ -27,10 +28,17 @@ export async function listAll<T extends KubeObject>(
   options: PagedListOptions<T>,
 ): Promise<ListResult<T>> {
   checkCount('pageSize', options.pageSize);
-  for (let restarts = 0; ; restarts++) {
-    const pageSize = restarts > MAX_RESTARTS ? Infinity : (options.pageSize ?? 500);
-    const list = await listPages(requester, resource, pageSize, options);
-    if (list) return list;
+  let pageSize = options.pageSize ?? 500;
+  for (let restarts = 0; ;) {
+    try {
+      const list = await listPages(requester, resource, pageSize, options);
+      if (list) return list;
+      if (++restarts > MAX_RESTARTS) pageSize = Infinity;
+    } catch (error) {
+      // Anyone who may create a few hundred large objects could otherwise make the whole kind unreadable.
+      if (!(error instanceof ReplyTooLargeError) || pageSize === 1 || pageSize === Infinity) throw error;
+      pageSize = Math.ceil(pageSize / 5);
+    }
   }
 }
 

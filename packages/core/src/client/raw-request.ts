@@ -1,5 +1,6 @@
 import { encodeObject } from '../codec/encode.ts';
 import { quote } from '../errors/text.ts';
+import { stringifyJson } from '../objects/deep-json.ts';
 import { isRecord, type JsonRecord } from '../objects/json.ts';
 import type { RawRequest } from './kube-client.ts';
 import { checkRawPath } from './paths.ts';
@@ -16,7 +17,7 @@ export function toCall({ method, path: target, query: given, headers = {}, body 
   const [path = '', ...search] = target.split('?');
   checkRawPath(path);
   const query = new URLSearchParams([...new URLSearchParams(search.join('?')), ...toSearchParams(given)]);
-  const text = typeof body === 'object' ? JSON.stringify(encodeObject(body, undefined)) : body;
+  const text = typeof body === 'object' ? stringifyJson(encodeObject(body, undefined)) : body;
   return {
     method,
     path,

@@ -1,5 +1,6 @@
 import { quote } from '../errors/text.ts';
-import { checkDepth, type JsonRecord, setOwn } from '../objects/json.ts';
+import { copyDeepJson, MAX_RECURSION } from '../objects/deep-json.ts';
+import { type JsonRecord, setOwn } from '../objects/json.ts';
 import type { Resource } from '../objects/resource.ts';
 import { MicroTime } from '../objects/time.ts';
 import { modelNamed, typeOf } from './models.ts';
@@ -65,7 +66,7 @@ function followPointer(pointer: string, type: string): { pointer: string; rule: 
 
 function encode(value: unknown, rule: FieldRule, name: string, depth: number): unknown {
   if (typeof value !== 'object' || value === null) return encodeScalar(value, rule, name);
-  checkDepth(depth);
+  if (depth > MAX_RECURSION) return copyDeepJson(value);
   if (Array.isArray(value)) return value.map((item) => encode(item, rule, name, depth + 1));
   if (value instanceof Date) return encodeTime(value, rule, name);
   if (Symbol.iterator in value || value instanceof Promise) {

@@ -1,8 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import { untilAborted } from '../async/sleep.ts';
 import { toWire } from '../codec/encode.ts';
 import { quote } from '../errors/text.ts';
 import { cloneObject } from '../objects/clone.ts';
+import { isSameJson } from '../objects/deep-json.ts';
 import { isRecord } from '../objects/json.ts';
 import { describeObject, keyOf, type KubeObject } from '../objects/kube-object.ts';
 import type { Resource } from '../objects/resource.ts';
@@ -29,14 +29,14 @@ export async function runMutator<T extends KubeObject>(
   const draft: T = cloneObject(current);
   const returned = await untilAborted(Promise.resolve(mutator(draft)), signal);
   const subject = `The mutator of ${describeObject(resource, keyOf(current))}`;
-  if (!isDeepStrictEqual(keyOf(draft), keyOf(current))) {
+  if (!isSameJson(keyOf(draft), keyOf(current))) {
     throw new TypeError(
       `${subject} changed its name or namespace, so nothing was written. Leave both alone.`,
     );
   }
   const before = toWire(resource, current);
-  if (!isDeepStrictEqual(toWire(resource, draft), before)) return draft;
-  if (isCopyOf(current, returned) && !isDeepStrictEqual(toWire(resource, returned), before)) {
+  if (!isSameJson(toWire(resource, draft), before)) return draft;
+  if (isCopyOf(current, returned) && !isSameJson(toWire(resource, returned), before)) {
     throw new TypeError(
       `${subject} returned a changed copy, which is not written. Edit the argument itself.`,
     );

@@ -1,9 +1,9 @@
-import { isDeepStrictEqual } from 'node:util';
 import { getIfExists } from '../client/get-if-exists.ts';
 import type { KubeClient } from '../client/kube-client.ts';
 import { toWire } from '../codec/encode.ts';
 import { isNotFound } from '../errors/predicates.ts';
 import { quote } from '../errors/text.ts';
+import { isSameJson } from '../objects/deep-json.ts';
 import { describeObject, keyOf, type KubeObject } from '../objects/kube-object.ts';
 import type { Resource } from '../objects/resource.ts';
 import type { Write } from './guarded-write.ts';
@@ -62,7 +62,7 @@ export function keepingStatusEdit<T extends KubeObject>(
   return async (call) => {
     const stored = await write(call);
     const before = statusOf(current);
-    if (!isDeepStrictEqual(before, statusOf(edited)) && isDeepStrictEqual(before, statusOf(stored))) {
+    if (!isSameJson(before, statusOf(edited)) && isSameJson(before, statusOf(stored))) {
       throw new TypeError(
         `The server ignored the change to the status of ${describeObject(resource, keyOf(current))}. ` +
           "Make it with editObject and { subresource: 'status' }.",

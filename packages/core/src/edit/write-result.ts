@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
+import { isSameJson } from '../objects/deep-json.ts';
 import type { KubeObject } from '../objects/kube-object.ts';
 import type { EditResult } from './guarded-write.ts';
 
@@ -23,6 +23,6 @@ export function resultOf<T extends KubeObject>(before: T, stored: T): WriteResul
   });
   const isSame =
     before.metadata?.resourceVersion === stored.metadata?.resourceVersion ||
-    isDeepStrictEqual(content(before), content(stored));
+    isSameJson(content(before), content(stored));
   return writeResult(isSame ? 'unchanged' : 'updated', stored);
 }

@@ -5,9 +5,9 @@ import { Secrets } from './built-in-resources.ts';
 import { cloneObject } from './clone.ts';
 
 it('names an object that is nested too deeply to copy', () => {
-  const spec = Array.from({ length: 600 }).reduce((inner) => ({ inner }), {});
+  const spec = Array.from({ length: 11_000 }).reduce((inner) => ({ inner }), {});
   const object = { kind: 'Widget', metadata: { namespace: 'shop', name: 'deep' }, spec };
-  expect(() => cloneObject(object)).toThrow(/^Widget shop\/deep .* 500 levels/);
+  expect(() => cloneObject(object)).toThrow(/^Widget shop\/deep .* 10,000 levels/);
 });
 
 it.each([

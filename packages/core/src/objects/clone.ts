@@ -1,4 +1,5 @@
-import { checkDepth, type JsonRecord, setOwn } from './json.ts';
+import { copyDeepJson, MAX_RECURSION } from './deep-json.ts';
+import { type JsonRecord, setOwn } from './json.ts';
 import { describeObject, keyOf, type KubeObject } from './kube-object.ts';
 import { MicroTime } from './time.ts';
 
@@ -34,7 +35,7 @@ export function cloneObject<T>(object: T): Editable<T> & T {
 
 function clone(value: unknown, depth: number): unknown {
   if (typeof value !== 'object' || value === null) return value;
-  checkDepth(depth);
+  if (depth > MAX_RECURSION) return copyDeepJson(value);
   if (Array.isArray(value)) return value.map((item) => clone(item, depth + 1));
   if (value instanceof Date) {
     return value.constructor === Date ? new Date(value.getTime()) : new MicroTime(value.toISOString());

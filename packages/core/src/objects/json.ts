@@ -13,11 +13,3 @@ export function setOwn(record: JsonRecord, key: string, value: unknown): void {
     record[key] = value;
   }
 }
-
-const MAX_DEPTH = 500;
-
-export function checkDepth(depth: number): void {
-  if (depth > MAX_DEPTH) {
-    throw new RangeError(`The object is circular or nested more than ${MAX_DEPTH} levels deep.`);
-  }
-}

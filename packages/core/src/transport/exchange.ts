@@ -4,8 +4,8 @@ import { StringDecoder } from 'node:string_decoder';
 import { ConnectionError } from '../errors/connection-error.ts';
 import { messageOf, printable } from '../errors/text.ts';
 import { http, https, tls, zlib } from './built-in-modules.ts';
+import { checkReplySize } from './reply-limit.ts';
 
-const MAX_REPLY_BYTES = 256 * 1024 * 1024;
 // Each chunk costs a trip to the thread pool, and the default of 16 KiB makes too many.
 const INFLATE_CHUNK_BYTES = 256 * 1024;
 
@@ -78,10 +78,9 @@ export class Exchange {
       let text = '';
       let bytes = 0;
       body.on('data', (chunk: Buffer) => {
-        text += decoder.write(chunk);
-        if ((bytes += chunk.length) <= MAX_REPLY_BYTES) return;
-        text = '';
-        fail(new RangeError(`The reply to ${this.#description} is over 256 MiB. Use a smaller pageSize.`));
+        const tooLarge = checkReplySize((bytes += chunk.length), this.#description);
+        text = tooLarge ? '' : text + decoder.write(chunk);
+        if (tooLarge) fail(tooLarge);
       });
       body.on('end', () => resolve(text + decoder.end()));
       response.on('error', (error) => fail(this.#explain(error)));

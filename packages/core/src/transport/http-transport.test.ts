@@ -46,7 +46,7 @@ describe('gzip', () => {
   it('is inflated, up to the limit of a reply', async () => {
     expect((await (await serve(replying(gzipSync('héllo')))).request(GET)).text).toBe('héllo');
     const huge = Buffer.concat(Array(257).fill(gzipSync(Buffer.alloc(1024 * 1024))));
-    await expect((await serve(replying(huge))).request(GET)).rejects.toThrow('over 256 MiB');
+    await expect((await serve(replying(huge))).request(GET)).rejects.toThrow(/is over \d+ MiB/);
   });
 
   it.for([Buffer.from('plain'), gzipSync('a'.repeat(999)).subarray(0, 15)])(

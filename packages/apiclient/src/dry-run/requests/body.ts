@@ -1,4 +1,4 @@
-import { cloneObject, KubeError, type Patch, type TransportRequest } from '@keelson/core';
+import { KubeError, type Patch, type TransportRequest } from '@keelson/core';
 import { isRecord, quote } from '@keelson/core/toolkit';
 import { load } from 'js-yaml';
 import type { Wire } from '../../wire.ts';
@@ -23,12 +23,20 @@ export function parseBody({ body, headers }: TransportRequest): unknown {
   }
   const isYaml = headers['content-type']?.includes('yaml') && !body.startsWith('{"');
   try {
-    // The copy refuses nesting that would overflow the stack later on.
-    return cloneObject<unknown>(isYaml ? parseYaml(body) : JSON.parse(body));
+    const value: unknown = isYaml ? parseYaml(body) : JSON.parse(body);
+    checkNesting(value, 0);
+    return value;
   } catch {
     // The parser's own error would quote the text, which may be a Secret.
     throw badRequest(`The request's body is not ${isYaml ? 'YAML' : 'JSON'}, or is nested too deeply.`);
   }
+}
+
+/** Deeper nesting would overflow the stack when a patch is applied or shown. */
+function checkNesting(value: unknown, depth: number): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (depth > 500) throw new RangeError('Nested too deeply.');
+  for (const child of Object.values(value)) checkNesting(child, depth + 1);
 }
 
 /** Aliases can make a short text stand for a huge value, so its size is checked as they are written out. */
