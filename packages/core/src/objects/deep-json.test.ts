@@ -8,8 +8,8 @@ import { copyDeepJson, isSameJson, stringifyJson } from './deep-json.ts';
 
 const nest = (depth, leaf) => `${'{"a":['.repeat(depth / 2)}${leaf}${']}'.repeat(depth / 2)}`;
 
-it('copies any JSON as JSON itself does', () => {
-  for (const value of fc.sample(fc.jsonValue(), { seed: 1, numRuns: 500 }))
+it('copies any JSON as JSON itself does', async () => {
+  for (const value of await fc.sample(fc.jsonValue(), { seed: 1, numRuns: 500 }))
     expect(JSON.stringify(copyDeepJson([value]))).toBe(JSON.stringify([value]));
 });
 
