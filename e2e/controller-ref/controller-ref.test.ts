@@ -153,22 +153,40 @@ describe.concurrent('an owner', () => {
   });
 
   it('asks a given canAdopt once, across concurrent claims', async (context) => {
-    const { managerWith, proxy, createChild } = await setUp(context);
+    const { managerWith, writes, createChild } = await setUp(context);
     let checks = 0;
     const manager = managerWith({ canAdopt: async () => ++checks > 0 });
     const orphans = await Promise.all(['a', 'b', 'c'].map((name) => createChild(name)));
     expect((await Promise.all(orphans.map((orphan) => manager.claim([orphan])))).flat()).toHaveLength(3);
-    expect([checks, proxy.requests.length]).toEqual([1, 3]);
+    expect([checks, writes().length]).toEqual([1, 3]);
   });
 
-  it("releases what a filter rejects, and never takes another's child", async (context) => {
+  it('reads the owner live even if a given canAdopt agrees', async (context) => {
+    const { owner, managerWith, createChild, writes } = await setUp(context);
+    const orphan = await createChild('child');
+    await env.client.delete(Widgets, keyOf(owner));
+    await expect(managerWith({ canAdopt: () => true }).adopt(orphan)).rejects.toThrow('it is being deleted');
+    expect(writes()).toEqual([]);
+  });
+
+  it('waits for an async filter or match', async (context) => {
+    const { manager, createChild, writes } = await setUp(context);
+    const orphan = await createChild('child');
+    expect(await manager.claim([orphan], { filters: [async () => false] })).toEqual([]);
+    const handlers = { match: async () => false, adopt: (one) => manager.adopt(one), release() {} };
+    expect(await manager.claimObject(orphan, handlers)).toBe(false);
+    expect(writes()).toEqual([]);
+    expect(namesOf(await manager.claim([orphan], { filters: [async () => true] }))).toEqual(['child']);
+  });
+
+  it("keeps a child that a filter rejects, and never takes another's child", async (context) => {
     const { manager, managerWith, createOwner, createChild, ownersOf } = await setUp(context);
     const orphan = await createChild('child');
     const rival = managerWith({ controller: await createOwner('rival') });
     const child = await manager.adopt(orphan);
     await expect(rival.adopt(orphan)).rejects.toBeInstanceOf(AlreadyOwnedError);
     expect(await manager.claim([child], { filters: [() => true, () => false] })).toEqual([]);
-    expect(await ownersOf(child)).toEqual([]);
+    expect(await ownersOf(child)).toMatchObject([{ name: 'owner' }]);
   });
 
   it('reaches beyond a namespace only if it is cluster-scoped', async (context) => {

@@ -8,7 +8,7 @@ import {
 } from '@keelson/core';
 import { untilAborted } from '@keelson/core/toolkit';
 import { type CanAdopt, runCanAdopt } from './can-adopt.ts';
-import { decideClaim } from './claim-table.ts';
+import { decideClaim, type ObjectTest } from './claim-table.ts';
 import { nameOf } from './name-of.ts';
 import { identityOf } from './owner-references.ts';
 
@@ -27,7 +27,7 @@ export interface BaseControllerRefManagerOptions {
 /** How `claimObject` matches and updates one object. A 404 from `adopt` or `release` means that it is gone. */
 export interface ClaimHandlers<T> extends Abortable {
   /** Whether the object should be a child. Default: whether its labels match the selector. */
-  match?: ((object: T) => boolean) | undefined;
+  match?: ObjectTest<T> | undefined;
   adopt: (object: T) => unknown;
   release: (object: T) => unknown;
 }
@@ -76,7 +76,7 @@ export class BaseControllerRefManager {
   async claimObject<T extends KubeObject>(object: T, handlers: ClaimHandlers<T>): Promise<boolean> {
     const { signal, match = ({ metadata }) => this.selector.matches(metadata?.labels) } = handlers;
     signal?.throwIfAborted();
-    const action = decideClaim(this.controller, object, match);
+    const action = await decideClaim(this.controller, object, match);
     if (action === 'keep' || action === 'ignore') return action === 'keep';
     if (action === 'adopt') await this.canAdopt({ signal });
     try {

@@ -2,18 +2,22 @@ import { getControllerOf, type KubeObject } from '@keelson/core';
 
 export type ClaimAction = 'keep' | 'adopt' | 'release' | 'ignore';
 
+/** A test of one object. It may be async. */
+export type ObjectTest<T> = (object: T) => boolean | Promise<boolean>;
+
 /** What a controller should do about one object. `matches` is called only if the answer depends on it. */
-export function decideClaim<T extends KubeObject>(
+export async function decideClaim<T extends KubeObject>(
   controller: KubeObject,
   object: T,
-  matches: (object: T) => boolean,
-): ClaimAction {
+  matches: ObjectTest<T>,
+): Promise<ClaimAction> {
   const reference = getControllerOf(object);
   if (!reference) {
-    return !isTerminating(controller) && !isTerminating(object) && matches(object) ? 'adopt' : 'ignore';
+    const isAdoptable = !isTerminating(controller) && !isTerminating(object);
+    return isAdoptable && (await matches(object)) ? 'adopt' : 'ignore';
   }
   if (reference.uid !== controller.metadata?.uid) return 'ignore';
-  if (matches(object)) return 'keep';
+  if (await matches(object)) return 'keep';
   // What happens to the children of a deleted controller is up to the garbage collector.
   return isTerminating(controller) ? 'ignore' : 'release';
 }

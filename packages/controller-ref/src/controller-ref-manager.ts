@@ -14,7 +14,7 @@ import {
 } from './base-controller-ref-manager.ts';
 import { recheckDeletionTimestamp, runCanAdopt } from './can-adopt.ts';
 import { ClaimError } from './claim-error.ts';
-import { decideClaim, isTerminating } from './claim-table.ts';
+import { decideClaim, isTerminating, type ObjectTest } from './claim-table.ts';
 import { editOwners, type OwnersPlan } from './edit-owners.ts';
 import {
   type ControllerReferenceOptions,
@@ -41,8 +41,8 @@ export interface ControllerRefManagerOptions<T extends KubeObject>
 
 /** The options of `claim`. */
 export interface ClaimOptions<T> extends Abortable {
-  /** An object matches only if all of these accept it too. A child that one rejects is released. */
-  filters?: readonly ((object: T) => boolean)[] | undefined;
+  /** An object that one of these rejects is neither adopted nor returned. A child keeps its owner all the same. */
+  filters?: readonly ObjectTest<T>[] | undefined;
   /** How many objects are written at once. Default 16. */
   concurrency?: number | undefined;
 }
@@ -77,10 +77,10 @@ export class ControllerRefManager<T extends KubeObject = KubeObject> extends Bas
     this.#options = { ...options };
   }
 
-  /** Without a given `canAdopt`, each call reads the controller live, as `recheckDeletionTimestamp` does. */
+  /** After a given `canAdopt`, each call also reads the controller live, as `recheckDeletionTimestamp` does. */
   override async canAdopt({ signal }: Abortable = {}): Promise<void> {
-    const { client, controller, controllerResource, canAdopt } = this.#options;
-    if (canAdopt) return super.canAdopt({ signal });
+    const { client, controller, controllerResource } = this.#options;
+    await super.canAdopt({ signal });
     const check = recheckDeletionTimestamp(() =>
       client.get(controllerResource, keyOf(controller), { signal }),
     );
@@ -96,19 +96,23 @@ export class ControllerRefManager<T extends KubeObject = KubeObject> extends Bas
     objects: readonly T[],
     { filters = [], concurrency = DEFAULT_CONCURRENCY, signal }: ClaimOptions<T> = {},
   ): Promise<T[]> {
-    const matches = (object: T): boolean =>
-      this.selector.matches(object.metadata?.labels) && filters.every((filter) => filter(object));
+    const matches = (object: T): boolean => this.selector.matches(object.metadata?.labels);
+    const isAccepted = async (object: T): Promise<boolean> => {
+      for (const filter of filters) if (!(await filter(object))) return false;
+      return true;
+    };
     const planAdoption = this.#adoptionPlanner(signal);
     const plan: OwnersPlan<T> = async (object) => {
-      const action = decideClaim(this.controller, object, matches);
-      if (action === 'adopt') return planAdoption(object);
+      const action = await decideClaim(this.controller, object, matches);
+      if (action === 'adopt' && (await isAccepted(object))) return planAdoption(object);
       return action === 'release' ? ownersWithout(this.controller, object) : undefined;
     };
     const errors: unknown[] = [];
     const claimOne = async (object: T): Promise<T[]> => {
       try {
         const latest = await editOwners(this.#options, object, plan, { signal });
-        return latest && decideClaim(this.controller, latest, matches) === 'keep' ? [latest] : [];
+        const isChild = latest && isControlledBy(latest, this.controller) && matches(latest);
+        return isChild && (await isAccepted(latest)) ? [latest] : [];
       } catch (error) {
         signal?.throwIfAborted();
         errors.push(error);
