@@ -191,7 +191,7 @@ describe.concurrent('the CloneSet controller', () => {
     expect((await pods()).map((pod) => pod.spec.nodeName[0]).sort()).toEqual(zones);
   });
 
-  it("reuses a claim, but picks a fresh id while the claim's old pod is terminating", async (context) => {
+  it('replaces a terminating or failed pod on the same claim, once that pod has gone', async (context) => {
     const { start, create, edit, expectStatus, list, pods, patch } = await setUp(context);
     const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
     start();
@@ -206,20 +206,18 @@ describe.concurrent('the CloneSet controller', () => {
 
     await patch(Pods, keyOf(first), { metadata: { finalizers: ['example.com/hold'] } });
     await env.client.delete(Pods, keyOf(first));
-    await context.expect.poll(pods).toHaveLength(1);
-    expect(idsOf(await pods())).not.toEqual(idsOf([first]));
-    const ids = idsOf(await list(PersistentVolumeClaims));
-    expect(ids).toEqual(idsOf(await list(Pods)));
-
+    await expectStatus({ replicas: 0 });
+    // The second of these statuses comes after a whole pass without the pod.
+    await edit({ minReadySeconds: 1 });
+    await expectStatus({ replicas: 0, observedGeneration: 2 });
     await patch(Pods, keyOf(first), { metadata: { finalizers: null } });
-    // The status shows this change only once the cache has also seen the earlier removal of the first pod.
-    const [second] = await pods();
-    const ready = { status: { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] } };
-    await env.client.patch(Pods, keyOf(second), { type: 'merge', body: ready }, { subresource: 'status' });
-    await expectStatus({ readyReplicas: 1 });
-    await edit({ replicas: 2 });
-    await expectStatus({ replicas: 2 });
-    expect([idsOf(await pods()), idsOf(await list(PersistentVolumeClaims))]).toEqual([ids, ids]);
+    await context.expect.poll(pods).toHaveLength(1);
+
+    const failed = { type: 'merge', body: { status: { phase: 'Failed' } } };
+    await env.client.patch(Pods, keyOf(first), failed, { subresource: 'status' });
+    await context.expect.poll(pods).toHaveLength(1);
+    const ids = idsOf([first]);
+    expect([idsOf(await list(Pods)), idsOf(await list(PersistentVolumeClaims))]).toEqual([ids, ids]);
   });
 
   it('rolls forward and back within maxUnavailable, and keeps a short history', async (context) => {

@@ -58,8 +58,9 @@ export function addCloneSetController(manager: Manager): void {
     }
 
     if (pods.length < set.spec.replicas) {
-      const count = await replicas.create(set, revision, set.spec.replicas - pods.length, signal);
-      events.record(set, { reason: 'CreatedPods', message: `Created ${count} of revision ${revision}` });
+      const count = await replicas.create(set, revision, pods, signal);
+      if (count > 0)
+        events.record(set, { reason: 'CreatedPods', message: `Created ${count} of revision ${revision}` });
     } else if (pods.length > set.spec.replicas || status.updatedReplicas < pods.length) {
       const ranker = await replicas.rank(set, pods, signal);
       const chosen = choosePodsToDelete(set, revision, pods, ranker);

@@ -9,7 +9,7 @@ import {
   isPodActive,
   type Ranker,
 } from '@keelson/cloneset-utils';
-import { ControllerRefManager } from '@keelson/controller-ref';
+import { ControllerRefManager, isControlledBy } from '@keelson/controller-ref';
 import { getControllerOf, mapConcurrently, PersistentVolumeClaims, Pods } from '@keelson/core';
 import { type Informer, type Manager } from '@keelson/runtime';
 import type { V1Pod } from '@kubernetes/client-node';
@@ -51,10 +51,14 @@ export class Replicas {
     return owned.filter(isPodActive);
   }
 
-  /** Creates up to `wanted` pods, each after its claims. Resolves to how many. */
-  create(set: CloneSet, revision: string, wanted: number, signal: AbortSignal): Promise<number> {
+  /** Creates the pods that `active` lacks, each after its claims. Resolves to how many. */
+  async create(set: CloneSet, revision: string, active: V1Pod[], signal: AbortSignal): Promise<number> {
     const { client } = this.#manager;
-    const freeIds = this.#freeIds(set);
+    const { freeIds, holders } = this.#idleClaims(set, active);
+    await this.delete(
+      holders.filter(({ metadata }) => !metadata?.deletionTimestamp),
+      signal,
+    );
     const createOne = async (index: number): Promise<void> => {
       const pod = buildPod(set, revision, freeIds[index] ?? randomBytes(5).toString('hex'));
       for (const claim of getPersistentVolumeClaims(set, pod).values()) {
@@ -63,7 +67,9 @@ export class Replicas {
       // The name is ours to choose, so a create whose reply was lost can be repeated without making a second pod.
       await createOrRetain(client, Pods, pod, { signal });
     };
-    const count = Math.min(wanted, MAX_CREATES_PER_PASS);
+    // A replacement waits until the old pod has gone, or it would start on empty claims.
+    const missing = set.spec.replicas - active.length;
+    const count = Math.min(missing, Math.max(freeIds.length, missing - holders.length), MAX_CREATES_PER_PASS);
     return doItSlowly(count, 1, createOne, { maxBatchSize: MAX_WRITES_AT_ONCE, signal });
   }
 
@@ -80,13 +86,19 @@ export class Replicas {
     return createSpreadConstraintsRanker(pods, constraints, this.#manager.cache, { signal });
   }
 
-  /** The ids of claims that wait for a pod. An id is not free while its last pod is still terminating. */
-  #freeIds(set: CloneSet): string[] {
+  /** The ids of claims that wait for a pod, and the finished or terminating pods that still hold others. */
+  #idleClaims(set: CloneSet, active: V1Pod[]): { freeIds: string[]; holders: V1Pod[] } {
     const claims = this.#manager.informerFor(PersistentVolumeClaims).byIndex('ownerUid', set.metadata.uid);
     const ids = new Set(claims.flatMap(({ metadata }) => metadata?.labels?.[INSTANCE_ID_LABEL] ?? []));
     for (const { metadata } of claims) {
       if (metadata?.deletionTimestamp) ids.delete(metadata.labels?.[INSTANCE_ID_LABEL] ?? '');
     }
-    return [...ids].filter((id) => !this.#pods.get(podKey(set, id)));
+    const activeUids = new Set(active.map(({ metadata }) => metadata?.uid));
+    return {
+      freeIds: [...ids].filter((id) => !this.#pods.get(podKey(set, id))),
+      holders: [...ids]
+        .flatMap((id) => this.#pods.get(podKey(set, id)) ?? [])
+        .filter((pod) => isControlledBy(pod, set) && !activeUids.has(pod.metadata?.uid) && !isPodActive(pod)),
+    };
   }
 }

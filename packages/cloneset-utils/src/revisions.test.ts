@@ -21,6 +21,16 @@ it('compares, writes and splits by hash as Go does', () => {
   }
 });
 
+it.for([
+  [52, `${'w'.repeat(52)}-5d8f7c9b64`],
+  [53, '5d8f7c9b64'],
+])('writes a valid label for a set with a name of %i characters', ([length, label]) => {
+  const [pod, hash] = [{}, `${'w'.repeat(length)}-5d8f7c9b64`];
+  writeRevisionHash(pod, hash);
+  expect(pod.metadata.labels['controller-revision-hash']).toBe(label);
+  expect(equalToRevisionHash(pod, hash)).toBe(true);
+});
+
 it('does not write into labels that a pod shares with its template', () => {
   const labels = { app: 'web' };
   writeRevisionHash({ metadata: { labels } }, 'web-abc');

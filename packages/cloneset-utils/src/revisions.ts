@@ -2,6 +2,7 @@ import type { KubeObject } from '@keelson/core';
 
 const REVISION_LABEL = 'controller-revision-hash';
 const TEMPLATE_HASH_LABEL = 'pod-template-hash';
+const MAX_LABEL_LENGTH = 63;
 
 /** How an object's revision is read and written. */
 export interface RevisionAdapter {
@@ -21,7 +22,7 @@ export function equalToRevisionHash(object: KubeObject, hash: string): boolean {
 
 /**
  * Edits the object's labels: `controller-revision-hash` becomes `hash`, and `pod-template-hash` its text after the
- * last `-`. With `shortHash` both get that text, so that a long controller name cannot overflow the label.
+ * last `-`. Both get that text with `shortHash`, or if `hash` is too long for a label.
  *
  * @example
  * writeRevisionHash(pod, 'web-5d8f7c');
@@ -36,7 +37,7 @@ export function writeRevisionHash(
   // A new map, since the old one is often still the template's.
   metadata.labels = {
     ...metadata.labels,
-    [REVISION_LABEL]: shortHash ? shorten(hash) : hash,
+    [REVISION_LABEL]: shortHash || hash.length > MAX_LABEL_LENGTH ? shorten(hash) : hash,
     [TEMPLATE_HASH_LABEL]: shorten(hash),
   };
 }

@@ -1,4 +1,5 @@
 import { cloneObject, getControllerOf } from '@keelson/core';
+import { quote } from '@keelson/core/toolkit';
 import type { V1PersistentVolumeClaim, V1Pod } from '@kubernetes/client-node';
 import type { CloneSet } from './clone-set.ts';
 
@@ -8,6 +9,7 @@ export const INSTANCE_ID_LABEL = 'apps.kruise.io/cloneset-instance-id';
 /**
  * The claims that a pod needs, by template name. Each is a copy of its template, named `<template>-<set>-<instance id>`,
  * in the set's namespace, with the selector's `matchLabels`, the instance id and the pod's controller reference.
+ * Throws a `TypeError` if there is a template and the pod has no instance id.
  */
 export function getPersistentVolumeClaims(
   cloneSet: CloneSet,
@@ -17,6 +19,11 @@ export function getPersistentVolumeClaims(
   const controller = getControllerOf(pod);
   const claims = new Map<string, V1PersistentVolumeClaim>();
   for (const template of cloneSet.spec?.volumeClaimTemplates ?? []) {
+    if (!id) {
+      throw new TypeError(
+        `A pod of ${quote(cloneSet.metadata?.name)} has no instance id, so it would share its claims with other pods. Set its label ${INSTANCE_ID_LABEL} first.`,
+      );
+    }
     const claim = cloneObject(template);
     const metadata = (claim.metadata ??= {});
     claims.set(metadata.name ?? '', claim);

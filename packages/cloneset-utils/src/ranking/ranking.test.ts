@@ -157,3 +157,7 @@ describe('createSpreadConstraintsRanker', () => {
     await expect(createSpreadConstraintsRanker(pods, [{}], nodes)).rejects.toThrow('topologyKey must be');
   });
 });
+
+it('refuses an async isAvailable, by which every pod would be available', () => {
+  expect(() => sortActivePods({ pods: [{}], isAvailable: async () => false })).toThrow('returned a promise');
+});

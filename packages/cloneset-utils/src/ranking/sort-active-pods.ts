@@ -24,7 +24,7 @@ export function sortActivePods<T extends V1Pod>({ pods, ranker, isAvailable }: A
   const known = ranker instanceof KeyedRanker ? ranker.keys : [];
   const keys = pods.map((pod, index) => {
     const key = known[index]?.pod === pod ? known[index] : rankedKeyOf(pod, ranker);
-    return isAvailable?.(pod) ? markAvailable(key) : key;
+    return withAvailability(key, isAvailable?.(pod));
   });
   return keys.sort(compareKeys).map(({ pod }) => pod as T);
 }
@@ -38,12 +38,17 @@ export function compareActivePods<T extends V1Pod>({
   const lookUp = (pod: T): DeletionKey => {
     let key = keys.get(pod);
     if (key) return key;
-    key = rankedKeyOf(pod, ranker);
-    if (isAvailable?.(pod)) key = markAvailable(key);
+    key = withAvailability(rankedKeyOf(pod, ranker), isAvailable?.(pod));
     keys.set(pod, key);
     return key;
   };
   return (a, b) => compareKeys(lookUp(a), lookUp(b));
+}
+
+function withAvailability(key: DeletionKey, isAvailable: unknown): DeletionKey {
+  if (isAvailable instanceof Promise)
+    throw new TypeError('isAvailable returned a promise, and a sort cannot wait. Look the answers up first.');
+  return isAvailable ? markAvailable(key) : key;
 }
 
 function rankedKeyOf(pod: V1Pod, ranker: Ranker | undefined): DeletionKey {
