@@ -105,6 +105,30 @@ describe.concurrent('taints', () => {
     expect(writes()).toHaveLength(2);
   });
 
+  it('removes a taint that the given node is too old to show', async (context) => {
+    const { name, node, client, read } = await setUp(context);
+    await addOrUpdateTaintOnNode(client, name, taint('a'));
+    expect((await removeTaintOffNode(client, name, taint('a'), { node })).changed).toBe(true);
+    expect((await read()).spec.taints).toBeUndefined();
+  });
+
+  it('refuses a shallow copy whose edit also changed the old node', async (context) => {
+    const { name, client, read, writes } = await setUp(context, { taints: [taint('a')] });
+    for (const [copy, edit] of [
+      [(old) => ({ ...old }), (spec) => (spec.taints = [])],
+      [(old) => withTaints(old, old.spec.taints), (spec) => spec.taints.push(taint('b'))],
+      [(old) => withTaints(old, [...old.spec.taints]), (spec) => (spec.taints[0].value = 'new')],
+    ]) {
+      const old = await read();
+      const next = copy(old);
+      expect((await patchNodeTaints(client, name, old, next)).changed).toBe(false);
+      edit(next.spec);
+      for (const write of [patchNodeTaints, updateNodeTaints])
+        await expect(write(client, name, old, next)).rejects.toThrow('structuredClone');
+    }
+    expect(writes()).toEqual([]);
+  });
+
   it('reports a change whose reply was lost, and does not write it again', async (context) => {
     const { name, proxy, client, writes } = await setUp(context);
     proxy.loseReply({ method: 'PATCH' });

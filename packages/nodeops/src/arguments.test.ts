@@ -72,19 +72,25 @@ describe('no request is sent', () => {
   it.each([addOrUpdateTaintOnNode, removeTaintOffNode, addOrUpdateConditionsOnNode])(
     'by %o for an empty list',
     async (write) => {
-      expect(await write(client, 'n', [])).toEqual({ node: undefined, changed: false });
+      expect(await write(client, 'n', [])).toEqual({ changed: false, outcome: 'unchanged' });
     },
   );
 
-  it('to remove a taint that the given node lacks', async () => {
-    const other = { ...taint, effect: 'NoExecute' };
-    expect(await removeTaintOffNode(client, 'n', other, { node })).toEqual({ node, changed: false });
+  it('for conditions that a shallow copy shares', async () => {
+    const old = { ...node, status: { conditions: [] } };
+    for (const copy of [{ ...old }, { ...old, status: { ...old.status } }])
+      await expect(updateNodeConditions(client, 'n', old, copy)).rejects.toThrow('structuredClone');
   });
 
   it.each([patchNodeTaints, updateNodeTaints, updateNodeConditions])(
     'by %o for equal nodes',
     async (write) => {
-      expect(await write(client, 'n', node, structuredClone(node))).toEqual({ node, changed: false });
+      expect(await write(client, 'n', node, structuredClone(node))).toEqual({
+        node,
+        object: node,
+        changed: false,
+        outcome: 'unchanged',
+      });
     },
   );
 });

@@ -34,3 +34,10 @@ export function identityOf(oldNode: V1Node, nodeName: string): { uid: string; re
   }
   return { uid, resourceVersion };
 }
+
+/** For a `newNode` that is a shallow copy: an edit of it also changed `oldNode`, so the two show no difference. */
+export function shallowCopyError(name: string, part: 'taints' | 'conditions'): TypeError {
+  return new TypeError(
+    `oldNode and newNode of ${quote(name)} share their ${part}, so an edit changes both. Make newNode with structuredClone(oldNode).`,
+  );
+}

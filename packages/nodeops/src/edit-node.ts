@@ -1,5 +1,5 @@
-import { type Abortable, type Backoff, type KubeClient, Nodes } from '@keelson/core';
-import { type Decide, guardedWrite } from '@keelson/core/toolkit';
+import { type Abortable, type Backoff, type KubeClient, Nodes, type WriteResult } from '@keelson/core';
+import { type Decide, guardedWrite, writeResult } from '@keelson/core/toolkit';
 import type { V1Node } from '@kubernetes/client-node';
 
 /** What every call that writes to a node accepts. */
@@ -9,11 +9,13 @@ export interface NodeWriteOptions extends Abortable {
 }
 
 /** What every call that writes to a node resolves to. */
-export interface NodeWriteResult {
-  /** The node as last seen. It is `undefined` only for an empty list of changes, when nothing is read. */
+export interface NodeWriteResult extends WriteResult<V1Node | undefined> {
+  /** The node as last seen, the same as `object`. It is `undefined` only for an empty list of changes, when nothing is read. */
   node: V1Node | undefined;
-  /** False if the node was already as you wanted it. */
-  changed: boolean;
+}
+
+export function nodeResult(node: V1Node | undefined, changed: boolean): NodeWriteResult {
+  return { ...writeResult(changed ? 'updated' : 'unchanged', node), node };
 }
 
 /** Go's `Backoff`: 5 attempts, 100 to 200 ms apart. That is too few under contention, so it is not the default. */
@@ -32,5 +34,5 @@ export async function editNode(
   { signal, backoff }: NodeWriteOptions,
 ): Promise<NodeWriteResult> {
   const { object, changed } = await guardedWrite(client, Nodes, { name }, decide, { signal, backoff });
-  return { node: object, changed };
+  return nodeResult(object, changed);
 }

@@ -8,8 +8,8 @@ import {
   retry,
 } from '@keelson/core';
 import type { V1Node, V1NodeCondition } from '@kubernetes/client-node';
-import { identityOf } from '../arguments.ts';
-import { editNode, type NodeWriteOptions, type NodeWriteResult } from '../edit-node.ts';
+import { identityOf, shallowCopyError } from '../arguments.ts';
+import { editNode, nodeResult, type NodeWriteOptions, type NodeWriteResult } from '../edit-node.ts';
 import {
   changedConditions,
   checkType,
@@ -44,7 +44,7 @@ export async function addOrUpdateConditionsOnNode(
   options: NodeWriteOptions = {},
 ): Promise<NodeWriteResult> {
   const wanted = readConditions('conditions', conditions);
-  if (wanted.length === 0) return { node: undefined, changed: false };
+  if (wanted.length === 0) return nodeResult(undefined, false);
   return editConditions(client, nodeName, (node) => entriesToSet(node, wanted, new Date()), options);
 }
 
@@ -68,7 +68,7 @@ export async function removeConditionFromNode(
 /**
  * Writes the difference between the conditions of `oldNode` and `newNode`: additions, changes and removals.
  * Conditions of other types are left alone, even if they have changed since you read `oldNode`.
- * Rejects with a 422 if the node was deleted and created again.
+ * Rejects with a 422 if the node was deleted and created again, and with a `TypeError` if the two share one list.
  */
 export async function updateNodeConditions(
   client: Pick<KubeClient, 'patch'>,
@@ -78,16 +78,19 @@ export async function updateNodeConditions(
   { signal, backoff }: NodeWriteOptions = {},
 ): Promise<NodeWriteResult> {
   const { uid } = identityOf(oldNode, nodeName);
+  const [before, after] = [oldNode.status, newNode.status];
+  if (before && (before === after || (before.conditions && before.conditions === after?.conditions)))
+    throw shallowCopyError(nodeName, 'conditions');
   const changed = changedConditions(oldNode, newNode.status?.conditions ?? []);
   const dropped = (oldNode.status?.conditions ?? []).filter(({ type }) => !findCondition(newNode, type));
   const conditions = [
     ...entriesToSet(oldNode, readConditions('newNode.status.conditions', changed), new Date()),
     ...dropped.map(({ type }) => entryToRemove(type)),
   ];
-  if (conditions.length === 0) return { node: oldNode, changed: false };
+  if (conditions.length === 0) return nodeResult(oldNode, false);
   const body = { metadata: { uid }, status: { conditions } };
   const write = (): Promise<V1Node> => patchStatus(client, nodeName, body, { signal, maxRetries: 0 });
-  return { node: await retry(write, { signal, backoff, shouldRetry: isTransient }), changed: true };
+  return nodeResult(await retry(write, { signal, backoff, shouldRetry: isTransient }), true);
 }
 
 function editConditions(

@@ -1,12 +1,12 @@
 import { type CallOptions, type KubeClient, Nodes } from '@keelson/core';
 import type { V1Node, V1Taint } from '@kubernetes/client-node';
-import { editNode, type NodeWriteOptions, type NodeWriteResult } from '../edit-node.ts';
+import { editNode, nodeResult, type NodeWriteOptions, type NodeWriteResult } from '../edit-node.ts';
 import { readTaints } from './read-taints.ts';
 import { containsTaint, hasSameId, taintExists } from './taint-list.ts';
 
 /** The options of `removeTaintOffNode`. */
 export interface RemoveTaintOptions extends NodeWriteOptions {
-  /** The node as you last saw it. If it has none of the taints, no request is sent. */
+  /** The node as you last saw it. It may be stale, so it is only the result for an empty list of taints. */
   node?: V1Node | undefined;
 }
 
@@ -25,7 +25,7 @@ export async function addOrUpdateTaintOnNode(
   options: NodeWriteOptions = {},
 ): Promise<NodeWriteResult> {
   const wanted = readTaints('taints', taints);
-  if (wanted.length === 0) return { node: undefined, changed: false };
+  if (wanted.length === 0) return nodeResult(undefined, false);
   const edit = (stored: V1Taint[]): V1Taint[] | undefined => {
     const changes = wanted
       .map((taint) => keepTimeAdded(stored, taint))
@@ -57,7 +57,7 @@ export async function removeTaintOffNode(
     const kept = stored.filter((taint) => !taintExists(unwanted, taint));
     return kept.length < stored.length ? kept : undefined;
   };
-  if (unwanted.length === 0 || (node && !edit(node.spec?.taints ?? []))) return { node, changed: false };
+  if (unwanted.length === 0) return nodeResult(node, false);
   return editTaints(client, nodeName, edit, options);
 }
 

@@ -1,8 +1,8 @@
 import { type CallOptions, isTransient, type KubeClient, Nodes } from '@keelson/core';
 import { type Decide, guardedWrite } from '@keelson/core/toolkit';
 import type { V1Node, V1Taint } from '@kubernetes/client-node';
-import { identityOf } from '../arguments.ts';
-import { type NodeWriteOptions, type NodeWriteResult } from '../edit-node.ts';
+import { identityOf, shallowCopyError } from '../arguments.ts';
+import { nodeResult, type NodeWriteOptions, type NodeWriteResult } from '../edit-node.ts';
 import { patchTaints } from './node-taints.ts';
 import { readTaints } from './read-taints.ts';
 import { containsTaint, taintExists } from './taint-list.ts';
@@ -11,7 +11,8 @@ type Write = (change: { taints: V1Taint[]; resourceVersion: string }, call: Call
 
 /**
  * Gives a node the taints of `newNode`, by a patch. If the node has changed since you read `oldNode`, it rejects
- * with a conflict rather than lose another writer's taint. Sends nothing if both have the same taints.
+ * with a conflict rather than lose another writer's taint. Writes nothing if both have the same taints.
+ * Rejects with a `TypeError` if `newNode` is a shallow copy whose edit also changed `oldNode`.
  */
 export function patchNodeTaints(
   client: Pick<KubeClient, 'get' | 'patch'>,
@@ -48,11 +49,18 @@ async function replaceTaints(
   { signal, backoff }: NodeWriteOptions,
 ): Promise<NodeWriteResult> {
   const { uid, resourceVersion } = identityOf(oldNode, name);
-  const before = oldNode.spec?.taints ?? [];
   const taints = readTaints('newNode.spec.taints', newNode.spec?.taints ?? []);
+  let before = oldNode.spec?.taints ?? [];
+  if (areSame(before, taints) && shareTaints(oldNode, newNode)) {
+    // Only the server can tell whether the shared part was edited.
+    const live = await client.get(Nodes, { name }, { signal });
+    before = live.spec?.taints ?? [];
+    if (!areSame(before, taints) && live.metadata?.resourceVersion === resourceVersion)
+      throw shallowCopyError(name, 'taints');
+  }
+  if (areSame(before, taints)) return nodeResult(oldNode, false);
   const added = taints.filter((taint) => !containsTaint(before, taint));
   const removed = before.filter((taint) => !taintExists(taints, taint));
-  if (added.length === 0 && removed.length === 0) return { node: oldNode, changed: false };
 
   const showsChange = ({ metadata, spec }: V1Node): boolean =>
     metadata?.uid === uid &&
@@ -63,5 +71,16 @@ async function replaceTaints(
     showsChange(current) ? undefined : (call) => write({ taints, resourceVersion }, call);
   const known = { ...oldNode, metadata: { name, resourceVersion } };
   const options = { signal, backoff, shouldRetry: isTransient };
-  return { node: (await guardedWrite(client, Nodes, known, decide, options)).object, changed: true };
+  return nodeResult((await guardedWrite(client, Nodes, known, decide, options)).object, true);
+}
+
+function areSame(a: V1Taint[], b: V1Taint[]): boolean {
+  return a.length === b.length && b.every((taint) => containsTaint(a, taint));
+}
+
+function shareTaints({ spec: a }: V1Node, { spec: b }: V1Node): boolean {
+  if (!a || !b) return false;
+  return (
+    a === b || (!!a.taints && (a.taints === b.taints || a.taints.some((taint) => b.taints?.includes(taint))))
+  );
 }
