@@ -5,7 +5,7 @@ import { proxyFor } from '../support/fault-proxy.ts';
 import { useTestEnv } from '../support/test-env.ts';
 import { CRDS } from './support/crds.ts';
 import { operate } from './support/operate.ts';
-import { names, ownedBy, Shop } from './support/shop.ts';
+import { minutesFromNow, names, ownedBy, Shop } from './support/shop.ts';
 
 const env = useTestEnv({ crds: CRDS });
 const KINDS = [Hpas, Vpas];
@@ -67,9 +67,7 @@ describe('the children of an Hvpa', () => {
     await expect
       .poll(() => shop.only(Hpas))
       .toMatchObject({ metadata: { uid }, spec: { minReplicas: 2, maxReplicas: 7 } });
-    await shop.edit({
-      spec: { hpa: { scaleDown: { updatePolicy: { updateMode: 'Off' } } }, vpa: { deploy: false } },
-    });
+    await shop.edit({ spec: { hpa: { deploy: false }, vpa: { deploy: false } } });
     for (const kind of KINDS) await expect.poll(() => shop.list(kind)).toEqual([]);
   });
 
@@ -103,6 +101,46 @@ describe('the children of an Hvpa', () => {
     }
   });
 
+  test('are not adopted if they scale something else, or if none is wanted', async () => {
+    const { shop } = await openShop({ vpa: { deploy: false } });
+    const others = [{ name: 'other' }, { kind: 'StatefulSet' }, { apiVersion: 'example.com/v1' }];
+    const before = [await shop.createChild(Vpas, 'unwanted')];
+    for (const [index, other] of others.entries())
+      before.push(
+        await shop.createChild(Hpas, `a-${index}`, {}, { scaleTargetRef: { ...TARGET, ...other } }),
+      );
+    await reconcile(shop);
+    const after = [...(await shop.list(Vpas)), ...(await shop.list(Hpas))];
+    expect(after.map(({ metadata }) => metadata.resourceVersion)).toEqual([
+      ...before.map(({ metadata }) => metadata.resourceVersion),
+      expect.any(String),
+    ]);
+  });
+
+  test('the HPA is disabled in just the direction that is off or waits for the window', async (context) => {
+    const mode = (updateMode) => ({ updatePolicy: { updateMode } });
+    const { shop } = await openShop({ hpa: { scaleDown: mode('Off') } });
+    const proxy = await proxyFor(env, context);
+    async function policiesAfter(spec) {
+      await shop.edit({ spec });
+      await reconcile(shop);
+      await reconcile(shop, proxy.client);
+      const { scaleUp, scaleDown } = (await shop.only(Hpas)).spec.behavior;
+      return [scaleUp.selectPolicy, scaleDown.selectPolicy];
+    }
+    const hour = (offset) =>
+      `${minutesFromNow(60 * offset)
+        .toISOString()
+        .slice(11, 13)}0000+0000`;
+    const window = (from, to) => ({ maintenanceTimeWindow: { begin: hour(from), end: hour(to) } });
+    expect(await policiesAfter({})).toEqual(['Max', 'Disabled']);
+    const hpa = { scaleUp: mode('MaintenanceWindow') };
+    expect(await policiesAfter({ hpa, ...window(2, 3) })).toEqual(['Disabled', 'Disabled']);
+    expect(await policiesAfter(window(-1, 2))).toEqual(['Max', 'Disabled']);
+    expect(await policiesAfter({ hpa: { scaleDown: mode('Auto') } })).toEqual(['Max', 'Max']);
+    expect(writesOf(proxy)).toEqual([]);
+  });
+
   test('of duplicates the oldest survives, and of equally old ones the first by name', async () => {
     const { shop, hvpa } = await openShop();
     const second = () => Math.floor(Date.now() / 1000);
@@ -124,7 +162,7 @@ describe('the children of an Hvpa', () => {
     expect(refusal.hits).toBe(1);
   });
 
-  test('an adopted VPA without an update policy is turned off and pointed at the target', async () => {
+  test('an adopted VPA without an update policy is turned off', async () => {
     const { shop } = await openShop();
     await shop.createChild(Vpas, 'orphan', {}, { recommenders: [{ name: 'custom' }] });
     await reconcile(shop);

@@ -5,6 +5,7 @@ import {
   isNotFound,
   keyOf,
   Nodes,
+  Pods,
   ReplicaSets,
   ReplicationControllers,
   StatefulSets,
@@ -73,6 +74,23 @@ describe('scaling', () => {
       vpaWeight: 25,
       lastScaling: { hpaStatus: { currentReplicas: 2, desiredReplicas: 5 } },
     });
+  });
+
+  test('a pair of recommendations is followed once, and a new one at once', async () => {
+    const shop = await openShop({ weight: 50, hpa: {}, annotations: { 'hpa-controller': 'hvpa' } });
+    async function sizeAfterPasses() {
+      for (let pass = 0; pass < 3; pass++)
+        await new HvpaReconciler({ client: env.client }).reconcile(shop.key);
+      return [(await shop.target()).spec.replicas, await shop.memory()];
+    }
+    await sizeAfterPasses();
+    await shop.desire(10);
+    await shop.recommend({ memory: '100M' });
+    expect(await sizeAfterPasses()).toEqual([6, '550M']);
+    await shop.desire(8);
+    expect(await sizeAfterPasses()).toEqual([7, '550M']);
+    await shop.recommend({ memory: '50M' });
+    expect(await sizeAfterPasses()).toEqual([7, '300M']);
   });
 
   test('with RequestsOnly the request stops at the limit', async (context) => {
@@ -260,9 +278,33 @@ describe('running out of memory', () => {
     await expect.poll(shop.status).not.toHaveProperty('overrideScaleUpStabilization');
   });
 
+  test('other controllers of the manager still read whole pods', async (context) => {
+    const shop = await openShop();
+    const pod = await shop.runPod('healthy', '1G', {});
+    const { manager } = await operate(shop, context);
+    expect((await manager.cache.get(Pods, keyOf(pod))).spec).toEqual(pod.spec);
+  });
+
   test('so does one that happened while the operator was down', async (context) => {
     const shop = await openBlockedShop();
     await shop.runPod('victim', '1Gi', oomKilled());
+    await operate(shop, context);
+    await expectScaledUp(shop);
+  });
+
+  test('so does one of a pod whose request comes from its limit', async (context) => {
+    const shop = await openShop({ vpa: PATIENT }, { limits: { memory: '4G' } });
+    await shop.scaledAt(minutesFromNow(-1));
+    await operate(shop, context);
+    await shop.recommend({ memory: '5G' });
+    await shop.runPod('victim', '4G', oomKilled());
+    await expect.poll(shop.resources).toEqual({ requests: { memory: '5G' }, limits: { memory: '5G' } });
+  });
+
+  test('so does an eviction that names memory, whatever its node says by now', async (context) => {
+    const shop = await openBlockedShop();
+    const message = 'The node was low on resource: memory. Threshold quantity: 100Mi, available: 90Mi. ';
+    await shop.runPod('victim', '1Gi', { ...EVICTED, message });
     await operate(shop, context);
     await expectScaledUp(shop);
   });
@@ -310,7 +352,7 @@ describe('running out of memory', () => {
     expect(await shop.memory()).toBe('1Gi');
   });
 
-  test('a role that cannot read nodes misses evictions, but goes on', async (context) => {
+  test('a role that cannot read nodes misses an eviction that names no cause, but goes on', async (context) => {
     const shop = await openBlockedShop();
     await shop.runPod('victim', '1Gi', EVICTED, await createNode(shop, 'KubeletHasInsufficientMemory'));
     const proxy = await proxyFor(env, context);

@@ -1,5 +1,5 @@
-import { type KubeClient, Pods } from '@keelson/core';
-import { HvpaReconciler, trimPod } from '@keelson/hvpa';
+import { type KubeClient } from '@keelson/core';
+import { HvpaReconciler } from '@keelson/hvpa';
 import { Manager } from '@keelson/runtime';
 import { expect, type TestContext } from 'vitest';
 
@@ -10,7 +10,6 @@ export async function operate(
   reconciler: HvpaReconciler = new HvpaReconciler({ client }),
 ): Promise<{ manager: Manager; reconciler: HvpaReconciler }> {
   const manager = new Manager({ client, namespace, gracePeriodMs: 1000 });
-  manager.informerFor(Pods, { transform: trimPod });
   await reconciler.setupWithManager(manager);
   const stop = new AbortController();
   const running = manager.run({ signal: stop.signal });

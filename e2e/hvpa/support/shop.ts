@@ -77,14 +77,14 @@ export class Shop {
     });
   }
 
-  /** An HPA or VPA that matches the Hvpa's selector. */
+  /** An HPA or VPA that matches the Hvpa's selector and target. */
   createChild(
     resource: Resource,
     name: string,
     metadata: object = {},
     spec: object = {},
   ): Promise<KubeObject> {
-    const ref = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'other' };
+    const ref = { apiVersion: 'apps/v1', kind: 'Deployment', name: 'shop' };
     const base =
       resource === VerticalPodAutoscalers ? { targetRef: ref } : { scaleTargetRef: ref, maxReplicas: 3 };
     const child = {

@@ -1,5 +1,4 @@
-import { Pods } from '@keelson/core';
-import { HvpaReconciler, trimPod } from '@keelson/hvpa';
+import { HvpaReconciler } from '@keelson/hvpa';
 import { runOperator } from '../../support/run-operator.ts';
 import { readFlags } from './flags.ts';
 
@@ -8,7 +7,6 @@ const flags = () => readFlags(process.argv.slice(2));
 await runOperator(
   'hvpa-controller',
   (manager) => {
-    manager.informerFor(Pods, { transform: trimPod });
     const { enableDetailedMetrics } = flags();
     return new HvpaReconciler({ client: manager.client, enableDetailedMetrics }).setupWithManager(manager);
   },

@@ -20,11 +20,14 @@ import { HvpaMetrics } from './metrics.ts';
 import { oomKillPredicate } from './oom/oom-kill-predicate.ts';
 import { overrideIfOutOfMemory } from './oom/out-of-memory.ts';
 import { Suspects } from './oom/suspects.ts';
+import { trimPod } from './oom/trim-pod.ts';
 import type { Pass } from './pass.ts';
 import { cachedReads, LIVE_READS, type Reads } from './reads/reads.ts';
 import { Scaler } from './scaler.ts';
 import { findUnrecordedScaling } from './scaling-record.ts';
+import { untilWindowChanges } from './spec/maintenance-window.ts';
 import { summarize } from './spec/problems.ts';
+import { windowOf } from './spec/settings.ts';
 import { validateHvpa } from './spec/validate-hvpa.ts';
 import { editStatus, withError, withOutcome, withoutError } from './status.ts';
 
@@ -48,7 +51,7 @@ export interface HvpaCallOptions extends Abortable {
   logger?: Logger | undefined;
 }
 
-// Targets are not watched, and windows open without any event.
+// Targets are not watched, and stabilization windows end without any event.
 const RESYNC_MS = 60_000;
 
 /**
@@ -81,17 +84,19 @@ export class HvpaReconciler {
     const children = [(await this.#chooseHpaKind(signal)).resource, VerticalPodAutoscalers];
     if (this.#reads !== LIVE_READS)
       throw new Error('setupWithManager was already called. Create a new HvpaReconciler for each manager.');
+    // Not the shared one: other controllers may need whole pods.
+    const pods = manager.informerFor(Pods, { transform: trimPod, shared: false });
     manager.addController({
       name: 'hvpa',
       for: Hvpas,
       owns: children,
       watches: [
-        { resource: Pods, predicate: mayBeOutOfMemory, map: (pod: V1Pod) => this.#suspects.report(pod) },
+        { informer: pods, predicate: mayBeOutOfMemory, map: (pod: V1Pod) => this.#suspects.report(pod) },
       ],
       concurrency: this.#options.concurrency ?? 16,
       reconcile: (key, context) => this.reconcile(key, context),
     });
-    this.#reads = cachedReads(manager, children);
+    this.#reads = cachedReads(manager, children, pods);
     if (!this.#metrics.isIn(manager.registry)) this.addMetrics(manager.registry);
   }
 
@@ -156,19 +161,20 @@ export class HvpaReconciler {
     this.#suspects.dismiss(key, suspects);
 
     const advice = await reconcileChildren(hvpa, await this.#chooseHpaKind(pass.signal), this.#reads, pass);
-    const decision = decideScaling({ hvpa, target: target.object, ...advice, now: new Date() });
+    const input = { hvpa, target: target.object, ...advice, now: new Date() };
+    const decision = decideScaling(input);
     if (decision.hpaScaled || decision.vpaScaled) {
       // Scaling on a stale Hvpa could skip the stabilization window, or use the override twice.
       const live = isLive ? found : await LIVE_READS.hvpa(key, pass);
       const isStale = live?.metadata?.resourceVersion !== found.metadata?.resourceVersion;
       if (isStale) return this.#reconcile(key, live, true, pass);
-      hvpa = await this.#scaler.scale(hvpa, target.resource, target.object, decision, pass);
+      hvpa = await this.#scaler.scale(input, target.resource, decision, pass);
     }
 
     const podSelector = this.#suspects.selectorOf(key);
     hvpa = await editStatus(hvpa, (status) => withOutcome(status, found.spec, decision, podSelector), pass);
     this.#metrics.observePass(hvpa, decision);
-    return { requeueAfterMs: RESYNC_MS };
+    return { requeueAfterMs: Math.min(RESYNC_MS, untilWindowChanges(windowOf(found.spec), Date.now())) };
   }
 
   async #reject(hvpa: Hvpa, problems: string, pass: Pass): Promise<ReconcileResult> {

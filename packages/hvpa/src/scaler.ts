@@ -1,7 +1,7 @@
 import { cloneObject, type Resource } from '@keelson/core';
 import type { Hvpa } from './api/hvpa.ts';
 import type { Target } from './api/target.ts';
-import type { ScalingDecision } from './decision/decide-scaling.ts';
+import type { ScalingDecision, ScalingInput } from './decision/decide-scaling.ts';
 import type { Pass } from './pass.ts';
 import { createRecord, SCALING_ANNOTATION, type ScalingRecord } from './scaling-record.ts';
 import { editStatus, withScaling } from './status.ts';
@@ -19,13 +19,13 @@ export class Scaler {
 
   /** Resolves to the Hvpa with its new status. The write fails if the target has changed since it was read. */
   async scale(
-    hvpa: Hvpa,
+    input: ScalingInput,
     resource: Resource<Target>,
-    target: Target,
     decision: ScalingDecision,
     pass: Pass,
   ): Promise<Hvpa> {
-    const record = createRecord(hvpa, decision, new Date());
+    const { hvpa, target } = input;
+    const record = createRecord(input, decision, new Date());
     await pass.client.update(resource, scaled(target, decision, record), { signal: pass.signal });
     return this.record(hvpa, record, pass);
   }

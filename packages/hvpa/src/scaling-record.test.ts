@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createRecord, findUnrecordedScaling, SCALING_ANNOTATION } from './scaling-record.ts';
+import { createRecord, findRepeats, findUnrecordedScaling, SCALING_ANNOTATION } from './scaling-record.ts';
 import { withScaling } from './status.ts';
 
 const hvpaWith = (status, uid = 'uid') => ({ metadata: { uid }, status });
@@ -10,8 +10,12 @@ const requesting = (memory) => ({
 
 /** One scaling: the target after the first write, and the status after the second. */
 function scale(status, memory, time) {
-  const decision = { vpaWeight: 100, appliedScaling: requesting(memory) };
-  const record = createRecord(hvpaWith(status), decision, new Date(time));
+  const decision = { vpaScaled: true, vpaWeight: 100, appliedScaling: requesting(memory) };
+  const record = createRecord(
+    { hvpa: hvpaWith(status), target: {}, ...requesting(memory) },
+    decision,
+    new Date(time),
+  );
   return {
     record,
     target: annotated(JSON.stringify(record)),
@@ -31,6 +35,18 @@ test.for([
   expect(findUnrecordedScaling(hvpaWith(second.status), second.target)).toBeUndefined();
   // As after `kubectl rollout undo`.
   expect(findUnrecordedScaling(hvpaWith(second.status), first.target)).toBeUndefined();
+});
+
+test.for([
+  ['the same recommendation', '2G', '12:00:59', {}, true],
+  ['the same recommendation a minute later', '2G', '12:01:00', {}, false],
+  ['a new recommendation', '3G', '12:00:01', {}, false],
+  ['any recommendation after a record without steps', '3G', '12:00:01', { steps: undefined }, true],
+  ['a record from the far future', '2G', '11:00:00', {}, false],
+])('a step for %s', ([, memory, time, edits, vpa]) => {
+  const target = annotated(JSON.stringify({ ...first.record, ...edits }));
+  const input = { hvpa: hvpaWith(first.status), target, ...requesting(memory) };
+  expect(findRepeats(input, Date.parse(`2025-01-01T${time as string}Z`))).toEqual({ hpa: false, vpa });
 });
 
 test('a record counts only for the Hvpa that wrote it', () => {

@@ -1,30 +1,78 @@
+import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { Quantity, toMillis } from '@keelson/core';
 import { isRecord } from '@keelson/core/toolkit';
 import type { Hvpa } from './api/hvpa.ts';
 import type { Target } from './api/target.ts';
-import type { ScalingDecision } from './decision/decide-scaling.ts';
+import type { ScalingDecision, ScalingInput } from './decision/decide-scaling.ts';
 import { formatTime } from './status.ts';
 
 export const SCALING_ANNOTATION = 'hvpa.keelson.dev/last-scaling';
 
 const MAX_REPLICAS = 2 ** 31 - 1;
+const REPEAT_AFTER_MS = 60_000;
 
-/** A scaling as the target's annotation stores it: everything that the Hvpa's status will say about it. */
+/** A scaling as the target's annotation stores it, with all that the Hvpa's status will say about it. */
 export interface ScalingRecord extends Pick<ScalingDecision, 'vpaWeight' | 'appliedScaling'> {
   hvpaUid: string | undefined;
   time: string;
   /** The Hvpa's `lastScaleTime` before this scaling. */
   previousTime?: string | undefined;
+  /** The last step of each axis. Records of earlier releases have none. */
+  steps?: { [axis in Axis]?: Step | undefined } | undefined;
 }
 
-export function createRecord(
-  hvpa: Hvpa,
-  { vpaWeight, appliedScaling }: ScalingDecision,
-  now: Date,
-): ScalingRecord {
+type Axis = 'hpa' | 'vpa';
+
+interface Step {
+  time: string;
+  /** A digest of the recommendation that the step followed. */
+  basis?: string;
+}
+
+export function createRecord(input: ScalingInput, decision: ScalingDecision, now: Date): ScalingRecord {
+  const { hvpa, target } = input;
+  const { vpaWeight, appliedScaling } = decision;
+  const time = formatTime(now);
   const previousTime = hvpa.status?.lastScaling?.lastScaleTime;
-  return { hvpaUid: hvpa.metadata?.uid, time: formatTime(now), previousTime, vpaWeight, appliedScaling };
+  const last = recordOf(hvpa, target);
+  const stepOf = (axis: Axis): Step | undefined =>
+    decision[`${axis}Scaled`] ? { time, basis: basisOf(input, axis) } : lastStep(last, axis);
+  const steps = { hpa: stepOf('hpa'), vpa: stepOf('vpa') };
+  return { hvpaUid: hvpa.metadata?.uid, time, previousTime, vpaWeight, appliedScaling, steps };
+}
+
+/**
+ * The axes that followed their present recommendation less than a minute ago. Each scaling triggers another
+ * reconcile, so without this a weighted step would be repeated before any recommender had seen its effect.
+ */
+export function findRepeats(input: ScalingInput, nowMs: number): Record<Axis, boolean> {
+  const record = recordOf(input.hvpa, input.target);
+  const isRepeat = (axis: Axis): boolean => {
+    const step = lastStep(record, axis);
+    // The clock of the replica that took the step may be ahead of ours.
+    const isRecent = Math.abs(nowMs - Date.parse(step?.time ?? '')) < REPEAT_AFTER_MS;
+    return isRecent && (step?.basis === undefined || step.basis === basisOf(input, axis));
+  };
+  return { hpa: isRepeat('hpa'), vpa: isRepeat('vpa') };
+}
+
+function lastStep(record: ScalingRecord | undefined, axis: Axis): Step | undefined {
+  return record?.steps?.[axis] ?? (record?.appliedScaling[`${axis}Status`] && { time: record.time });
+}
+
+/** Only what a decision reads: a VPA's bounds change far more often than its targets. */
+function basisOf({ hpaStatus, vpaStatus }: ScalingInput, axis: Axis): string {
+  if (axis === 'hpa') return String(hpaStatus?.desiredReplicas);
+  const targets = (vpaStatus?.recommendation?.containerRecommendations ?? []).map(
+    ({ containerName, target }) => `${containerName} ${target?.['cpu']} ${target?.['memory']}`,
+  );
+  return createHash('sha256').update(targets.sort().join()).digest('hex').slice(0, 16);
+}
+
+function recordOf(hvpa: Hvpa, target: Target): ScalingRecord | undefined {
+  const record = parseRecord(target.metadata?.annotations?.[SCALING_ANNOTATION]);
+  return record?.hvpaUid === hvpa.metadata?.uid ? record : undefined;
 }
 
 /**
@@ -32,10 +80,9 @@ export function createRecord(
  * equality, so neither clock skew nor an old annotation restored by `kubectl rollout undo` can mislead it.
  */
 export function findUnrecordedScaling(hvpa: Hvpa, target: Target): ScalingRecord | undefined {
-  const record = parseRecord(target.metadata?.annotations?.[SCALING_ANNOTATION]);
+  const record = recordOf(hvpa, target);
   const { lastScaling = {} } = hvpa.status ?? {};
-  if (!record || record.hvpaUid !== hvpa.metadata?.uid) return undefined;
-  if (record.previousTime !== lastScaling.lastScaleTime) return undefined;
+  if (!record || record.previousTime !== lastScaling.lastScaleTime) return undefined;
   // Two scalings within one second have the same time.
   const recorded = { ...lastScaling, ...record.appliedScaling, lastScaleTime: record.time };
   return isDeepStrictEqual(recorded, lastScaling) ? undefined : record;

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { convertHpaV2beta1ToV2 } from '../conversion/hpa.ts';
 import { sampleHvpa } from '../sample.test-support.ts';
 import { HPA_V2, HPA_V2BETA1 } from './hpa-kind.ts';
 import { VPA } from './vpa-kind.ts';
@@ -55,3 +56,21 @@ test("an HPA's behavior comes from the template's annotation, and survives a syn
   HPA_V2.sync(hpa, sampleHvpa(metric(1)).spec);
   expect(hpa.spec.behavior).toEqual({ scaleDown: { selectPolicy: 'Min' } });
 });
+
+test.for([HPA_V2, HPA_V2BETA1])(
+  'an HPA in $resource.apiVersion gets its own policy back after Off',
+  (kind) => {
+    const behaviorOf = (hpa) => (kind === HPA_V2 ? hpa : convertHpaV2beta1ToV2(hpa)).spec.behavior;
+    const own = '{"ScaleUp":{"SelectPolicy":"Disabled"},"ScaleDown":{"SelectPolicy":"Min"}}';
+    const off = sampleHvpa({ 'spec.hpa.scaleDown.updatePolicy.updateMode': 'Off' }).spec;
+    const hpa = kind.build(off, { annotations: { 'autoscaling.alpha.kubernetes.io/behavior': own } });
+    expect(behaviorOf(hpa).scaleDown.selectPolicy).toBe('Disabled');
+    expect([kind.isInSync(hpa, off), kind.isInSync(hpa, sampleHvpa().spec)]).toEqual([true, false]);
+    kind.sync(hpa, sampleHvpa().spec);
+    expect(behaviorOf(hpa)).toMatchObject({
+      scaleUp: { selectPolicy: 'Disabled' },
+      scaleDown: { selectPolicy: 'Min' },
+    });
+    expect(kind.isInSync(hpa, sampleHvpa().spec)).toBe(true);
+  },
+);

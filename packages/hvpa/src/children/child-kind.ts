@@ -5,7 +5,7 @@ import type { ChildSpec, HvpaSpec } from '../api/hvpa.ts';
 export interface ChildKind<T extends KubeObject> {
   resource: Resource<T>;
   sectionOf(spec: HvpaSpec): ChildSpec<unknown>;
-  isWanted(spec: HvpaSpec): boolean;
+  targetOf(child: T): HvpaSpec['targetRef'] | undefined;
   /** A new child with this metadata. */
   build(spec: HvpaSpec, metadata: NonNullable<KubeObject['metadata']>): T;
   /** Compares semantically, since the server and the Go controller format the same values differently. */

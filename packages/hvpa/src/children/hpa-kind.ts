@@ -6,10 +6,10 @@ import {
   type V2beta1MetricSpec,
 } from '../api/hpa-v2beta1.ts';
 import type { HvpaSpec } from '../api/hvpa.ts';
-import { convertHpaV2beta1ToV2 } from '../conversion/hpa.ts';
+import { convertHpaV2beta1ToV2, convertHpaV2ToV2beta1 } from '../conversion/hpa.ts';
 import { convertMetricSpecV2beta1ToV2 } from '../conversion/metrics.ts';
-import { isHpaWanted } from '../spec/settings.ts';
 import type { ChildKind } from './child-kind.ts';
+import { outdatedDirections, syncModes } from './hpa-modes.ts';
 import { hasSameMeaning } from './same-meaning.ts';
 
 type V2beta1Spec = NonNullable<V2beta1HorizontalPodAutoscaler['spec']>;
@@ -23,26 +23,37 @@ const DEFAULT_METRIC: V2beta1MetricSpec = {
 export const HPA_V2: ChildKind<V2HorizontalPodAutoscaler> = {
   resource: HorizontalPodAutoscalers,
   sectionOf: (spec) => spec.hpa,
-  isWanted: isHpaWanted,
+  targetOf: (hpa) => hpa.spec?.scaleTargetRef,
   // Converting the whole object lets a template's `behavior` annotation become `spec.behavior`.
   build(spec, metadata) {
     const { status: _, ...hpa } = convertHpaV2beta1ToV2({ metadata, spec: dictatedBy(spec) });
+    syncModes(hpa, spec);
     return hpa;
   },
-  isInSync: (hpa, spec) => isDictatedBy(spec, hpa.spec),
+  isInSync: (hpa, spec) => isDictatedBy(spec, hpa.spec) && outdatedDirections(hpa, spec).length === 0,
   sync(hpa, spec) {
     hpa.spec = { ...hpa.spec, ...toV2(dictatedBy(spec)) };
+    syncModes(hpa, spec);
   },
 };
 
 export const HPA_V2BETA1: ChildKind<V2beta1HorizontalPodAutoscaler> = {
   resource: HorizontalPodAutoscalersV2beta1,
   sectionOf: (spec) => spec.hpa,
-  isWanted: isHpaWanted,
-  build: (spec, metadata) => ({ metadata, spec: dictatedBy(spec) }),
-  isInSync: (hpa, spec) => hpa.spec !== undefined && isDictatedBy(spec, toV2(hpa.spec)),
+  targetOf: (hpa) => hpa.spec?.scaleTargetRef,
+  build(spec, metadata) {
+    const hpa = { metadata };
+    HPA_V2BETA1.sync(hpa, spec);
+    return hpa;
+  },
+  isInSync: (hpa, spec) => hpa.spec !== undefined && HPA_V2.isInSync(convertHpaV2beta1ToV2(hpa), spec),
   sync(hpa, spec) {
     hpa.spec = { ...hpa.spec, ...dictatedBy(spec) };
+    const v2 = convertHpaV2beta1ToV2(hpa);
+    if (outdatedDirections(v2, spec).length === 0) return;
+    syncModes(v2, spec);
+    // In this version, `behavior` is an annotation.
+    hpa.metadata = { ...hpa.metadata, annotations: { ...convertHpaV2ToV2beta1(v2).metadata?.annotations } };
   },
 };
 

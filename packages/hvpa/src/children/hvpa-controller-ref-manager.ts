@@ -4,12 +4,10 @@ import {
   type CanAdopt,
   type ClaimOptions,
   ControllerRefManager,
-  recheckDeletionTimestamp,
 } from '@keelson/controller-ref';
 import {
   type Abortable,
   HorizontalPodAutoscalers,
-  keyOf,
   type KubeClient,
   type KubeObject,
   type Resource,
@@ -26,7 +24,7 @@ export interface HvpaControllerRefManagerOptions {
   controller: Hvpa;
   /** `spec.hpa.selector` or `spec.vpa.selector`. */
   selector: SelectorInput;
-  /** Runs at most once. Default: read the Hvpa live, and refuse if it is gone, recreated or being deleted. */
+  /** Runs at most once, before the live read that refuses an Hvpa that is gone, recreated or being deleted. */
   canAdopt?: CanAdopt | undefined;
   /** False if the HPAs that you pass are `autoscaling/v2beta1`. Default true. */
   isAutoscalingV2Enabled?: boolean | undefined;
@@ -53,13 +51,14 @@ export class HvpaControllerRefManager extends BaseControllerRefManager {
     canAdopt,
     isAutoscalingV2Enabled = true,
   }: HvpaControllerRefManagerOptions) {
-    super({
-      controller,
-      selector,
-      canAdopt: canAdopt ?? recheckDeletionTimestamp(() => client.get(Hvpas, keyOf(controller))),
-    });
+    super({ controller, selector, canAdopt });
     this.#client = client;
     this.#hpas = isAutoscalingV2Enabled ? HorizontalPodAutoscalers : HorizontalPodAutoscalersV2beta1;
+  }
+
+  /** Runs the given `canAdopt`, and then reads the Hvpa live. */
+  override canAdopt(options?: Abortable): Promise<void> {
+    return this.#managerOf(VerticalPodAutoscalers, options).canAdopt(options);
   }
 
   /** Adopts matching orphans and releases children that no longer match. Resolves to those that are now owned. */
@@ -102,7 +101,7 @@ export class HvpaControllerRefManager extends BaseControllerRefManager {
       controller: this.controller,
       controllerResource: Hvpas,
       selector: this.selector,
-      canAdopt: () => this.canAdopt({ signal }),
+      canAdopt: () => super.canAdopt({ signal }),
     });
   }
 }

@@ -1,7 +1,7 @@
 import { ControllerRefManager, isControlledBy } from '@keelson/controller-ref';
-import { isConflict, isNotFound, keyOf, type KubeObject, toMillis } from '@keelson/core';
+import { groupOf, isConflict, isNotFound, keyOf, type KubeObject, toMillis } from '@keelson/core';
 import { messageOf } from '@keelson/core/toolkit';
-import { type Hvpa, Hvpas } from '../api/hvpa.ts';
+import { type Hvpa, Hvpas, type HvpaSpec } from '../api/hvpa.ts';
 import type { Pass } from '../pass.ts';
 import type { ChildKind } from './child-kind.ts';
 import { createChild } from './create-child.ts';
@@ -14,14 +14,18 @@ export async function reconcileChild<T extends KubeObject>(
   candidates: readonly T[],
   pass: Pass,
 ): Promise<T | undefined> {
+  const { selector, deploy } = kind.sectionOf(hvpa.spec);
   const owners = new ControllerRefManager({
     client: pass.client,
     resource: kind.resource,
     controller: hvpa,
     controllerResource: Hvpas,
-    selector: kind.sectionOf(hvpa.spec).selector,
+    selector,
   });
-  const claimed = await owners.claim(candidates, { signal: pass.signal });
+  // Labels alone prove little, and what is adopted gets rewritten or deleted.
+  const mayBeOurs = (one: T): boolean =>
+    isControlledBy(one, hvpa) || (deploy === true && isSameTarget(kind.targetOf(one), hvpa.spec.targetRef));
+  const claimed = await owners.claim(candidates, { filters: [mayBeOurs], signal: pass.signal });
   const [child, ...duplicates] = claimed.toSorted(bySeniority);
 
   for (const duplicate of duplicates) {
@@ -31,11 +35,17 @@ export async function reconcileChild<T extends KubeObject>(
       pass.logger?.warn(fields, `Could not delete a duplicate ${kind.resource.kind}`);
     });
   }
-  if (!kind.isWanted(hvpa.spec)) {
+  if (!deploy) {
     if (child) await deleteChild(kind, child, pass);
     return undefined;
   }
   return child ? syncChild(kind, hvpa, child, pass) : createChild(kind, hvpa, pass);
+}
+
+/** The version does not matter, and neither does the group if one of the two names none. */
+function isSameTarget(a: HvpaSpec['targetRef'] | undefined, b: HvpaSpec['targetRef']): boolean {
+  if (a?.kind !== b.kind || a.name !== b.name) return false;
+  return !a.apiVersion || !b.apiVersion || groupOf(a.apiVersion) === groupOf(b.apiVersion);
 }
 
 /** Sorts terminating children last, then by age (oldest first), then by name. */

@@ -8,7 +8,7 @@ type VpaSpec = VerticalPodAutoscaler['spec'];
 export const VPA: ChildKind<VerticalPodAutoscaler> = {
   resource: VerticalPodAutoscalers,
   sectionOf: (spec) => spec.vpa,
-  isWanted: (spec) => spec.vpa.deploy === true,
+  targetOf: (vpa) => vpa.spec?.targetRef,
   build: (spec, metadata) => ({ metadata, spec: dictate(undefined, spec) }),
   isInSync(vpa, spec) {
     const [actual, wanted] = [vpa.spec, dictate(vpa.spec, spec)].map((side) => ({

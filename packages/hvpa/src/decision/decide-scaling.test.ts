@@ -44,6 +44,31 @@ describe('where the Go controller goes wrong', () => {
     });
   });
 
+  test.for([
+    ['no request, upwards', {}, {}, '5G', { requests: { memory: '4500M' }, limits: { memory: '4500M' } }],
+    [
+      'no request, with scale-down off',
+      { 'spec.vpa.scaleDown': OFF },
+      {},
+      '1G',
+      { limits: { memory: '4G' } },
+    ],
+    [
+      'a request of 0',
+      {},
+      { requests: { memory: '0' } },
+      '5G',
+      { requests: { memory: '2500M' }, limits: { memory: '4G' } },
+    ],
+  ])('a limit is not lowered under %s', ([, edits, requests, memory, expected]) => {
+    const resources = { ...requests, limits: { memory: '4G' } };
+    const { containers } = decide(
+      { ...weight(50), ...NO_HPA, ...edits },
+      { resources, recommended: { memory } },
+    );
+    expect(containers[0].resources).toEqual(expected);
+  });
+
   test('without a maintenance window, now is outside it', () => {
     const edits = { ...weight(50), 'spec.hpa.scaleUp': IN_WINDOW_ONLY };
     expect(decide(edits, { desired: 6, recommended: { memory: '3G' } })).toMatchObject({
@@ -118,9 +143,10 @@ describe('where the Go controller goes wrong', () => {
     });
   });
 
-  test('scale-out is limited when a restricted scale-down has removed the HPA', () => {
+  test('a restricted scale-down leaves scale-out to the HPA', () => {
     const advice = { recommended: { memory: '2G' } };
-    expect(decide({ 'spec.hpa.scaleDown': OFF }, advice).requests.memory).toBe('2G');
+    expect(decide({ 'spec.hpa.scaleDown': OFF }, advice).reasons).toEqual(['UpdatePolicy']);
+    expect(decide({ 'spec.hpa.scaleUp': OFF }, advice).requests.memory).toBe('2G');
     expect(decide({}, advice).reasons).toEqual(['UpdatePolicy']);
   });
 

@@ -4,6 +4,7 @@ import { quote } from '@keelson/core/toolkit';
 import type { BlockedScaling, Hvpa, ScalingStatus } from '../api/hvpa.ts';
 import { containersOf, type Target } from '../api/target.ts';
 import type { VpaStatus } from '../api/vpa.ts';
+import { findRepeats } from '../scaling-record.ts';
 import { isInside } from '../spec/maintenance-window.ts';
 import { Problems, summarize } from '../spec/problems.ts';
 import { readSettings, type Settings } from '../spec/settings.ts';
@@ -77,7 +78,8 @@ export function decideScaling(input: ScalingInput): ScalingDecision {
   };
 }
 
-function assess({ hvpa, target, hpaStatus, now }: ScalingInput): Situation {
+function assess(input: ScalingInput): Situation {
+  const { hvpa, target, hpaStatus, now } = input;
   const nowMs = toMillis(now);
   if (nowMs === undefined)
     throw new TypeError(`now must be a Date or an RFC 3339 time, but is ${quote(now)}.`);
@@ -95,6 +97,7 @@ function assess({ hvpa, target, hpaStatus, now }: ScalingInput): Situation {
     override: hvpa.status?.overrideScaleUpStabilization ?? false,
     inMaintenanceWindow: isInside(settings.window, nowMs),
     sinceLastScalingMs: nowMs - (toMillis(hvpa.status?.lastScaling?.lastScaleTime) ?? -Infinity),
+    isRepeat: findRepeats(input, nowMs),
   };
 }
 

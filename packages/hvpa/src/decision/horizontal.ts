@@ -22,6 +22,6 @@ function findBlocker(direction: 'up' | 'down', situation: Situation): BlockingRe
   const isUrgent = direction === 'up' && situation.override;
   if (policy.mode === 'Off') return 'UpdatePolicy';
   if (awaitsWindow(policy, situation)) return 'MaintenanceWindow';
-  if (isTooSoon(policy, situation) && !isUrgent) return 'StabilizationWindow';
+  if ((isTooSoon(policy, situation) || situation.isRepeat.hpa) && !isUrgent) return 'StabilizationWindow';
   return undefined;
 }

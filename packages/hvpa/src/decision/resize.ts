@@ -3,14 +3,16 @@ import { Quantity } from '@keelson/core';
 import type { Change, ResourceName } from '../spec/settings.ts';
 import { isSameAmount, type Unit } from './units.ts';
 
-/** The request and limit of one resource, as a container spells them. */
+/** The request and limit of one resource. */
 export interface Size {
   request: string | undefined;
   limit: string | undefined;
 }
 
+/** An absent request is the limit, as Kubernetes reads it. */
 export function sizeOf({ resources }: V1Container, resource: ResourceName): Size {
-  return { request: resources?.requests?.[resource], limit: resources?.limits?.[resource] };
+  const limit = resources?.limits?.[resource];
+  return { request: resources?.requests?.[resource] ?? limit, limit };
 }
 
 function hasSize(container: V1Container, resource: ResourceName, size: Size): boolean {
@@ -34,7 +36,9 @@ export function resize(
 }
 
 function limitFor(request: bigint, old: { request: bigint; limit: bigint }, gap: Change, unit: Unit): bigint {
-  if (old.request === 0n || old.request === old.limit) return request;
+  if (old.request === old.limit) return request;
+  // A request of 0 gives no ratio, and raising it is no reason to lower the limit.
+  if (old.request === 0n) return request > old.limit ? request : old.limit;
   const gaps = [
     ...(gap.value ? [unit.read(gap.value)] : []),
     ...(gap.percentage ? [unit.divide(request * BigInt(gap.percentage), 100n)] : []),

@@ -21,6 +21,8 @@ export interface Situation {
   inMaintenanceWindow: boolean;
   /** `Infinity` if the target was never scaled. */
   sinceLastScalingMs: number;
+  /** The axis has just taken a step towards this same recommendation. */
+  isRepeat: { hpa: boolean; vpa: boolean };
 }
 
 export function isTooSoon(policy: Policy, situation: Situation): boolean {

@@ -2,7 +2,7 @@ import type { V1Container } from '@kubernetes/client-node';
 import { findCondition } from '@keelson/core';
 import type { BlockingReason } from '../api/hvpa.ts';
 import type { ResourceAmounts, VpaContainerPolicy, VpaStatus } from '../api/vpa.ts';
-import { type Change, isHpaWanted, type ResourceName } from '../spec/settings.ts';
+import { type Change, type ResourceName } from '../spec/settings.ts';
 import { resize, type Size, sizeOf } from './resize.ts';
 import { awaitsWindow, isTooSoon, type Situation } from './situation.ts';
 import { RESOURCE_NAMES, type Unit, UNITS } from './units.ts';
@@ -95,6 +95,7 @@ function findBlocker(
   if (isTooSoon(policy, situation) && !isUrgent) return 'StabilizationWindow';
   if (awaitsWindow(policy, situation)) return 'MaintenanceWindow';
   if ((isUp ? delta : -delta) < threshold && !isUrgent) return 'MinChange';
+  if (situation.isRepeat.vpa && !isUrgent) return 'StabilizationWindow';
   return undefined;
 }
 
@@ -103,7 +104,7 @@ function isScaleOutLimited(situation: Situation): boolean {
   const { hvpa, settings, hpaStatus, override } = situation;
   if (override || !hvpa.spec.hpa.deploy) return true;
   if (settings.hpa.up.mode === 'Off' || awaitsWindow(settings.hpa.up, situation)) return true;
-  if (!hpaStatus) return !isHpaWanted(hvpa.spec);
+  if (!hpaStatus) return false;
   const isAtMax = (hpaStatus.desiredReplicas ?? 0) >= settings.maxReplicas;
   return isAtMax && findCondition({ status: hpaStatus }, 'ScalingLimited')?.status === 'True';
 }

@@ -3,10 +3,14 @@ import { isForbidden, isNotFound, Nodes, toMillis } from '@keelson/core';
 import { messageOf } from '@keelson/core/toolkit';
 import type { Hvpa, HvpaStatus } from '../api/hvpa.ts';
 import { containersOf, type Target } from '../api/target.ts';
+import { sizeOf } from '../decision/resize.ts';
 import { isSameAmount, RESOURCE_NAMES } from '../decision/units.ts';
 import type { Pass } from '../pass.ts';
 import { editStatus } from '../status.ts';
 import { isEvicted, oomKilledContainers } from './oom-kill-predicate.ts';
+
+// What the kubelet tells a pod that it evicts. It outlasts the node's condition, and needs no right to read nodes.
+const LOW_ON_MEMORY = /^The node was low on resource: memory\b/;
 
 /** A pod that was OOM-killed or evicted on some node. Whether that counts is for the functions below to say. */
 export function isSuspect(pod: V1Pod): boolean {
@@ -36,7 +40,7 @@ async function ranOutOfMemory(
   const recent = pods.filter(
     (pod) => hasRequestsOf(pod, target) && (lastScaleMs === undefined || lastIncidentMs(pod) > lastScaleMs),
   );
-  if (!recent.every(isEvicted)) return true;
+  if (recent.some((pod) => !isEvicted(pod) || LOW_ON_MEMORY.test(pod.status?.message ?? ''))) return true;
   for (const node of new Set(recent.map((pod) => pod.spec?.nodeName ?? ''))) {
     if (await lacksMemory(node, pass)) return true;
   }
@@ -45,11 +49,14 @@ async function ranOutOfMemory(
 
 /** A pod of an older rollout says nothing about the present size. */
 function hasRequestsOf(pod: V1Pod, target: Target): boolean {
-  return containersOf(target).every(({ name, resources }) => {
-    const twin = pod.spec?.containers.find((container) => container.name === name);
-    const isSame = (resource: string): boolean =>
-      isSameAmount(resources?.requests?.[resource], twin?.resources?.requests?.[resource]);
-    return !twin || RESOURCE_NAMES.every(isSame);
+  return containersOf(target).every((container) => {
+    const twin = pod.spec?.containers.find(({ name }) => name === container.name);
+    return (
+      !twin ||
+      RESOURCE_NAMES.every((name) =>
+        isSameAmount(sizeOf(container, name).request, sizeOf(twin, name).request),
+      )
+    );
   });
 }
 

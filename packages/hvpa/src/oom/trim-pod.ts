@@ -1,13 +1,7 @@
 import type { V1ContainerStatus, V1Pod } from '@kubernetes/client-node';
 import { isSuspect } from './out-of-memory.ts';
 
-/**
- * A transform for the manager's pod informer that keeps just what `HvpaReconciler` reads. Every pod of the cluster
- * is cached, so use it unless another controller on the same manager reads pods.
- *
- * @example
- * manager.informerFor(Pods, { transform: trimPod });
- */
+/** Keeps just what `HvpaReconciler` reads of a pod, since it caches every pod that its manager can see. */
 export function trimPod(pod: V1Pod): V1Pod {
   if (isSuspect(pod)) return pod;
   const restarts = (pod.status?.containerStatuses ?? []).map(({ name, restartCount }) => ({

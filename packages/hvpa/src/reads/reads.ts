@@ -6,10 +6,9 @@ import {
   keyOf,
   type KubeObject,
   type ObjectKey,
-  Pods,
   type Resource,
 } from '@keelson/core';
-import type { Manager } from '@keelson/runtime';
+import type { Informer, Manager } from '@keelson/runtime';
 import { type Hvpa, Hvpas } from '../api/hvpa.ts';
 import { isSuspect } from '../oom/out-of-memory.ts';
 import type { Pass } from '../pass.ts';
@@ -39,7 +38,11 @@ export const LIVE_READS: Reads = {
 };
 
 /** Answers from the indexes of the manager's informers, at a cost that other Hvpas do not add to. */
-export function cachedReads(manager: Manager, childResources: readonly Resource[]): Reads {
+export function cachedReads(
+  manager: Manager,
+  childResources: readonly Resource[],
+  pods: Informer<V1Pod>,
+): Reads {
   const isOrphan = (child: KubeObject): boolean => !getControllerOf(child);
   const findOrphans = new Map(
     childResources.map((resource) => [
@@ -67,6 +70,6 @@ export function cachedReads(manager: Manager, childResources: readonly Resource[
       );
       return [...children, ...((findOrphans.get(resource)?.(namespace, selector) ?? []) as T[])];
     },
-    suspects: indexByLabels(manager.informerFor(Pods), 'hvpa-suspects', isSuspect),
+    suspects: indexByLabels(pods, 'hvpa-suspects', isSuspect),
   };
 }

@@ -25,6 +25,13 @@ export function isInside(window: MaintenanceWindow | undefined, nowMs: number): 
   return withinDay(Math.floor(nowMs / 1000) - window.begin) <= withinDay(window.end - window.begin);
 }
 
+/** The milliseconds until the window next opens or closes. */
+export function untilWindowChanges(window: MaintenanceWindow | undefined, nowMs: number): number {
+  if (!window) return Infinity;
+  const next = isInside(window, nowMs) ? window.end + 1 : window.begin;
+  return withinDay(next - nowMs / 1000) * 1000;
+}
+
 function withinDay(seconds: number): number {
   return ((seconds % DAY) + DAY) % DAY;
 }

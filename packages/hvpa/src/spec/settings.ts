@@ -1,9 +1,8 @@
 import { Quantity } from '@keelson/core';
-import { quote } from '@keelson/core/toolkit';
+import { parseGoDuration, quote } from '@keelson/core/toolkit';
 import type { ChildSpec, HvpaSpec, ResourceChanges, ScalePolicy, UpdatePolicy } from '../api/hvpa.ts';
-import { parseDuration } from './duration.ts';
 import { type MaintenanceWindow, parseTimeOfDay } from './maintenance-window.ts';
-import type { Problems } from './problems.ts';
+import { Problems } from './problems.ts';
 
 /** What decisions read from an Hvpa's spec: parsed, and with the defaults filled in. */
 export interface Settings {
@@ -48,11 +47,6 @@ export function modeOf(policy: ScalePolicy | undefined): UpdateMode {
   return policy?.updatePolicy?.updateMode ?? 'Auto';
 }
 
-/** Kubernetes' own controller acts on any HPA, so there can be none while a direction is restricted. */
-export function isHpaWanted({ hpa }: HvpaSpec): boolean {
-  return hpa.deploy === true && modeOf(hpa.scaleUp) === 'Auto' && modeOf(hpa.scaleDown) === 'Auto';
-}
-
 /** The result means nothing if problems were added. The schema requires little, so any part may be absent. */
 export function readSettings(spec: Partial<HvpaSpec>, problems: Problems): Settings {
   const { minReplicas = 1, maxReplicas } = spec.hpa?.template?.spec ?? {};
@@ -79,6 +73,11 @@ export function readSettings(spec: Partial<HvpaSpec>, problems: Problems): Setti
       problems,
     ),
   };
+}
+
+/** The window of a valid spec. */
+export function windowOf({ maintenanceTimeWindow }: HvpaSpec): MaintenanceWindow | undefined {
+  return readWindow('', maintenanceTimeWindow, new Problems());
 }
 
 function readWindow(
@@ -130,4 +129,12 @@ function readChanges(path: string, changes: ResourceChanges | undefined, problem
     };
   };
   return { cpu: read('cpu'), memory: read('memory') };
+}
+
+/** Go also takes a bare 0 and a negative duration, and neither makes a scaling wait. */
+function parseDuration(text: string): number {
+  const ms = /^[+-]?0$/.test(text) ? 0 : parseGoDuration(text.replace(/^-/, '+'));
+  if (ms === undefined)
+    throw new TypeError(`must be a duration such as "90s" or "1h30m", but is ${quote(text)}`);
+  return text.startsWith('-') ? 0 : ms;
 }

@@ -72,3 +72,7 @@ test("never throws, whatever a template's metadata holds", async () => {
     { seed: 1 },
   );
 });
+
+test.for(['0', '-0', '+90s', '-1m', '1.5h30m', '.5s1.s', '1000µs'])('takes the Go duration %s', (text) => {
+  expect(validateHvpa(sampleHvpa({ 'spec.vpa.scaleUp.stabilizationDuration': text }))).toEqual([]);
+});

@@ -34,6 +34,8 @@ export interface InformerOptions<T> extends Omit<ListWatchOptions<T>, 'signal' |
   transform?: ((object: T) => T) | undefined;
   /** `metadata.managedFields` is often half of an object, so it is dropped unless this is set. */
   keepManagedFields?: boolean | undefined;
+  /** With `false`, `informerFor` makes a new informer on the manager's namespaces, which nothing else reads. */
+  shared?: boolean | undefined;
   logger?: Logger | undefined;
 }
 
