@@ -1,14 +1,12 @@
 // planDrains for a tenth of a cluster's nodes, beside only listing and parsing its nodes and pods.
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { get, type IncomingMessage } from 'node:http';
-import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { createClient } from '@keelson/core';
 import { planDrains, type PlanDrainsOptions } from '@keelson/drain';
-import { KubeConfig } from '@kubernetes/client-node';
+import { peakHeapMb, reportGrowth } from '../harness/growth.ts';
 import { compare, elapsedMs, heapMb } from '../harness/measure.ts';
 import { report } from '../harness/report.ts';
+import { type StandIn, withCluster } from '../plan/cluster.ts';
 
 async function listAndParse(url: string): Promise<unknown[]> {
   const items: unknown[] = [];
@@ -26,29 +24,7 @@ async function listAndParse(url: string): Promise<unknown[]> {
   return items;
 }
 
-/** The most live heap, sampled whenever the work yields. */
-async function peakHeapMb(work: () => Promise<unknown>): Promise<number> {
-  const before = heapMb();
-  let peak = before;
-  const sampler = setInterval(() => (peak = Math.max(peak, heapMb())), 1);
-  await work().finally(() => clearInterval(sampler));
-  return peak - before;
-}
-
-async function measure(nodeCount: number) {
-  const standIn = spawn(
-    process.execPath,
-    [join(import.meta.dirname, '../plan/stand-in.ts'), `${nodeCount}`],
-    {
-      stdio: ['pipe', 'pipe', 'inherit'],
-    },
-  );
-  const server = String((await once(standIn.stdout, 'data'))[0]).trim();
-  const kubeConfig = new KubeConfig();
-  kubeConfig.loadFromClusterAndUser({ name: 'stand-in', server, skipTLSVerify: true }, { name: 'bench' });
-  const client = createClient(kubeConfig);
-  const names = Array.from({ length: nodeCount / 10 }, (_, index) => `node-${index * 10}`);
-
+async function measure({ server, client, names }: StandIn) {
   const plan = async (options: PlanDrainsOptions): Promise<void> => {
     const { nodes } = await planDrains(client, names, options);
     const placed = nodes.flatMap(({ pods }) => pods).filter(({ placement }) => placement?.result === 'fits');
@@ -58,7 +34,7 @@ async function measure(nodeCount: number) {
   const ms = await compare(
     {
       retire: timed(() => plan({ keepCordoned: true })),
-      roll: timed(() => plan({ maxUnavailable: 1, settle: true })),
+      roll: timed(() => plan({ maxUnavailable: 1 })),
       floor: timed(() =>
         Promise.all(['nodes', 'pods'].map((plural) => listAndParse(`${server}/api/v1/${plural}`))),
       ),
@@ -66,13 +42,11 @@ async function measure(nodeCount: number) {
     { rounds: 5 },
   );
   const mb = await peakHeapMb(() => plan({ keepCordoned: true }));
-  client.close();
-  standIn.stdin.end();
   return { ms, mb };
 }
 
-const tenth = await measure(100);
-const full = await measure(1000);
+const tenth = await withCluster('ordinary', 100, measure);
+const full = await withCluster('ordinary', 1000, measure);
 for (const mode of ['retire', 'roll'] as const) {
   report({
     workload: `Plan to ${mode} 100 of 1,000 nodes with 30,000 pods`,
@@ -80,16 +54,6 @@ for (const mode of ['retire', 'roll'] as const) {
     figures: { keelson: full.ms[mode], floor: full.ms.floor },
     ratio: { of: 'keelson', to: 'floor', target: 2 },
   });
-  report({
-    workload: 'The same, beside a tenth of the size',
-    unit: 'ms',
-    figures: { full: full.ms[mode], tenth: tenth.ms[mode] },
-    ratio: { of: 'full', to: 'tenth', target: 12 },
-  });
+  reportGrowth('The same, beside a tenth of the size', 'ms', tenth.ms[mode], full.ms[mode]);
 }
-report({
-  workload: 'Peak live heap, beside a tenth of the size',
-  unit: 'MB',
-  figures: { full: full.mb, tenth: tenth.mb },
-  ratio: { of: 'full', to: 'tenth', target: 12 },
-});
+reportGrowth('Peak live heap, beside a tenth of the size', 'MB', tenth.mb, full.mb);
