@@ -1,8 +1,11 @@
 import type { V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
 import { formatKey, keyOf, parseSelector, type Selector } from '@keelson/core';
 import { getOrCreate } from './get-or-create.ts';
+import { requiredLabels } from './required-labels.ts';
 
 const selectors = new WeakMap<V1PodDisruptionBudget, Selector>();
+const indexes = new WeakMap<object, Map<string, V1PodDisruptionBudget[]>>();
+const ANY_LABEL = '';
 
 export function budgetName(budget: V1PodDisruptionBudget): string {
   return formatKey(keyOf(budget));
@@ -19,9 +22,26 @@ export function selects(budget: V1PodDisruptionBudget, labels: Record<string, st
   }).matches(labels);
 }
 
-/** Of the budgets in a pod's namespace, those that cover it. */
+/** Of the budgets in a pod's namespace, those that cover it. An array is indexed, and must not change afterwards. */
 export function budgetsOf(pod: V1Pod, budgets: Iterable<V1PodDisruptionBudget>): V1PodDisruptionBudget[] {
-  return [...budgets].filter((budget) => selects(budget, pod.metadata?.labels));
+  const labels = pod.metadata?.labels;
+  const index = Array.isArray(budgets)
+    ? getOrCreate(indexes, budgets, () => indexByLabel(budgets))
+    : undefined;
+  const keys = [ANY_LABEL, ...Object.entries(labels ?? {}).map(([name, value]) => `${name}=${value}`)];
+  const candidates = index ? keys.flatMap((key) => index.get(key) ?? []) : [...budgets];
+  return candidates.filter((budget) => selects(budget, labels));
+}
+
+/** Files each budget under the label, of those that it requires, which has the fewest budgets so far. */
+function indexByLabel(budgets: readonly V1PodDisruptionBudget[]): Map<string, V1PodDisruptionBudget[]> {
+  const index = new Map<string, V1PodDisruptionBudget[]>();
+  const load = (keys: string[]): number => keys.reduce((sum, key) => sum + (index.get(key)?.length ?? 0), 0);
+  for (const budget of budgets) {
+    const choices = requiredLabels(budget.spec?.selector).sort((a, b) => load(a) - load(b));
+    for (const key of choices[0] ?? [ANY_LABEL]) getOrCreate(index, key, () => []).push(budget);
+  }
+  return index;
 }
 
 /** The server evicts such a pod without asking any budget. */

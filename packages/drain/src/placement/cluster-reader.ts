@@ -14,7 +14,7 @@ import {
   type Reader,
   type Resource,
 } from '@keelson/core';
-import { isRecord } from '@keelson/core/toolkit';
+import { forEachInSlices, isRecord } from '@keelson/core/toolkit';
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { groupBy } from '../facts/group-by.ts';
 import { cordonOwners } from '../facts/nodes.ts';
@@ -26,11 +26,12 @@ import { trimPod } from './trim-pod.ts';
  * plan do not multiply by its nodes. A kind that it may not list cluster-wide is read request by request.
  */
 export class ClusterReader {
-  /** The resources that could not be listed although something depends on them, as RBAC names them. */
-  readonly missingRights: Set<string> = new Set();
+  /** The resources that could not be listed although something depends on them, as RBAC names them, with the server's errors. */
+  readonly missingRights: Map<string, unknown> = new Map();
   readonly #client: Reader;
   readonly #isOut: (nodeName: string | undefined) => boolean;
   readonly #signal: AbortSignal;
+  readonly #refusals = new Map<string, unknown>();
   readonly #lists = new Map<string, Promise<Listing | undefined>>();
 
   /** Only the pods of the nodes that are out are kept whole. */
@@ -43,7 +44,7 @@ export class ClusterReader {
   /** Every object of a kind, or `undefined` without permission to list them. */
   async all<T extends KubeObject>(resource: Resource<T>): Promise<T[] | undefined> {
     const listing = await this.#listing(resource);
-    if (!listing) this.missingRights.add(rbacName(resource));
+    if (!listing) this.missingRights.set(rbacName(resource), this.#refusals.get(rbacName(resource)));
     return listing?.items as T[] | undefined;
   }
 
@@ -56,12 +57,12 @@ export class ClusterReader {
       resource: Resource<T>,
       options: ListOptions = {},
     ): Promise<ListResult<T>> => {
-      const items = (await this.#listing(resource))?.select(options) as T[] | undefined;
+      const items = (await (await this.#listing(resource))?.select(options)) as T[] | undefined;
       if (items) return { items, resourceVersion: '' };
       return this.#client.list(resource, options).catch((error: unknown) => {
         // Without its pods, there is nothing to say about a node.
         if (!isForbidden(error) || resource.kind === 'Pod') throw error;
-        this.missingRights.add(rbacName(resource));
+        this.missingRights.set(rbacName(resource), error);
         return { items: [], resourceVersion: '' };
       });
     },
@@ -75,14 +76,17 @@ export class ClusterReader {
       try {
         return new Listing((await this.#client.list(resource, options)).items);
       } catch (error) {
-        if (isForbidden(error)) return undefined;
         // A server that does not serve the kind has none of it.
         if (isNotFound(error)) return new Listing([]);
-        throw error;
+        if (!isForbidden(error)) throw error;
+        this.#refusals.set(rbacName(resource), error);
+        return undefined;
       }
     });
   }
 }
+
+type Indexed = Labelled & { object: KubeObject };
 
 /** One list, with the indexes that reads have needed. */
 class Listing {
@@ -90,7 +94,7 @@ class Listing {
   #byKey: Map<string, KubeObject> | undefined;
   #byNamespace: Map<string | undefined, KubeObject[]> | undefined;
   #byNode: Map<string | undefined, V1Pod[]> | undefined;
-  #byLabel: PodIndex<Labelled & { object: KubeObject }> | undefined;
+  #byLabel: Promise<PodIndex<Indexed>> | undefined;
 
   constructor(items: KubeObject[]) {
     this.items = items;
@@ -102,7 +106,7 @@ class Listing {
   }
 
   /** `undefined` for a selection that only the server can evaluate. */
-  select({ namespace, labelSelector, fieldSelector }: ListOptions): KubeObject[] | undefined {
+  async select({ namespace, labelSelector, fieldSelector }: ListOptions): Promise<KubeObject[] | undefined> {
     if (fieldSelector !== undefined) {
       const isByNode = isRecord(fieldSelector) && String(Object.keys(fieldSelector)) === 'spec.nodeName';
       if (!isByNode || namespace !== undefined || labelSelector !== undefined) return undefined;
@@ -115,17 +119,18 @@ class Listing {
     }
     if (namespace === undefined || !isRecord(labelSelector) || 'matches' in labelSelector) return undefined;
     const query = queryPods([namespace], labelSelector as V1LabelSelector);
-    return (this.#byLabel ??= this.#indexLabels()).find(query).map(({ object }) => object);
+    return (await (this.#byLabel ??= this.#indexLabels())).find(query).map(({ object }) => object);
   }
 
-  #indexLabels(): PodIndex<Labelled & { object: KubeObject }> {
-    const index = new PodIndex<Labelled & { object: KubeObject }>();
-    for (const object of this.items)
+  async #indexLabels(): Promise<PodIndex<Indexed>> {
+    const index = new PodIndex<Indexed>();
+    await forEachInSlices(this.items, (object) =>
       index.add({
         object,
         namespace: object.metadata?.namespace ?? '',
         labels: object.metadata?.labels ?? {},
-      });
+      }),
+    );
     return index;
   }
 }

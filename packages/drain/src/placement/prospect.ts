@@ -22,8 +22,6 @@ export interface Prospect {
   hasAutoscaler: boolean;
   /** Why the server was not asked whether it would create the replacement. `place` assumes that it would. */
   unchecked?: string | undefined;
-  /** The resources that could not be listed, as RBAC names them. */
-  missingRights?: string[];
 }
 
 /** `forecast` must come from a simulation in which a surge that cannot start falls back to an eviction. */

@@ -28,7 +28,6 @@ interface Question {
 
 interface Reading extends ClusterFacts {
   startedAt: number;
-  reader: ClusterReader;
   cluster: Cluster;
   successors: Successors;
 }
@@ -49,6 +48,7 @@ export class Prospects {
   /**
    * Pods that are asked about together share one reading, and compete for its room. That reading starts after the
    * call, unless `maxAgeMs` allows an older one. `surges` says that the original would stay until it is replaced.
+   * It rejects with the server's error if it may not list what the answer depends on.
    */
   async of(pod: V1Pod, { surges, maxAgeMs = 0 }: { surges: boolean; maxAgeMs?: number }): Promise<Prospect> {
     if (!this.#next) {
@@ -73,7 +73,7 @@ export class Prospects {
     const isFresh = ({ startedAt }: Reading): boolean =>
       questions.every(({ notBefore }) => startedAt > notBefore);
     if (!this.#reading || !isFresh(this.#reading)) this.#reading = await this.#read(isOut, pacer);
-    const { reader, cluster, successors, snapshot, controllers } = this.#reading;
+    const { cluster, successors, snapshot, controllers } = this.#reading;
 
     await successors.askServer(
       this.#client,
@@ -105,11 +105,7 @@ export class Prospects {
     const hasAutoscaler =
       places.some(({ place }) => place === 'no-room') &&
       (await showsAutoscaler(this.#client, snapshot.nodes, signal));
-    return places.map((place) => ({
-      ...place,
-      hasAutoscaler,
-      missingRights: [...reader.missingRights].sort(),
-    }));
+    return places.map((place) => ({ ...place, hasAutoscaler }));
   }
 
   async #read(isOut: Context['isDraining'], pacer: Pacer): Promise<Reading> {
@@ -118,8 +114,10 @@ export class Prospects {
     const startedAt = performance.now();
     const reader = new ClusterReader(this.#client, isOut, this.#context.signal);
     const facts = await readCluster(reader, isOut);
+    const [refusal] = reader.missingRights.values();
+    if (refusal) throw refusal;
     const cluster = await Cluster.of(facts.snapshot, pacer);
-    return { ...facts, startedAt, reader, cluster, successors: await Successors.in(facts, pacer) };
+    return { ...facts, startedAt, cluster, successors: await Successors.in(facts, pacer) };
   }
 }
 

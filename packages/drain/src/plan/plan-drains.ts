@@ -98,7 +98,7 @@ export async function planDrains(
       skipped: turns.flatMap(({ name, skip, blocker }) => (skip && !blocker ? { node: name, ...skip } : [])),
       workloads,
       warnings: [
-        ...[...cluster.missingRights]
+        ...[...cluster.missingRights.keys()]
           .sort()
           .map((right) => `no permission to list ${right}, so the results that depend on them are unknown`),
         ...nodes.filter(({ node }) => !node).map(({ name }) => `node ${name} does not exist`),

@@ -1,6 +1,7 @@
 import type { V1LabelSelector } from '@kubernetes/client-node';
 import { parseSelector, type Selector } from '@keelson/core';
 import { getOrCreate } from '../../facts/get-or-create.ts';
+import { requiredLabels } from '../../facts/required-labels.ts';
 
 export type Labels = Readonly<Record<string, string>>;
 
@@ -42,14 +43,9 @@ export function readSelector(selector: V1LabelSelector | undefined): Selector {
 export function queryPods(scope: Scope, selector: V1LabelSelector | undefined): PodQuery {
   const parsed = readSelector(selector);
   const inScope = 'has' in scope ? scope : new Set(scope);
-  const required = [
-    ...Object.entries(selector?.matchLabels ?? {}).map(([key, value]) => ({ key, values: [value] })),
-    ...(selector?.matchExpressions ?? []).filter(({ operator }) => operator === 'In'),
-  ];
-  const byLabel = required.map(({ key, values }) => [...new Set(values)].map((value) => `${key}=${value}`));
   return {
     key: JSON.stringify([scope, selector]),
-    anchors: [...byLabel, inScope instanceof Set ? [...inScope] : [EVERY_POD]],
+    anchors: [...requiredLabels(selector), inScope instanceof Set ? [...inScope] : [EVERY_POD]],
     matches: ({ namespace, labels }) => inScope.has(namespace) && parsed.matches(labels),
   };
 }
