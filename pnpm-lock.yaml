@@ -19,8 +19,8 @@ catalogs:
       specifier: ^3.1.2
       version: 3.1.2
     js-yaml:
-      specifier: ^5.6.1
-      version: 5.6.1
+      specifier: ^4.3.3
+      version: 4.3.3
     p-retry:
       specifier: ^7.1.1
       version: 7.1.1
@@ -60,8 +60,8 @@ importers:
         specifier: ^3.1.2
         version: 3.1.2
       js-yaml:
-        specifier: ^5.6.1
-        version: 5.6.1
+        specifier: ^4.3.3
+        version: 4.3.3
       log-update:
         specifier: ^7.2.0
         version: 7.2.0
@@ -81,6 +81,9 @@ importers:
       '@kubernetes/client-node':
         specifier: ^2.0.2
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
+      '@types/js-yaml':
+        specifier: ^4.0.9
+        version: 4.0.9
       '@types/node':
         specifier: ^22.19.0
         version: 22.20.8
@@ -354,7 +357,7 @@ importers:
         version: 3.1.2
       js-yaml:
         specifier: 'catalog:'
-        version: 5.6.1
+        version: 4.3.3
     devDependencies:
       '@kubernetes/client-node':
         specifier: 'catalog:'
@@ -362,6 +365,9 @@ importers:
 
   packages/cli:
     dependencies:
+      '@keelson/apiclient':
+        specifier: workspace:^
+        version: link:../apiclient
       '@keelson/core':
         specifier: workspace:^
         version: link:../core
@@ -374,9 +380,6 @@ importers:
       '@keelson/runtime':
         specifier: workspace:^
         version: link:../runtime
-      '@keelson/testenv':
-        specifier: workspace:^
-        version: link:../testenv
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -415,7 +418,7 @@ importers:
     dependencies:
       js-yaml:
         specifier: 'catalog:'
-        version: 5.6.1
+        version: 4.3.3
       p-retry:
         specifier: 'catalog:'
         version: 7.1.1
@@ -509,12 +512,15 @@ importers:
 
   packages/testenv:
     dependencies:
+      '@keelson/apiclient':
+        specifier: workspace:^
+        version: link:../apiclient
       '@keelson/core':
         specifier: workspace:^
         version: link:../core
       js-yaml:
         specifier: 'catalog:'
-        version: 5.6.1
+        version: 4.3.3
     devDependencies:
       '@kubernetes/client-node':
         specifier: 'catalog:'
@@ -2316,6 +2322,10 @@ packages:
 
   js-tokens@10.0.3:
     resolution: {integrity: sha512-hnxC4JqFGFv1VxK/R5b7j+0IrrwQlaGkMk/QDe6Ft3J58/5EPrsIMuvjwoxGwtemG98IKH0XtgE1nBOxfImggA==}
+
+  js-yaml@4.3.3:
+    resolution: {integrity: sha512-Ba8qCsNXxvfnGJyExbqwstn5IFwq8XC2HkzWmJasttDy0B+wDPhZ6CfwcSpSUcgjChic8VBPQG0yumFhofT0rQ==}
+    hasBin: true
 
   js-yaml@5.6.1:
     resolution: {integrity: sha512-4JvNA7WykflevZVCbqF7eXF6rlAf6MJnjaHtglP4ZL5IILblKtqDvlrQPoGZ9UayRXn+C8SRMCMj7YV7YJlPrw==}
@@ -4380,6 +4390,10 @@ snapshots:
   joycon@3.1.1: {}
 
   js-tokens@10.0.3: {}
+
+  js-yaml@4.3.3:
+    dependencies:
+      argparse: 2.0.1
 
   js-yaml@5.6.1:
     dependencies:

@@ -10,7 +10,7 @@ catalog:
   '@prometheus-io/client': ^0.16.1
   '@valibot/to-json-schema': ^1.8.1
   fast-json-patch: ^3.1.2
-  js-yaml: ^5.6.1 # unlike yaml, it runs from an ESM bundle
+  js-yaml: ^4.3.3 # unlike version 5 and yaml, it reads what kubectl reads
   p-retry: ^7.1.1 # the last major that declares Node 20
   pino: ^10.4.0
   valibot: ^1.6.0

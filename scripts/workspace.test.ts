@@ -8,7 +8,7 @@ import { PACKAGES, readManifest, ROOT } from './workspace.ts';
 /** The siblings that each package may use. */
 const LAYERS = {
   apiclient: ['core', 'controller-ref'],
-  cli: ['core', 'crd', 'drain', 'runtime', 'testenv'],
+  cli: ['apiclient', 'core', 'crd', 'drain', 'runtime'],
   'cloneset-utils': ['core'],
   'controller-ref': ['core'],
   core: [],
@@ -17,7 +17,7 @@ const LAYERS = {
   hvpa: ['core', 'controller-ref', 'runtime'],
   nodeops: ['core'],
   runtime: ['core'],
-  testenv: ['core'],
+  testenv: ['core', 'apiclient'],
   webhook: ['core', 'apiclient'],
 };
 

@@ -163,6 +163,18 @@ describe('Keelson acts as the same user as kubectl', () => {
       'ann',
       () => ({ files: { config: `\ufeff${text().replaceAll('\n', '\r\n')}` } }),
     ],
+    [
+      "a list that closes at its key's indentation",
+      'zoë',
+      () => ({
+        files: {
+          config: stringify(config({ token: admin, as: 'zoë', 'as-groups': 'LIST' })).replace(
+            'LIST',
+            '[\n        ops\n      ]',
+          ),
+        },
+      }),
+    ],
     ['UTF-16', 'ann', () => ({ files: { config: Buffer.from(`\ufeff${text()}`, 'utf16le') } })],
     ['JSON', 'ann', () => ({ files: { config: JSON.stringify(config({ token: ann }), null, '\t') } })],
     [
@@ -246,7 +258,8 @@ it.for([
   ['only one of clientCertificateData', () => one(printing({ clientKeyData: 'hunter2' }))],
   ['both a token and a username', () => one({ token: 'hunter2', username: 'a' })],
   ['users[0].user.as-groups must be a list', () => one({ as: 'a', 'as-groups': 'hunter2' })],
-  ['malformed YAML at line', () => ({ files: { config: 'users: [{ token: hunter2' } })],
+  ['indented with a tab', () => ({ files: { config: 'users:\n\t- token: hunter2' } })],
+  ['not valid YAML or JSON', () => ({ files: { config: 'users: [{ token: hunter2' } })],
 ])('what kubectl refuses is refused by name: %s', async ([message, build]) => {
   prepare(build());
   const error = await askKeelson().catch((thrown) => thrown);

@@ -30,7 +30,6 @@ export {
   isCrdEstablished,
   isDeleted,
   isDeletedOrReplaced,
-  isDeploymentRolledOut,
   type ObjectWithConditions,
 } from './wait/checks.ts';
 export type {
@@ -69,3 +68,7 @@ export {
   createOrUpdateServiceAccount,
   type KindWrite,
 } from './writes/per-kind.ts';
+export { applyManifests, type ApplyManifestsOptions } from './manifests/apply-manifests.ts';
+export { loadManifests, type ManifestSource } from './manifests/load-manifests.ts';
+export type { Manifest } from './manifests/parse-manifests.ts';
+export { isDeploymentRolledOut, isRolledOut } from './wait/rollout.ts';

@@ -7,9 +7,8 @@ export { getFreePort } from './control-plane/free-port.ts';
 export { exploreFaults } from './explore/explore-faults.ts';
 export type { ExploreOptions, ObserveContext, OperatorContext, ScenarioContext } from './explore/options.ts';
 export type { ExploreProgress, ExploreReport, Fault, FaultFailure, FaultKind } from './explore/report.ts';
-export type { ApplyOptions } from './manifests/apply-manifests.ts';
-export { loadManifests, type ManifestSource } from './manifests/load-manifests.ts';
-export type { Manifest } from './manifests/parse-manifests.ts';
+export type { ApplyOptions } from './manifests.ts';
+export { loadManifests } from '@keelson/apiclient';
 export type { NodeSpec, Readiness } from './nodes/node-status.ts';
 export type { PodDelay } from './nodes/kubelet.ts';
 export {

@@ -1,5 +1,6 @@
 import { type Abortable, type KubeObject, retry } from '@keelson/core';
 import { messageOf } from '@keelson/core/toolkit';
+import type { ManifestSource } from '@keelson/apiclient';
 import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
 import { type Access, createAccess } from './access/access.ts';
 import { enrollUser, type UserOptions } from './access/users.ts';
@@ -7,8 +8,7 @@ import { type Binaries, findBinaries, type FindBinariesOptions } from './binarie
 import { type RestartOptions, type Settings, startControlPlane } from './control-plane/control-plane.ts';
 import { type ComponentArgs, normalizeArgs } from './control-plane/flags.ts';
 import { Sandbox } from './control-plane/sandbox.ts';
-import { applyManifests, type ApplyOptions, installCrds, loadCrds } from './manifests/apply-manifests.ts';
-import type { ManifestSource } from './manifests/load-manifests.ts';
+import { applyAsAdmin, type ApplyOptions, installCrds, loadCrds } from './manifests.ts';
 import { markPodsOfLostNodes } from './nodes/node-lifecycle.ts';
 
 export interface TestEnvOptions extends FindBinariesOptions {
@@ -107,7 +107,7 @@ async function start(
       binaries,
       folder: sandbox.folder,
       installCrds: (sources, options = {}) => installCrds(client, sources, options),
-      apply: (sources, options = {}) => applyManifests(client, sources, options),
+      apply: (sources, options = {}) => applyAsAdmin(client, sources, options),
       async createUser(options = {}) {
         const credentials = await enrollUser(client, plane.authority, options);
         const namespace = options.serviceAccount?.namespace ?? options.namespace;

@@ -1,6 +1,6 @@
 import { findCondition, type KubeObject } from '@keelson/core';
 import { quote } from '@keelson/core/toolkit';
-import type { V1CustomResourceDefinition, V1Deployment } from '@kubernetes/client-node';
+import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
 import type { Check } from './wait-for.ts';
 
 /** An object that reports conditions. */
@@ -43,22 +43,6 @@ export function hasCondition(
     const observed = condition.observedGeneration ?? object.status?.observedGeneration ?? Infinity;
     return observed >= (object.metadata?.generation ?? 0);
   };
-}
-
-/** Passes when the controller has seen the current spec, all replicas are new and available, and no old one is left. */
-export function isDeploymentRolledOut(deployment: V1Deployment | undefined): boolean {
-  if (!deployment) return false;
-  const {
-    observedGeneration = 0,
-    replicas = 0,
-    updatedReplicas = 0,
-    availableReplicas = 0,
-  } = deployment.status ?? {};
-  const wanted = deployment.spec?.replicas ?? 1;
-  return (
-    observedGeneration >= (deployment.metadata?.generation ?? 1) &&
-    [replicas, updatedReplicas, availableReplicas].every((count) => count === wanted)
-  );
 }
 
 /** Passes when the server serves the CRD's kind. */

@@ -3,7 +3,8 @@ import { KubeError, Pods, Secrets } from '@keelson/core';
 import type { V1Deployment } from '@kubernetes/client-node';
 import { expect, test } from 'vitest';
 import { createDryRunClient } from '../dry-run/dry-run-client.ts';
-import { hasCondition, isDeleted, isDeletedOrReplaced, isDeploymentRolledOut } from './checks.ts';
+import { hasCondition, isDeleted, isDeletedOrReplaced } from './checks.ts';
+import { isDeploymentRolledOut } from './rollout.ts';
 import { KubeWaiter } from './kube-waiter.ts';
 import { waitFor } from './wait-for.ts';
 

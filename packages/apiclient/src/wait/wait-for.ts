@@ -12,7 +12,7 @@ export type Check<T> = (object: T | undefined) => boolean;
  * with a `WaitTimeoutError` that gives the last state and error.
  *
  * @example
- * await waitFor(client, Deployments, { namespace: 'shop', name: 'web' }, isDeploymentRolledOut, { timeoutMs: 60_000 });
+ * await waitFor(client, Deployments, { namespace: 'shop', name: 'web' }, isRolledOut, { timeoutMs: 60_000 });
  */
 export async function waitFor<T extends KubeObject>(
   client: Pick<KubeClient, 'list' | 'watch'>,

@@ -6,7 +6,7 @@ export async function types(paths: string[], { importFrom }: TypesFlags): Promis
   // No other command needs these two.
   const [{ typesFor }, { loadManifests }] = await Promise.all([
     import('@keelson/crd'),
-    import('@keelson/testenv'),
+    import('@keelson/apiclient'),
   ]);
   const files = paths.map((path) => (path === '-' ? '/dev/stdin' : path));
   const crds = (await loadManifests(files)).filter(({ kind }) => kind === 'CustomResourceDefinition');

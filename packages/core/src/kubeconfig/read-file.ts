@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Context } from '@kubernetes/client-node';
-import { quote } from '../errors/text.ts';
+import { messageOf, quote } from '../errors/text.ts';
+import { parseYaml } from '../objects/yaml.ts';
 import { fs } from '../transport/built-in-modules.ts';
 import type { ClusterEntry, Entries, ExecConfig, UserEntry } from './entries.ts';
 import { fileError, Section } from './section.ts';
@@ -12,7 +13,11 @@ const EXEC_EXTENSION = 'client.authentication.k8s.io/exec';
 export async function readKubeconfigFile(file: string): Promise<Entries | undefined> {
   const bytes = await readBytes(file);
   if (!bytes) return undefined;
-  const root = new Section(file, '', await parseYaml(file, bytes));
+  // As in kubectl, the last of a repeated key wins, and only the first document counts.
+  const [document] = await parseYaml(bytes, { repeatedKeys: true }).catch((error: unknown) => {
+    throw fileError(file, messageOf(error));
+  });
+  const root = new Section(file, '', document?.value);
   const [kind = 'Config', apiVersion = 'v1'] = [root.string('kind'), root.string('apiVersion')];
   if (kind !== 'Config' || apiVersion !== 'v1')
     throw fileError(file, `it holds a ${quote(kind)} of ${quote(apiVersion)}, not a Config of v1`);
@@ -38,22 +43,6 @@ async function readBytes(file: string): Promise<Buffer | undefined> {
   const bytes = Buffer.concat(chunks);
   if (bytes.length > MAX_FILE_BYTES) throw fileError(file, 'it is over 64 MiB');
   return bytes;
-}
-
-async function parseYaml(file: string, bytes: Buffer): Promise<unknown> {
-  const { boolYaml11Tag, CORE_SCHEMA, loadAll, mergeTag, YAMLException } = await import('js-yaml');
-  // YAML takes its encoding from the byte order mark. Windows PowerShell's `>` writes UTF-16.
-  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)] ?? 'utf-8';
-  try {
-    // As in kubectl: `yes` is true, `<<` merges, the last of a repeated key wins, and only the first document counts.
-    const options = { schema: CORE_SCHEMA.withTags(mergeTag, boolYaml11Tag), json: true };
-    return loadAll(new TextDecoder(encoding, { fatal: true }).decode(bytes), options)[0];
-  } catch (error) {
-    if (!(error instanceof YAMLException))
-      throw fileError(file, `it is not valid ${encoding}. Save it as UTF-8`);
-    const place = error.mark ? ` at line ${error.mark.line + 1}, column ${error.mark.column + 1}` : '';
-    throw fileError(file, `it is malformed YAML${place}`);
-  }
 }
 
 function readList<T>(root: Section, kind: string, read: (name: string, section: Section) => T): T[] {

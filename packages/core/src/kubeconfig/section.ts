@@ -31,7 +31,10 @@ export class Section {
     return path && resolve(dirname(this.file), path);
   }
 
+  /** kubectl reads YAML 1.1, in which `yes` and `off` are booleans. */
   boolean(name: string): boolean | undefined {
+    const [, yes, no] = /^(?:(y|yes|on)|(n|no|off))$/i.exec(String(this.fields[name])) ?? [];
+    if (yes ?? no) return yes !== undefined;
     return this.#read(name, 'true or false', (value) => typeof value === 'boolean');
   }
 

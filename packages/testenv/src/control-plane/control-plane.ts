@@ -6,7 +6,7 @@ import { createScope } from '@keelson/core/toolkit';
 import { type Access, createAccess, type Endpoint } from '../access/access.ts';
 import { Authority } from '../access/certificates.ts';
 import type { Binaries } from '../binaries/find-binaries.ts';
-import { installCrds } from '../manifests/apply-manifests.ts';
+import { installCrds } from '../manifests.ts';
 import { waitUntil } from '../wait-until.ts';
 import {
   apiServerFlags,

@@ -1,9 +1,8 @@
 import {
   type Abortable,
-  createClient,
+  connect,
   type KubeClient,
   type KubeObject,
-  loadKubeConfig,
   type ListResult,
   type WatchEvent,
 } from '@keelson/core';
@@ -28,7 +27,7 @@ export class ClientBackedDryRunGetter implements DryRunGetter {
 
   constructor(client: KubeClient, { serverDryRun = false }: ClientBackedDryRunGetterOptions = {}) {
     if (typeof client?.get !== 'function') {
-      throw new TypeError('ClientBackedDryRunGetter needs a client: pass createClient(kubeConfig).');
+      throw new TypeError('ClientBackedDryRunGetter needs a client: pass await connect({ path: file }).');
     }
     if (typeof serverDryRun !== 'boolean') {
       throw new TypeError(`serverDryRun must be true or false, but is ${quote(serverDryRun)}.`);
@@ -39,15 +38,14 @@ export class ClientBackedDryRunGetter implements DryRunGetter {
     }
   }
 
-  /** A getter for the current context of a kubeconfig file. This call loads client-node. */
+  /** A getter for the current context of a kubeconfig file. */
   static async fromKubeconfig(
     file: string,
     options?: ClientBackedDryRunGetterOptions,
   ): Promise<ClientBackedDryRunGetter> {
-    // Without a path, loadKubeConfig would fall back to the default cluster.
+    // Without a path, connect would fall back to the default cluster.
     if (!file) throw new TypeError(`file must be the path of a kubeconfig, but is ${quote(file)}.`);
-    const kubeConfig = await loadKubeConfig({ path: file });
-    return new ClientBackedDryRunGetter(createClient(kubeConfig), options);
+    return new ClientBackedDryRunGetter(await connect({ path: file }), options);
   }
 
   handleGetAction(

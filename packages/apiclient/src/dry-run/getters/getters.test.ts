@@ -67,6 +67,6 @@ test('a bad kubeconfig is named, and its credentials are not', async () => {
   await expect(ClientBackedDryRunGetter.fromKubeconfig(file)).rejects.toThrow('ENOENT');
   await writeFile(file, 'users: [ token: hunter2 }');
   const error = await ClientBackedDryRunGetter.fromKubeconfig(file).catch((caught) => caught);
-  expect(error.message).toContain('malformed');
+  expect(error.message).toContain('not valid YAML');
   expect(inspect(error)).not.toContain('hunter2');
 });

@@ -7,7 +7,7 @@ export type MarshalFunc = (object: KubeObject, resource: Resource) => string;
 /** An object as YAML, in the server's spelling. It hides nothing by itself. */
 export function defaultMarshal(object: object): string {
   const { apiVersion = '', kind = '' } = object as KubeObject;
-  return dump(toWire({ apiVersion, kind }, object), { lineWidth: -1, quoteStyle: 'double' });
+  return dump(toWire({ apiVersion, kind }, object), { lineWidth: -1, quotingType: '"' });
 }
 
 /** Writes each line of `text` behind `prefix`, in one call to the writer. */

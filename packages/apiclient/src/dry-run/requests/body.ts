@@ -1,6 +1,6 @@
 import { KubeError, type Patch, type TransportRequest } from '@keelson/core';
 import { isRecord, quote } from '@keelson/core/toolkit';
-import { load } from 'js-yaml';
+import { CORE_SCHEMA, load } from 'js-yaml';
 import type { Wire } from '../../wire.ts';
 import { badRequest } from '../api-errors.ts';
 
@@ -42,7 +42,7 @@ function checkNesting(value: unknown, depth: number): void {
 /** Aliases can make a short text stand for a huge value, so its size is checked as they are written out. */
 function parseYaml(text: string): unknown {
   let size = 0;
-  const json = JSON.stringify(load(text), (key, value: unknown) => {
+  const json = JSON.stringify(load(text, { schema: CORE_SCHEMA }), (key, value: unknown) => {
     size += 1 + key.length + (typeof value === 'string' ? value.length : 0);
     if (size > MAX_BODY_BYTES) throw new RangeError('The YAML is too large.');
     return value;

@@ -1,12 +1,11 @@
-import { readdir, readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import type { KubeObject } from '@keelson/core';
-import { isRecord, messageOf, printable, quote } from '@keelson/core/toolkit';
+import type { KubeObject, ObjectInput } from '@keelson/core';
+import { fs, isRecord, messageOf, printable, quote } from '@keelson/core/toolkit';
 import { type Manifest, parseManifests, unwrapLists } from './parse-manifests.ts';
 
 /** The path or `file:` URL of a file or folder, or an object that is already in memory. */
-export type ManifestSource = string | URL | KubeObject;
+export type ManifestSource = string | URL | ObjectInput<KubeObject> | Manifest;
 
 const LARGEST_FILE_BYTES = 64 * 1024 * 1024;
 const MANIFEST_NAME = /^(?!\.|kustomization\.).*\.(ya?ml|json)$/i;
@@ -45,11 +44,13 @@ export async function loadManifests(
 }
 
 async function filesAt(path: string): Promise<string[]> {
-  const stats = await stat(path).catch((cause: unknown) => {
-    throw new Error(printable(`Could not read manifests from "${path}": ${messageOf(cause)}`), { cause });
-  });
+  const stats = await fs()
+    .promises.stat(path)
+    .catch((cause: unknown) => {
+      throw new Error(printable(`Could not read manifests from "${path}": ${messageOf(cause)}`), { cause });
+    });
   if (!stats.isDirectory()) return [path];
-  const files = (await readdir(path, { withFileTypes: true }))
+  const files = (await fs().promises.readdir(path, { withFileTypes: true }))
     .filter((entry) => !entry.isDirectory() && MANIFEST_NAME.test(entry.name))
     .map((entry) => join(path, entry.name));
   if (files.length > 0) return files.sort();
@@ -59,8 +60,8 @@ async function filesAt(path: string): Promise<string[]> {
 }
 
 async function loadFile(path: string): Promise<Manifest[]> {
-  if ((await stat(path)).size > LARGEST_FILE_BYTES) {
+  if ((await fs().promises.stat(path)).size > LARGEST_FILE_BYTES) {
     throw new RangeError(`${printable(path)} is over 64 MiB. Split it into several files.`);
   }
-  return parseManifests(await readFile(path), printable(path));
+  return parseManifests(await fs().promises.readFile(path), printable(path));
 }

@@ -66,6 +66,11 @@ it('reads a file mode as octal, like kubectl, and leaves a date as text', async 
   expect(loaded).toMatchObject({ mode: 420, quoted: '0644', day: '2024-01-02' });
 });
 
+it("reads a list or a quoted string that closes at its key's indentation, like kubectl", async () => {
+  const text = `${yaml('a')}spec:\n  args: [\n    "a",\n  ]\n  script: "one\n  two\n  "\n`;
+  expect(await loadManifests(save(text))).toMatchObject([{ spec: { args: ['a'], script: 'one two ' } }]);
+});
+
 it('keeps a kind that only happens to end in List', async () => {
   const allowList = { apiVersion: 'example.com/v1', kind: 'AllowList', spec: {} };
   expect(await loadManifests(allowList)).toEqual([allowList]);
@@ -87,7 +92,10 @@ it.each([
   ],
   ['an alias without an anchor', `${yaml('a')}password: *hunter2`, /file\.yaml, line 9: /],
   ['an unknown tag', `${yaml('a')}password: !hunter2 x`, /file\.yaml, line 9: /],
-  ['Latin-1', Buffer.from(yaml('a'), 'latin1'), /file\.yaml is not UTF-8/],
+  ['a tab', `${yaml('a')}\tpassword: hunter2`, /file\.yaml, line 9: .*tab/],
+  ['a tab before a nested key', 'metadata:\n\tname: hunter2', /file\.yaml, line 2: .*tab/],
+  ['an alias inside its anchor', 'a: &a [*a]', /file\.yaml, line 1: .*alias/],
+  ['Latin-1', Buffer.from(yaml('a'), 'latin1'), /file\.yaml, not UTF-8/],
   ['aliases that multiply', `k0: &k0 x\n${BOMB}`, /file\.yaml, line 1: .*alias/],
 ])('names the place of %s, and quotes no value', async (_, content, message) => {
   const error = await loadManifests(save(content)).catch((caught) => caught);
