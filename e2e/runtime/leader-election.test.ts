@@ -102,6 +102,29 @@ describe.concurrent('leader election', () => {
     expect(steps).toEqual(['replica starts', 'leader starts', 'leader ends', 'replica ends']);
   });
 
+  it('leads only from current caches, though it read them as a standby', async (context) => {
+    const key = await newLease();
+    const { namespace } = key;
+    await putValue(env.client, namespace, 'parent');
+    const rival = campaign(env.client, key, context);
+    await rival.elected();
+    const proxy = await proxyFor(env, context);
+    proxy.hold({ watch: true });
+    const manager = new Manager({ client: proxy.client, namespace, leaderElection: { ...TIMINGS, ...key } });
+    const children = async () => (await manager.cache.list(Secrets)).items.length;
+    const seen: number[] = [];
+    manager.addController({
+      name: 'a',
+      for: ConfigMaps,
+      reconcile: async () => void seen.push(await children()),
+    });
+    start(manager, context);
+    expect(await children()).toBe(0);
+    await env.client.create(Secrets, { metadata: { namespace, generateName: 'child-' } });
+    await rival.stop();
+    await context.expect.poll(() => seen).toEqual([1]);
+  });
+
   it('takes turns on one Lease with a real kube-scheduler', async (context) => {
     const key = await newLease();
     const binaries = await findBinaries({ scheduler: true });

@@ -139,9 +139,13 @@ describe.concurrent('a controller', () => {
       'controller_runtime_reconcile_time_seconds_count{controller="mixed"} 10',
       'controller_runtime_max_concurrent_reconciles{controller="mixed"} 1',
       'controller_runtime_active_workers{controller="mixed"} 0',
-      'workqueue_adds_total{controller="mixed",name="mixed"} 10',
+      'workqueue_adds_total{controller="mixed",name="mixed",priority="change"} 0',
+      'workqueue_adds_total{controller="mixed",name="mixed",priority="list"} 4',
+      'workqueue_adds_total{controller="mixed",name="mixed",priority="retry"} 2',
+      'workqueue_adds_total{controller="mixed",name="mixed",priority="failing"} 2',
+      'workqueue_adds_total{controller="mixed",name="mixed",priority="timer"} 2',
       'workqueue_retries_total{controller="mixed",name="mixed"} 6',
-      'workqueue_depth{controller="mixed",name="mixed"} 0',
+      'workqueue_depth{controller="mixed",name="mixed",priority="list"} 0',
       'my_total 7',
     ]) {
       expect(lines).toContain(line);

@@ -3,6 +3,8 @@ import {
   addFinalizer,
   EventRecorder,
   hasFinalizer,
+  Informer,
+  InformerCache,
   mutateStatus,
   removeFinalizer,
   setCondition,
@@ -13,7 +15,7 @@ import { proxyFor } from '../support/fault-proxy.ts';
 import { createNamespace } from '../support/namespace.ts';
 import { useTestEnv } from '../support/test-env.ts';
 import { buildCrd, Widgets } from '../support/widgets.ts';
-import { recordingLogger } from './fixtures.ts';
+import { recordingLogger, start } from './fixtures.ts';
 
 const Gadgets = { ...Widgets, kind: 'Gadget', plural: 'gadgets' };
 const withoutStatus = buildCrd('Gadget');
@@ -55,6 +57,14 @@ describe.concurrent('finalizers', () => {
     await expect(addFinalizer(env.client, Widgets, old, 'example.com/other')).rejects.toSatisfy(isNotFound);
     await removeFinalizer(env.client, Widgets, { metadata: { ...old.metadata, finalizers: [OURS] } }, OURS);
     expect(await env.client.get(Widgets, keyOf(old))).toEqual(successor);
+  });
+
+  it("keep others' entries on a cached object whose transform dropped them", async (context) => {
+    const key = keyOf(await create(Widgets, { finalizers: ['example.com/other'] }));
+    const informer = new Informer(env.client, Widgets, { namespace: key.namespace, transform: () => ({}) });
+    start(informer, context);
+    const held = await addFinalizer(env.client, Widgets, await informer.find(key), OURS);
+    expect(held.metadata.finalizers).toEqual(['example.com/other', OURS]);
   });
 
   it('follow the last call, also on a stale copy', async () => {
@@ -250,3 +260,23 @@ describe.concurrent('EventRecorder', () => {
     await recorder.close({ timeoutMs: 50 });
   });
 });
+
+it.for([600, 3000])(
+  'an object nested %i deep is listed, and gets a finalizer and a status',
+  async (depth, context) => {
+    const { namespace } = keyOf(await create());
+    const spec = { deep: JSON.parse(`${'['.repeat(depth)}${']'.repeat(depth)}`) };
+    await env.client.create(Widgets, { metadata: { namespace, name: 'deep' }, spec });
+    const cache = new InformerCache(env.client, { namespace });
+    start(cache, context);
+    expect((await cache.list(Widgets)).items).toHaveLength(2);
+    const widget = await addFinalizer(
+      env.client,
+      Widgets,
+      await cache.get(Widgets, { namespace, name: 'deep' }),
+      OURS,
+    );
+    await mutateStatus(env.client, Widgets, widget, (draft) => void (draft.status.seen = true));
+    expect((await cache.get(Widgets, keyOf(widget))).status).toEqual({ seen: true });
+  },
+);

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import {
   ConfigMaps,
   Deployments,
@@ -6,6 +8,7 @@ import {
   metadataOf,
   Pods,
   Secrets,
+  ValidatingWebhookConfigurations,
 } from '@keelson/core';
 import { Hvpas } from '@keelson/hvpa';
 import { InformerCache, Manager } from '@keelson/runtime';
@@ -146,6 +149,42 @@ describe.concurrent('however late the watch is, the cache shows', () => {
     proxy.fail({ method: 'GET', watch: false, times: 1 }, { status: 403 });
     await expect(cache.list(ConfigMaps)).rejects.toThrow('403');
     expect((await cache.list(ConfigMaps)).items).toHaveLength(1);
+  });
+
+  it('a create whose reply was lost, by asking for its labels', async (context) => {
+    const { client, cache, namespace, proxy, lists } = await lateCache(context, [ConfigMaps]);
+    proxy.loseReply({ method: 'POST', times: 1 });
+    const metadata = { namespace, generateName: 'a-', labels: { set: 'a' } };
+    await expect(client.create(ConfigMaps, { metadata })).rejects.toThrow('no response');
+    expect((await cache.list(ConfigMaps)).items).toHaveLength(1);
+    expect(lists().map(({ query }) => query.labelSelector)).toEqual(['set=a']);
+  });
+
+  it('nothing of a create that met a webhook that is down, with no request', async (context) => {
+    const { client, cache, namespace, lists } = await lateCache(context, [ConfigMaps]);
+    const down = createServer((socket) => socket.destroy());
+    await once(down.listen(0, '127.0.0.1'), 'listening');
+    context.onTestFinished(() => void down.close());
+    const webhook = {
+      name: 'down.example.com',
+      admissionReviewVersions: ['v1'],
+      sideEffects: 'None',
+      clientConfig: { url: `https://127.0.0.1:${down.address().port}` },
+      namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': namespace } },
+      rules: [{ apiGroups: [''], apiVersions: ['v1'], resources: ['configmaps'], operations: ['CREATE'] }],
+    };
+    await env.client.create(ValidatingWebhookConfigurations, {
+      metadata: { name: namespace },
+      webhooks: [webhook],
+    });
+    const create = (options) =>
+      client
+        .create(ConfigMaps, { metadata: { namespace, generateName: 'a-' } }, options)
+        .catch(({ code }) => code);
+    await context.expect.poll(() => create({ dryRun: true })).toBe(500);
+    expect(await create({})).toBe(500);
+    expect([(await cache.list(ConfigMaps)).items, lists()]).toEqual([[], []]);
+    expect((await env.client.list(ConfigMaps, { namespace })).items).toEqual([]);
   });
 
   it('a write in another API version, and the deletion of a collection', async (context) => {

@@ -15,7 +15,7 @@ import { proxyFor } from '../support/fault-proxy.ts';
 import { createNamespace } from '../support/namespace.ts';
 import { useTestEnv } from '../support/test-env.ts';
 import { buildCrd, Widgets } from '../support/widgets.ts';
-import { putValue, start } from './fixtures.ts';
+import { putValue, recordingLogger, start } from './fixtures.ts';
 
 const env = useTestEnv();
 const READ = { apiGroups: [''], verbs: ['list', 'watch'] };
@@ -199,7 +199,8 @@ describe.concurrent('an optional kind', () => {
 describe.concurrent('a controller', () => {
   it('caches and follows only the children that its selector and predicate pass, yet finds the others', async (context) => {
     const namespace = await createNamespace(env.client);
-    const manager = new Manager({ client: env.client, namespace });
+    const logger = recordingLogger();
+    const manager = new Manager({ client: env.client, namespace, logger });
     const names = observe(manager, {
       owns: [{ resource: Secrets, labelSelector: 'mine', predicate: labelsChanged }],
     });
@@ -215,6 +216,15 @@ describe.concurrent('a controller', () => {
     expect(manager.informerFor(Secrets).list()).toHaveLength(2);
     expect(await manager.cache.find(Secrets, { namespace, name: 'foreign' })).toBeDefined();
     expect(await manager.cache.find(Secrets, { namespace, name: 'absent' })).toBeUndefined();
+    const list = async (selection) =>
+      (await manager.cache.list(Secrets, selection)).items.map(({ metadata }) => metadata.name);
+    expect(await list({ labelSelector: 'mine=1' })).toEqual(['child', 'last']);
+    expect(await list({ ownerUid: 'child' })).toEqual(['child']);
+    const warnings = () => logger.lines.filter(({ level }) => level === 'warn');
+    expect(warnings()).toEqual([]);
+    expect(await list({ labelSelector: '!mine' })).toEqual(['foreign']);
+    expect(await list({})).toEqual(['child', 'foreign', 'last']);
+    expect(warnings()).toMatchObject([{ cached: 'mine' }]);
     expect(() => observe(manager, { name: 'wide', owns: [Secrets] })).toThrow('would miss changes');
     expect(() =>
       observe(manager, { name: 'late', owns: [{ resource: ConfigMaps, optional: true }] }),

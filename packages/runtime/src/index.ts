@@ -49,5 +49,5 @@ export { addFinalizer, hasFinalizer, removeFinalizer } from './objects/finalizer
 export { mutateStatus } from './objects/mutate-status.ts';
 export { type FinalizerSteps, withFinalizer } from './objects/with-finalizer.ts';
 export { Counter, Gauge, Histogram, type Registry } from './prometheus/prometheus.ts';
-export type { RateLimit } from './queue/throttle.ts';
+export type { RateLimit } from './queue/token-bucket.ts';
 export { WorkQueue, type WorkQueueOptions } from './queue/work-queue.ts';

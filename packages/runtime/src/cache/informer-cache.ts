@@ -5,6 +5,7 @@ import {
   type GetOptions,
   KubeError,
   type KubeObject,
+  keyOf,
   type ListOptions,
   type ListResult,
   type Logger,
@@ -16,13 +17,14 @@ import {
   type SelectorInput,
 } from '@keelson/core';
 import { createScope, quote, type Scope } from '@keelson/core/toolkit';
+import { withFields } from '../logging.ts';
 import { timeBudgetOf } from '../time-budget.ts';
 import { whenAborted } from '../when-aborted.ts';
 import type { CacheReader, Stored } from './cache-reader.ts';
 import type { InformerClient } from './reflector.ts';
 import { Informer, type InformerOptions } from './informer.ts';
 import { checkNamespaces } from './namespaces.ts';
-import type { CacheSelection } from './query.ts';
+import { type CacheSelection, parseQuery } from './query.ts';
 import { SharedInformers } from './shared-informers.ts';
 
 export interface InformerCacheOptions {
@@ -50,6 +52,8 @@ export class InformerCache implements CacheReader {
   readonly #selectedNamespaces: Informer<KubeObject> | undefined;
   /** Every informer that it runs or waits for, and its run once it has started. */
   readonly #runs = new Map<Informer<KubeObject>, Promise<void> | undefined>();
+  readonly #options: InformerCacheOptions;
+  readonly #listedLive = new Set<Informer<KubeObject>>();
   #scope: Scope | undefined;
   #startsAll = false;
 
@@ -57,6 +61,7 @@ export class InformerCache implements CacheReader {
     checkNamespaces(options);
     const { namespace, namespaces, idleTimeoutMs, logger } = options;
     this.#client = client;
+    this.#options = options;
     if (namespaces && !Array.isArray(namespaces)) {
       const { labelSelector } = namespaces as { labelSelector?: SelectorInput };
       if (labelSelector == null)
@@ -118,8 +123,10 @@ export class InformerCache implements CacheReader {
     if (!signal?.aborted) throw scope.signal.reason;
   }
 
-  /** Resolves once every informer has synced. It rejects as `Informer.synced` does. */
-  async synced(options: Pick<CallOptions, 'signal' | 'timeoutMs'> = {}): Promise<void> {
+  /** Resolves once every informer has synced. It rejects, and takes `fresh`, as `Informer.synced` does. */
+  async synced(
+    options: Pick<CallOptions, 'signal' | 'timeoutMs'> & { fresh?: boolean | undefined } = {},
+  ): Promise<void> {
     await Promise.all([...this.#runs.keys()].map((informer) => informer.synced(options)));
   }
 
@@ -164,12 +171,57 @@ export class InformerCache implements CacheReader {
     options: ListOptions & CacheSelection = {},
   ): Promise<ListResult<Stored<T, Namespaced>>> {
     const { timeoutMs = READ_TIMEOUT_MS } = options;
-    const selected = await this.#readable(resource).informer.select({ ...options, timeoutMs });
+    const { informer, narrowedBy, holdsChildren } = this.#readable(resource);
+    const selected = await informer.select({ ...options, timeoutMs });
+    const isForChildren = holdsChildren && options.ownerUid !== undefined && !options.labelSelector;
+    if (
+      narrowedBy &&
+      informer.isServed &&
+      !isForChildren &&
+      !parseQuery(resource, options).isWithin(narrowedBy)
+    ) {
+      const items = await this.#listLive(informer, narrowedBy, { ...options, timeoutMs });
+      return { items: items as Stored<T, Namespaced>[], resourceVersion: '' };
+    }
     const items: Stored<T, Namespaced>[] = [];
     await timeBudgetOf(this).forEach(selected, (object) =>
       items.push(cloneObject(object) as Stored<T, Namespaced>),
     );
     return { items, resourceVersion: '' };
+  }
+
+  /** A controller's selector must not hide a user's objects. */
+  async #listLive(
+    informer: Informer<KubeObject>,
+    narrowedBy: string,
+    options: ListOptions & CacheSelection,
+  ): Promise<KubeObject[]> {
+    const { resource } = informer;
+    if (!this.#listedLive.has(informer)) {
+      this.#listedLive.add(informer);
+      withFields(this.#options.logger).warn(
+        { kind: resource.kind, cached: narrowedBy },
+        'A list reaches beyond the labelSelector that is cached, so it is sent to the API server. Add that selector to the list, or remove it from the controller',
+      );
+    }
+    const query = parseQuery(resource, options);
+    const found: KubeObject[][] = [];
+    for (const namespace of query.namespace || !resource.namespaced
+      ? [query.namespace]
+      : this.#namespaces()) {
+      const { items } = await this.#client.list(resource, { ...options, namespace });
+      found.push(items.filter((object) => query.matches(object)));
+    }
+    return found.flat();
+  }
+
+  #namespaces(): (string | undefined)[] {
+    const { namespace, namespaces = [namespace] } = this.#options;
+    return (
+      this.#selectedNamespaces?.list().map((selected) => keyOf(selected).name) ?? [
+        ...new Set(namespaces as string[]),
+      ]
+    );
   }
 
   #readable(resource: Resource): ReturnType<SharedInformers['use']> {

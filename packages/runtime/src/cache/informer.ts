@@ -30,7 +30,7 @@ export interface InformerOptions<T> extends Omit<ListWatchOptions<T>, 'signal' |
   optional?: boolean | undefined;
   /** Index functions by name. `namespace` and `ownerUid` (the UID of each owner) are built in. */
   indexes?: Readonly<Record<string, IndexFunction<T>>> | undefined;
-  /** Trims each object before it is cached, and may edit its argument. Name, namespace, UID and resourceVersion are kept. */
+  /** Trims each object before it is cached, and may edit its argument. Its identity, generation, deletion time, finalizers and owners are kept. */
   transform?: ((object: T) => T) | undefined;
   /** `metadata.managedFields` is often half of an object, so it is dropped unless this is set. */
   keepManagedFields?: boolean | undefined;
@@ -119,6 +119,11 @@ export class Informer<T extends KubeObject> {
     return this.#reflectors.of(namespace).length > 0;
   }
 
+  /** True while this namespace's first list is not complete, and so `onAdd` reports objects that may be old. */
+  isLoading(namespace?: string): boolean {
+    return this.#reflectors.of(namespace).some((reflector) => !reflector.isServed);
+  }
+
   /** Lists and watches until the signal aborts, and then resolves. Failed requests are logged and retried. */
   async run({ signal }: Abortable = {}): Promise<void> {
     if (this.hasStarted)
@@ -130,8 +135,14 @@ export class Informer<T extends KubeObject> {
    * Resolves once the first list has been loaded. With `namespace`, it waits for that namespace's list, even if the
    * namespace was selected later. Rejects with a `CacheSyncError` after `timeoutMs`, if the informer stops first, or
    * if the server has rejected the list for five seconds, for example because a CRD or permission is missing.
+   * With `fresh`, it waits for a list that begins after the call, so the informer then shows every earlier write.
    */
-  synced({ namespace, ...options }: ScopeOptions & Pick<CacheSelection, 'namespace'> = {}): Promise<void> {
+  synced({
+    namespace,
+    fresh,
+    ...options
+  }: ScopeOptions & Pick<CacheSelection, 'namespace'> & { fresh?: boolean | undefined } = {}): Promise<void> {
+    if (fresh) return this.#reflectors.refresh(namespace, options);
     return namespace ? this.#reflectors.loaded(namespace, options) : this.#reflectors.synced(options);
   }
 

@@ -60,8 +60,7 @@ export class Intake<T extends KubeObject> {
       object = { ...object, metadata: { ...object.metadata, annotations } };
     }
     if (!transform) return object;
-    const { uid, resourceVersion } = object.metadata ?? {};
-    const identity = { ...keyOf(object), uid, resourceVersion };
+    const identity = identityOf(object);
     try {
       const trimmed = transform(object);
       return { ...trimmed, metadata: { ...trimmed.metadata, ...identity } };
@@ -71,4 +70,19 @@ export class Intake<T extends KubeObject> {
       return object;
     }
   }
+}
+
+/** What no transform may drop or change. A write that replaces one of the lists would erase other controllers' entries. */
+function identityOf(object: KubeObject): object {
+  const { uid, resourceVersion, generation, deletionTimestamp, finalizers, ownerReferences } =
+    object.metadata ?? {};
+  return {
+    ...keyOf(object),
+    uid,
+    resourceVersion,
+    ...(generation !== undefined && { generation }),
+    ...(deletionTimestamp && { deletionTimestamp }),
+    ...(finalizers && { finalizers: [...finalizers] }),
+    ...(ownerReferences && { ownerReferences: ownerReferences.map((reference) => ({ ...reference })) }),
+  };
 }

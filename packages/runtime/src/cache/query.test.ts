@@ -86,3 +86,17 @@ it('builds at most 16 indexes, and scans for any further label', async () => {
   }
   expect(candidates).toEqual([...Array(16).fill(0), 300]);
 });
+
+it.each([
+  ['app=web', 'app=web', true],
+  ['tier=a,app=web', 'app=web', true],
+  ['app in (db,web)', 'app', true],
+  ['app=web,!canary', '!canary,app in (db,web)', true],
+  ['app=db', 'app=web', false],
+  ['app in (db,web)', 'app=web', false],
+  ['app=web', 'app=web,tier', false],
+  ['tier=a', 'app!=db', false],
+  ['', 'app', false],
+])('a query for %j is within %j: %s', (labelSelector, cached, expected) => {
+  expect(parseQuery(Pods, { labelSelector }).isWithin(cached)).toBe(expected);
+});

@@ -19,6 +19,8 @@ export interface Query {
   namespace: string | undefined;
   ownerUid: string | undefined;
   lookups: Lookup[];
+  /** True if it can match only objects that this selector, in canonical text, matches. If in doubt, false. */
+  isWithin(selector: string): boolean;
   matches(object: KubeObject): boolean;
 }
 
@@ -43,6 +45,7 @@ export function parseQuery(resource: Resource, selection: CacheSelection): Query
   }
   const labelLookups = [...labels.toString().matchAll(LABEL_LOOKUP)].map(
     ([, key = '', value, values = '']) => ({
+      key,
       name: `label ${key}`,
       read: ({ metadata }: KubeObject) => metadata?.labels?.[key],
       values: [...new Set((value ?? values).split(','))],
@@ -55,6 +58,16 @@ export function parseQuery(resource: Resource, selection: CacheSelection): Query
     namespace,
     ownerUid,
     lookups: [...fieldLookups, ...labelLookups],
+    isWithin: (selector) =>
+      termsOf(selector).every(
+        (term) =>
+          termsOf(labels.toString()).includes(term) ||
+          labelLookups.some(
+            ({ key, values }) =>
+              key === /[\w./-]+/.exec(term)?.[0] &&
+              values.every((value) => parseSelector(term).matches({ [key]: value })),
+          ),
+      ),
     matches: (object) =>
       (!namespace || object.metadata?.namespace === namespace) &&
       (ownerUid === undefined ||
@@ -62,6 +75,10 @@ export function parseQuery(resource: Resource, selection: CacheSelection): Query
       labels.matches(object.metadata?.labels) &&
       fields.matches(object),
   };
+}
+
+function termsOf(selector: string): string[] {
+  return selector.match(/(?:[^,(]|\([^)]*\))+/g) ?? [];
 }
 
 /** Narrows a query to few candidates. It indexes a label or field when a query first asks for it among many. */

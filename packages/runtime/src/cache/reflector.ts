@@ -2,20 +2,23 @@ import {
   asKubeError,
   type Change,
   type KubeClient,
+  KubeError,
   type KubeObject,
   type ListResult,
   listWatch,
   type ListWatchOptions,
   type Logger,
-  type ObjectKey,
   parseSelector,
   type Resource,
+  type WatchEvent,
+  type WatchOptions,
 } from '@keelson/core';
 import { createScope, parseFieldSelector, RetryPolicy, type Scope } from '@keelson/core/toolkit';
 import { explainFailure } from './cache-sync-error.ts';
 import type { Intake } from './intake.ts';
 import { isUnserved } from './is-unserved.ts';
 import { OwnWrites } from './own-writes/own-writes.ts';
+import type { WriteScope } from './own-writes/unconfirmed-writes.ts';
 import type { Store } from './store.ts';
 
 /** With `observe`, an informer shows the client's own writes. An optional kind needs `request`. */
@@ -39,6 +42,10 @@ export interface ReflectorContext<T extends KubeObject> {
 }
 
 const OPTIONAL_POLL_MS = 10_000;
+// Small, since the whole cache is in memory beside each page.
+const LIVE_PAGE_SIZE = 100;
+/** Makes `listWatch` list again, as an expired watch does. */
+const RELIST = new KubeError({ code: 410, reason: 'Expired' });
 
 /** One list and watch, of one namespace or of all, that fills its part of an informer's store. */
 export class Reflector<T extends KubeObject> {
@@ -53,6 +60,9 @@ export class Reflector<T extends KubeObject> {
   #scope: Scope | undefined;
   #isListing = false;
   #listedAt = 0;
+  #relistWantedAt = 0;
+  #syncedAt = 0;
+  #watching: Scope | undefined;
 
   constructor(context: ReflectorContext<T>, namespace: string | undefined) {
     this.namespace = namespace;
@@ -61,9 +71,19 @@ export class Reflector<T extends KubeObject> {
       store: context.store,
       isSelected: (object) => this.#isSelected(object),
       prepare: (object) => context.intake.prepare(object, false),
-      list: (key) => this.listLive(key),
+      list: (key) => this.#listLive(key),
       onChange: context.onChange,
     });
+  }
+
+  /** True once it has loaded a list that began after the last call of `relist`. */
+  get isFresh(): boolean {
+    return this.#syncedAt > this.#relistWantedAt;
+  }
+
+  relist(): void {
+    this.#relistWantedAt = this.ownWrites.overlay.now();
+    this.#watching?.close(RELIST);
   }
 
   /** The objects as the watch has reported them, without the writes that it has yet to show. */
@@ -92,22 +112,26 @@ export class Reflector<T extends KubeObject> {
     this.#empty(Infinity);
   }
 
-  /** Lists from the server one name or one namespace, under the informer's selectors. */
-  async listLive({ namespace, name }: Partial<ObjectKey>): Promise<ListResult<T>> {
-    const { client, resource, options } = this.#context;
+  async #listLive({ namespace, name, labels }: WriteScope): Promise<ListResult<T>> {
+    const { client, resource, options, intake } = this.#context;
     const signal = this.#scope?.signal;
     const terms = parseFieldSelector(resource, options.fieldSelector).terms;
     const fieldSelector = [...terms, ...(name ? [{ field: 'metadata.name', value: name, equal: true }] : [])]
       .map(({ field, equal, value }) => `${field}${equal ? '=' : '!='}${value.replace(/[\\,=]/g, '\\$&')}`)
       .join(',');
-    const list = await client.list(resource, {
-      namespace,
-      labelSelector: options.labelSelector,
-      fieldSelector,
-      signal,
-    });
+    const labelSelector = [parseSelector(options.labelSelector ?? '').toString(), labels]
+      .filter(Boolean)
+      .join(',');
+    // With `mapItem`, an unchanged object is dropped for the cached one as soon as it is parsed.
+    const mapItem = (object: T): T => intake.prepare(object, true);
+    const selection = { namespace, labelSelector, fieldSelector, signal, pageSize: LIVE_PAGE_SIZE, mapItem };
+    const list = await client.list(resource, selection);
     signal?.throwIfAborted();
-    return list;
+    // Only our own client knows that option.
+    return {
+      ...list,
+      items: list.items.map((object) => (Object.isFrozen(object) ? object : mapItem(object))),
+    };
   }
 
   /** Returns when an optional kind stops being served, so that the next round starts from a fresh list. */
@@ -129,8 +153,11 @@ export class Reflector<T extends KubeObject> {
         this.#markSynced(true);
       } else if (event.type !== 'error') {
         this.#apply(event, !this.#isListing);
+      } else if (event.error === RELIST) {
+        continue;
       } else if (optional && this.hasSynced && !this.isServed && asKubeError(event.error)?.code === 404) {
         this.#empty(this.#listedAt);
+        this.#markSynced(false);
       } else if (optional && (await isUnserved(client, resource, event.error, signal))) {
         signal.throwIfAborted();
         logger.info({}, `The server does not serve the optional kind ${resource.kind}`);
@@ -147,25 +174,31 @@ export class Reflector<T extends KubeObject> {
 
   /** The overlay must know when a list begins and how far bookmarks have come, which `listWatch` does not report. */
   #instrumentedClient(): Pick<KubeClient, 'list' | 'watch'> {
-    const { client } = this.#context;
-    const { overlay } = this.ownWrites;
-    const watch: KubeClient['watch'] = async function* (resource, options) {
-      for await (const event of client.watch(resource, options)) {
-        if (event.type === 'BOOKMARK') overlay.advance(event.resourceVersion);
-        yield event;
-      }
-    };
     return {
       list: (resource, options) => {
         this.#isListing = true;
-        this.#listedAt = overlay.now();
-        return client.list(resource, options);
+        this.#listedAt = this.ownWrites.overlay.now();
+        return this.#context.client.list(resource, options);
       },
-      watch: (resource, options) => {
-        this.#isListing = false;
-        return watch(resource, options);
-      },
+      watch: (resource, options) => this.#watch(resource, options),
     };
+  }
+
+  async *#watch<U extends KubeObject>(
+    resource: Resource<U>,
+    options?: WatchOptions,
+  ): AsyncGenerator<WatchEvent<U>> {
+    this.#isListing = false;
+    if (!this.isFresh) throw RELIST;
+    const scope = (this.#watching = createScope({ signal: options?.signal }));
+    try {
+      for await (const event of this.#context.client.watch(resource, { ...options, signal: scope.signal })) {
+        if (event.type === 'BOOKMARK') this.ownWrites.overlay.advance(event.resourceVersion);
+        yield event;
+      }
+    } finally {
+      scope.close();
+    }
   }
 
   #apply(change: Change<T>, isInOrder: boolean): void {
@@ -181,6 +214,7 @@ export class Reflector<T extends KubeObject> {
 
   #markSynced(isServed: boolean): void {
     this.hasSynced = true;
+    this.#syncedAt = this.#listedAt;
     this.isRejected = false;
     this.isServed = isServed;
     this.#context.onStatusChange();

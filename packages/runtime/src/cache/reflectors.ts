@@ -104,9 +104,24 @@ export class Reflectors<T extends KubeObject> {
     await this.#wait(() => this.of(namespace), options);
   }
 
-  async #wait(reflectors: () => Reflector<T>[], options: ScopeOptions): Promise<void> {
+  /** Lists again, and waits for those lists. */
+  async refresh(namespace: string | undefined, options: ScopeOptions): Promise<void> {
+    options.signal?.throwIfAborted();
+    for (const reflector of this.of(namespace)) reflector.relist();
+    await this.#wait(
+      () => (namespace ? this.of(namespace) : this.#awaited()),
+      options,
+      ({ isFresh }) => isFresh,
+    );
+  }
+
+  async #wait(
+    reflectors: () => Reflector<T>[],
+    options: ScopeOptions,
+    isDone = (reflector: Reflector<T>): boolean => reflector.hasSynced,
+  ): Promise<void> {
     if (this.#source?.hasSynced === false) await this.#source.synced(options);
-    const pending = (): Reflector<T>[] => reflectors().filter((reflector) => !reflector.hasSynced);
+    const pending = (): Reflector<T>[] => reflectors().filter((reflector) => !isDone(reflector));
     const isLoaded = (): boolean => {
       const waiting = pending();
       if (this.#hasStarted && waiting.length === 0) return true;

@@ -5,12 +5,15 @@ import type { Informer, InformerOptions } from './informer.ts';
 /** What an entry of `for`, `owns` or `watches` needs. Unlike other options, an existing informer may satisfy it. */
 export class WatchNeeds {
   readonly optional: boolean;
+  readonly isOwned: boolean;
   readonly labelSelector: SelectorInput | undefined;
 
   constructor({
     optional = false,
+    isOwned = false,
     labelSelector,
-  }: Pick<InformerOptions<unknown>, 'optional' | 'labelSelector'>) {
+  }: Pick<InformerOptions<unknown>, 'optional' | 'labelSelector'> & { isOwned?: boolean }) {
+    this.isOwned = isOwned;
     this.optional = optional;
     this.labelSelector = labelSelector;
   }
@@ -21,6 +24,8 @@ interface Entry {
   isOptional: boolean;
   /** The selector by which a controller, not the user's own call of `informerFor`, has narrowed it. */
   narrowedBy: string | undefined;
+  /** A controller `owns` the kind, so its selector says which objects are children. */
+  holdsChildren: boolean;
 }
 
 /** One informer for each resource, and one more for its metadata. */
@@ -46,6 +51,7 @@ export class SharedInformers {
         informer: this.#create(resource, options),
         isOptional: options?.optional === true,
         narrowedBy: selector,
+        holdsChildren: false,
       };
       this.#entries.set(id, entry);
     } else if (options instanceof WatchNeeds) {
@@ -55,6 +61,7 @@ export class SharedInformers {
         `The ${resource.kind} informer already exists, so its options cannot be changed. Pass them before anything else uses ${resource.plural}, or call addIndex on it.`,
       );
     }
+    if (options instanceof WatchNeeds) entry.holdsChildren ||= options.isOwned;
     return entry;
   }
 }

@@ -1,10 +1,14 @@
 import { Counter, exponentialBuckets, Gauge, Histogram, type Registry } from '../prometheus/prometheus.ts';
+import { PRIORITIES, type Priority } from '../queue/lanes.ts';
+import type { WorkQueue } from '../queue/work-queue.ts';
+import type { RunningReconciles } from './running-reconciles.ts';
 
 export type Outcome = 'success' | 'requeue_after' | 'error' | 'terminal_error';
 
 interface Observed {
   concurrency: number;
-  depth(): number;
+  queue: Pick<WorkQueue, 'sizeOf'>;
+  running: RunningReconciles;
 }
 
 const RECONCILE_BUCKETS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60];
@@ -33,8 +37,8 @@ class Families {
     });
     const counter = (name: string, help: string, ...labels: string[]) =>
       new Counter(define(name, help, ...labels));
-    const histogram = (name: string, help: string, buckets: number[]) =>
-      new Histogram({ ...define(name, help), buckets });
+    const histogram = (name: string, help: string, buckets: number[], ...labels: string[]) =>
+      new Histogram({ ...define(name, help, ...labels), buckets });
     const gauge = (name: string, help: string, read: (metrics: ControllerMetrics) => number): void => {
       const family: Gauge<string> = new Gauge({
         ...define(name, help),
@@ -60,11 +64,23 @@ class Families {
     );
     gauge('controller_runtime_max_concurrent_reconciles', 'Workers.', (of) => of.observed.concurrency);
     gauge('controller_runtime_active_workers', 'Workers that are busy.', (of) => of.runningSeconds().length);
-    this.adds = counter('workqueue_adds_total', 'Keys added.');
+    this.adds = counter('workqueue_adds_total', 'Keys added, or moved up.', 'priority');
     this.retries = counter('workqueue_retries_total', 'Keys put back for later.');
-    this.queueTime = histogram('workqueue_queue_duration_seconds', 'Time that a key waited.', QUEUE_BUCKETS);
+    this.queueTime = histogram(
+      'workqueue_queue_duration_seconds',
+      'Time that a key waited.',
+      QUEUE_BUCKETS,
+      'priority',
+    );
     this.workTime = histogram('workqueue_work_duration_seconds', 'Time that a key ran.', QUEUE_BUCKETS);
-    gauge('workqueue_depth', 'Keys that wait for a worker.', (of) => of.observed.depth());
+    const depth: Gauge<string> = new Gauge({
+      ...define('workqueue_depth', 'Keys that wait for a worker.', 'priority'),
+      collect: () => {
+        for (const { queueLabels, observed } of this.controllers)
+          for (const priority of PRIORITIES)
+            depth.set({ ...queueLabels, priority }, observed.queue.sizeOf(priority));
+      },
+    });
     gauge('workqueue_unfinished_work_seconds', 'Summed age of running work.', (of) =>
       of.runningSeconds().reduce((sum, age) => sum + age, 0),
     );
@@ -80,7 +96,6 @@ export class ControllerMetrics {
   readonly queueLabels: { controller: string; name: string };
   readonly observed: Observed;
   readonly #families: Families;
-  readonly #running = new Set<{ startedAt: number }>();
 
   constructor(registry: Registry, name: string, observed: Observed) {
     this.labels = { controller: name };
@@ -94,40 +109,35 @@ export class ControllerMetrics {
       families.reconciles.inc({ ...this.labels, result }, 0);
     for (const family of [families.errors, families.terminalErrors, families.timeouts])
       family.inc(this.labels, 0);
-    for (const family of [families.adds, families.retries]) family.inc(this.queueLabels, 0);
+    for (const priority of PRIORITIES) families.adds.inc({ ...this.queueLabels, priority }, 0);
+    families.retries.inc(this.queueLabels, 0);
   }
 
-  onAdd(): void {
-    this.#families.adds.inc(this.queueLabels);
+  onAdd(priority: Priority): void {
+    this.#families.adds.inc({ ...this.queueLabels, priority });
   }
 
-  onGet(waitedMs: number): void {
-    this.#families.queueTime.observe(this.queueLabels, waitedMs / 1000);
+  onGet(waitedMs: number, priority: Priority): void {
+    this.#families.queueTime.observe({ ...this.queueLabels, priority }, waitedMs / 1000);
   }
 
   onTimeout(): void {
     this.#families.timeouts.inc(this.labels);
   }
 
-  /** Returns the function to call when the reconcile has ended. */
-  onReconcile(): (outcome: Outcome) => void {
-    const run = { startedAt: performance.now() };
-    this.#running.add(run);
-    return (outcome) => {
-      this.#running.delete(run);
-      const families = this.#families;
-      const seconds = (performance.now() - run.startedAt) / 1000;
-      const result = outcome === 'terminal_error' ? 'error' : outcome;
-      families.reconcileTime.observe(this.labels, seconds);
-      families.workTime.observe(this.queueLabels, seconds);
-      families.reconciles.inc({ ...this.labels, result });
-      if (result === 'error') families.errors.inc(this.labels);
-      if (outcome === 'terminal_error') families.terminalErrors.inc(this.labels);
-      else if (outcome !== 'success') families.retries.inc(this.queueLabels);
-    };
+  onReconciled(outcome: Outcome, durationMs: number): void {
+    const families = this.#families;
+    const seconds = durationMs / 1000;
+    const result = outcome === 'terminal_error' ? 'error' : outcome;
+    families.reconcileTime.observe(this.labels, seconds);
+    families.workTime.observe(this.queueLabels, seconds);
+    families.reconciles.inc({ ...this.labels, result });
+    if (result === 'error') families.errors.inc(this.labels);
+    if (outcome === 'terminal_error') families.terminalErrors.inc(this.labels);
+    else if (outcome !== 'success') families.retries.inc(this.queueLabels);
   }
 
   runningSeconds(): number[] {
-    return [...this.#running].map(({ startedAt }) => (performance.now() - startedAt) / 1000);
+    return this.observed.running.agesMs().map((ageMs) => ageMs / 1000);
   }
 }

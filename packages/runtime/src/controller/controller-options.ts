@@ -32,6 +32,7 @@ export interface ControllerDefinition<
   concurrency?: number | undefined;
   /** Aborts the signal of a reconcile that takes longer. Default: never. */
   timeoutMs?: number | undefined;
+  /** Default: the manager's, or else warnings and errors go to standard error. */
   logger?: Logger | undefined;
 }
 
@@ -74,6 +75,7 @@ export function sourcesOf(
   };
   const owned = owns.map((entry) => ({
     ...(entry && 'resource' in entry ? entry : { resource: entry }),
+    isOwned: true,
     map: toOwner(resource),
   }));
   // Those without a selector come first, so that an informer is narrowed only if all of its watches agree.

@@ -1,28 +1,22 @@
 import { tracingChannel } from 'node:diagnostics_channel';
-import {
-  asKubeError,
-  formatKey,
-  isConflict,
-  keyOf,
-  type KubeObject,
-  type Logger,
-  type ObjectKey,
-} from '@keelson/core';
-import { createScope, forEachInSlices, isRecord, onAbort } from '@keelson/core/toolkit';
+import { formatKey, isConflict, keyOf, type KubeObject, type Logger, type ObjectKey } from '@keelson/core';
+import { createScope, forEachInSlices, onAbort } from '@keelson/core/toolkit';
 import type { InformerCache } from '../cache/informer-cache.ts';
-import { withFields } from '../logging.ts';
+import { STANDARD_ERROR, withFields } from '../logging.ts';
 import { Registry } from '../prometheus/prometheus.ts';
+import type { Priority } from '../queue/lanes.ts';
 import { WorkQueue } from '../queue/work-queue.ts';
 import { type TimeBudget, timeBudgetOf } from '../time-budget.ts';
 import { ControllerMetrics, type Outcome } from './controller-metrics.ts';
 import { checkDefinition, type ControllerDefinition, sourcesOf } from './controller-options.ts';
-import { TerminalError } from './reconcile.ts';
+import { requeueDelayOf, retryDelayOf, TerminalError } from './reconcile.ts';
+import { RunningReconciles } from './running-reconciles.ts';
 import { follow, type Source } from './watches.ts';
 
 // testenv's explorer learns from it when an operator is busy or failing.
 const reconciles = tracingChannel('keelson:reconcile');
 const LOADING_RETRY_MS = 1000;
-const GO_RESULT_FIELD = /^requeue(After)?$/i;
+const ROUTINE_CONFLICTS = 5;
 
 /** Reconciles the objects of one kind whenever they, or what they own or watch, change. */
 export class Controller {
@@ -34,6 +28,7 @@ export class Controller {
   readonly #budget: TimeBudget;
   readonly #metrics: ControllerMetrics;
   readonly #queue: WorkQueue;
+  readonly #running = new RunningReconciles();
   #hasStarted = false;
 
   /** Use `manager.addController`, or `createController` without a manager. */
@@ -47,23 +42,32 @@ export class Controller {
     this.name = name;
     this.#options = options;
     this.#concurrency = concurrency;
-    this.#logger = withFields(options.logger, { controller: name });
+    this.#logger = withFields(options.logger ?? STANDARD_ERROR, { controller: name });
     this.#sources = sourcesOf(cache, options);
     this.#budget = timeBudgetOf(cache);
     this.#queue = new WorkQueue({
       ...options,
-      observer: { onAdd: () => this.#metrics.onAdd(), onGet: (waitedMs) => this.#metrics.onGet(waitedMs) },
+      observer: {
+        onAdd: (priority) => this.#metrics.onAdd(priority),
+        onGet: (waitedMs, priority) => this.#metrics.onGet(waitedMs, priority),
+      },
     });
-    this.#metrics = new ControllerMetrics(registry, name, { concurrency, depth: () => this.#queue.size });
+    this.#metrics = new ControllerMetrics(registry, name, {
+      concurrency,
+      queue: this.#queue,
+      running: this.#running,
+    });
+  }
+
+  /** True if every worker has been in one reconcile for 15 minutes longer than `timeoutMs`, if any, allows. */
+  get isStalled(): boolean {
+    return this.#running.isStalled(this.#concurrency, this.#options.timeoutMs);
   }
 
   /** Queues a reconcile. Use it for changes that no watch reports, such as those in an external system. */
-  enqueue({ namespace, name }: ObjectKey, { afterMs = 0 }: { afterMs?: number | undefined } = {}): void {
-    if (!name)
-      throw new TypeError(
-        `Controller ${this.name} was given a key without a name. Pass { namespace, name }.`,
-      );
-    this.#queue.addAfter(`${(this.#options.for.namespaced && namespace) || ''}/${name}`, afterMs);
+  enqueue(key: ObjectKey, { afterMs = 0 }: { afterMs?: number | undefined } = {}): void {
+    if (afterMs === 0) this.#queue.add(this.#idOf(key));
+    else this.#queue.addAfter(this.#idOf(key), afterMs);
   }
 
   /**
@@ -77,10 +81,13 @@ export class Controller {
     if (this.#hasStarted) throw new Error(`Controller ${this.name} has already been run. Create a new one.`);
     this.#hasStarted = true;
     const cleanUps = [signal, cancel].map((stop) => onAbort(stop, () => void this.#queue.shutDown()));
+    cleanUps.push(this.#running.warnOfSlow(this.#logger));
+    const enqueue = (key: ObjectKey, priority: Priority): void =>
+      this.#queue.add(this.#idOf(key), { priority });
     const sink = {
-      enqueue: (key: ObjectKey) => this.enqueue(key),
+      enqueue,
       enqueueAll: () =>
-        forEachInSlices(this.#sources[0].informer.list(), (object) => this.enqueue(keyOf(object))),
+        forEachInSlices(this.#sources[0].informer.list(), (object) => enqueue(keyOf(object), 'list')),
       onError: (error: unknown) => this.#logger.error({ err: error }, 'A predicate or map function failed'),
     };
     try {
@@ -98,6 +105,14 @@ export class Controller {
     }
   }
 
+  #idOf({ namespace, name }: ObjectKey): string {
+    if (!name)
+      throw new TypeError(
+        `Controller ${this.name} was given a key without a name. Pass { namespace, name }.`,
+      );
+    return `${(this.#options.for.namespaced && namespace) || ''}/${name}`;
+  }
+
   async #work(signal: AbortSignal | undefined, cancel: AbortSignal | undefined): Promise<void> {
     for (let id; (id = await this.#queue.get()) !== undefined;) {
       try {
@@ -110,8 +125,8 @@ export class Controller {
           this.#queue.forget(id);
           continue;
         }
-        const finish = this.#metrics.onReconcile();
-        finish(await this.#reconcile(id, key, cancel));
+        const startedAt = performance.now();
+        this.#metrics.onReconciled(await this.#reconcile(id, key, cancel), performance.now() - startedAt);
       } finally {
         this.#queue.done(id);
       }
@@ -140,31 +155,25 @@ export class Controller {
 
   async #reconcile(id: string, key: ObjectKey, cancel: AbortSignal | undefined): Promise<Outcome> {
     const { reconcile, timeoutMs } = this.#options;
-    const logger = withFields(this.#options.logger, { controller: this.name, key: formatKey(key) });
+    const logger = withFields(this.#logger, { key: formatKey(key) });
     const scope = createScope({ signal: cancel, timeoutMs });
     onAbort(scope.signal, () => {
       if (!scope.timedOut) return;
       this.#metrics.onTimeout();
       logger.warn({ timeoutMs }, 'The reconcile timed out. Its worker is busy until it returns');
     });
+    this.#running.start(formatKey(key));
     try {
       const result = await reconciles.tracePromise(
         async () => reconcile(key, { signal: scope.signal, logger }),
-        { controller: this.name, key },
+        { controller: this.name, key, plural: this.#options.for.plural },
       );
-      const requeueAfterMs = result?.requeueAfterMs;
       // A reconcile that returned early because of its timeout still needs a retry.
       if (scope.timedOut) throw scope.signal.reason;
+      const requeueAfterMs = requeueDelayOf(result);
       this.#queue.forget(id);
-      if (requeueAfterMs === undefined) {
-        const field = isRecord(result) && Object.keys(result).find((name) => GO_RESULT_FIELD.test(name));
-        if (field)
-          logger.warn({ field }, 'The result has a field that is ignored. Return { requeueAfterMs }');
-        return 'success';
-      }
-      if (Number.isNaN(requeueAfterMs)) throw new RangeError('requeueAfterMs must be a number, but is NaN.');
-      // A deadline minus the present is easily negative, and means "now".
-      this.#queue.addAfter(id, Math.max(1, requeueAfterMs));
+      if (requeueAfterMs === undefined) return 'success';
+      this.#queue.addAfter(id, requeueAfterMs);
       return 'requeue_after';
     } catch (error) {
       if (error instanceof TerminalError) {
@@ -172,12 +181,15 @@ export class Controller {
         logger.error({ err: error }, 'The reconcile failed with a terminal error, and will not be retried');
         return 'terminal_error';
       }
-      this.#queue.addRateLimited(id, asKubeError(error)?.retryAfterMs);
+      this.#queue.addRateLimited(id, retryDelayOf(error));
       // Conflicts are routine when objects come from a cache.
-      const level = cancel?.aborted || isConflict(error) ? 'debug' : 'error';
-      logger[level]({ err: error, failures: this.#queue.failures(id) }, 'The reconcile failed');
+      const failures = this.#queue.failures(id);
+      const level =
+        cancel?.aborted || (isConflict(error) && failures <= ROUTINE_CONFLICTS) ? 'debug' : 'error';
+      logger[level]({ err: error, failures }, 'The reconcile failed');
       return 'error';
     } finally {
+      this.#running.end(formatKey(key));
       scope.close(ENDED);
     }
   }

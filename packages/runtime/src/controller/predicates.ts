@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { KubeObject } from '@keelson/core';
+import { isSameJson } from '@keelson/core/toolkit';
 import type { Frozen } from '../cache/frozen.ts';
 
 /** A change to a watched object. */
@@ -10,9 +10,22 @@ export type ObjectEvent<T> =
 /** Decides whether a change triggers a reconcile. Combine predicates with `anyOf` and `allOf`. */
 export type Predicate<T> = (event: ObjectEvent<T>) => boolean;
 
-/** Passes adds, deletes, changes to the spec and the start of a deletion; not changes to status or metadata. */
+/**
+ * Passes adds, deletes, changes to the spec and the start of a deletion; not changes to status or metadata. For a
+ * kind with no generation, such as a ConfigMap or a Service, it compares everything but those two.
+ */
 export function generationChanged(event: ObjectEvent<KubeObject>): boolean {
-  return changed(event, 'generation') || changed(event, 'deletionTimestamp');
+  if (event.type !== 'modified' || changed(event, 'generation') || changed(event, 'deletionTimestamp'))
+    return true;
+  if (event.object.metadata?.generation) return false;
+  const content = contentOf(event.object);
+  // If only metadata is cached, any update may have changed the content.
+  return Object.keys(content).length === 0 || !isSameJson(content, contentOf(event.previous));
+}
+
+function contentOf(object: Frozen<KubeObject> & { status?: unknown }): object {
+  const { apiVersion: _apiVersion, kind: _kind, metadata: _metadata, status: _status, ...content } = object;
+  return content;
 }
 
 /** Passes adds, deletes and changes to labels. */
@@ -27,8 +40,7 @@ export function annotationsChanged(event: ObjectEvent<KubeObject>): boolean {
 
 function changed(event: ObjectEvent<KubeObject>, field: keyof NonNullable<KubeObject['metadata']>): boolean {
   return (
-    event.type !== 'modified' ||
-    !isDeepStrictEqual(event.previous.metadata?.[field], event.object.metadata?.[field])
+    event.type !== 'modified' || !isSameJson(event.previous.metadata?.[field], event.object.metadata?.[field])
   );
 }
 

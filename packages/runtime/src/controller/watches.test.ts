@@ -44,7 +44,11 @@ it.each([
   [{ labels: { a: '1' } }, true, false],
   [{ generation: 2, labels: { a: '1' } }, true, true],
 ])('the update %j passes anyOf: %s, and allOf: %s', (metadata, ...expected) => {
-  const event = { type: 'modified', previous: { metadata: {} }, object: { metadata } } as const;
+  const event = {
+    type: 'modified',
+    previous: { metadata: { generation: 1 } },
+    object: { metadata: { generation: 1, ...metadata } },
+  } as const;
   expect([anyOf, allOf].map((combine) => combine(generationChanged, labelsChanged)(event))).toEqual(expected);
 });
 

@@ -8,9 +8,10 @@ import {
   type Resource,
   type SelectorInput,
 } from '@keelson/core';
-import { forEachInSlices } from '@keelson/core/toolkit';
+import { forEachInSlices, isRecord } from '@keelson/core/toolkit';
 import type { Frozen } from '../cache/frozen.ts';
 import type { Informer } from '../cache/informer.ts';
+import type { Priority } from '../queue/lanes.ts';
 import type { ObjectEvent, Predicate } from './predicates.ts';
 
 /** A kind whose changes reconcile their controlling owner. */
@@ -19,8 +20,8 @@ export interface Owned<T extends KubeObject> {
   /** Which changes trigger a reconcile. Default: all. */
   predicate?: Predicate<NoInfer<T>> | undefined;
   /**
-   * Only matching objects trigger a reconcile. If this is the first use of the kind, only they are cached. `cache.list`
-   * then returns only them, and `find` and `get` read any other object from the API server.
+   * Only matching objects trigger a reconcile. If this is the first use of the kind, only they are cached, and a read
+   * that may concern other objects goes to the API server.
    */
   labelSelector?: SelectorInput | undefined;
   /** Tolerates a CRD that is not installed. When it is installed or removed, the controller reconciles all its objects. */
@@ -55,32 +56,56 @@ export type Source = InformerWatch<KubeObject> & Pick<Watch<KubeObject>, 'labelS
 /** Turns an informer's changes into keys until `stop` is called. What it already holds is `replayed` as added. */
 export function follow(
   { informer, map, predicate, labelSelector = '' }: Source,
-  sink: { enqueue: (key: ObjectKey) => void; enqueueAll: () => unknown; onError: (error: unknown) => void },
+  sink: {
+    enqueue: (key: ObjectKey, priority: Priority) => void;
+    enqueueAll: () => unknown;
+    onError: (error: unknown) => void;
+  },
 ): { replayed: Promise<void>; stop: () => void } {
   const selector = parseSelector(labelSelector);
-  const handle = (event: ObjectEvent<KubeObject>): void => {
+  const handle = (event: ObjectEvent<KubeObject>, priority: Priority = 'change'): void => {
     const states = event.type === 'modified' ? [event.object, event.previous] : [event.object];
     const selected = states.filter(({ metadata }) => selector.matches(metadata?.labels));
     if (selected.length === 0 || (predicate && !predicate(event))) return;
-    for (const object of selected) for (const key of map(object)) sink.enqueue(key);
+    for (const object of selected) for (const key of map(object)) sink.enqueue(key, priority);
   };
   const stop = informer.subscribe(
     {
-      onAdd: (object) => handle({ type: 'added', object }),
+      onAdd: (object) =>
+        handle({ type: 'added', object }, informer.isLoading(object.metadata?.namespace) ? 'list' : 'change'),
       onUpdate: (previous, object) => handle({ type: 'modified', object, previous }),
       onDelete: (object) => handle({ type: 'deleted', object }),
       onServedChange: sink.enqueueAll,
     },
     { replay: false },
   );
-  const replayed = forEachInSlices(informer.list(), (listed) => {
+  const replayed = forEachInSlices(outdatedFirst(informer.list()), (listed) => {
     // It may have changed between two slices.
     const object = informer.get(keyOf(listed));
     try {
-      if (object) handle({ type: 'added', object });
+      if (object) handle({ type: 'added', object }, 'list');
     } catch (error) {
       sink.onError(error);
     }
   });
   return { replayed, stop };
+}
+
+/** After a restart, what users changed or deleted meanwhile goes before the rest, as far as objects show it. */
+function outdatedFirst(objects: Frozen<KubeObject>[]): Frozen<KubeObject>[] {
+  const outdated = new Set(objects.filter(isOutdated));
+  return [...outdated, ...objects.filter((object) => !outdated.has(object))];
+}
+
+function isOutdated({ metadata, status }: Frozen<KubeObject> & { status?: unknown }): boolean {
+  if (metadata?.deletionTimestamp) return true;
+  if (!isRecord(status)) return false;
+  const { conditions } = status;
+  const reports: unknown[] =
+    'observedGeneration' in status || !Array.isArray(conditions) ? [status] : conditions;
+  const observed = reports.reduce<number>(
+    (latest, report) => Math.max(latest, (isRecord(report) && Number(report['observedGeneration'])) || 0),
+    0,
+  );
+  return observed > 0 && observed < (metadata?.generation ?? 0);
 }

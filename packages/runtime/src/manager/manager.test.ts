@@ -7,8 +7,8 @@ import { createDryRunClient } from '@keelson/apiclient';
 import { ConfigMaps, metadataOf, Secrets } from '@keelson/core';
 import { build } from 'esbuild';
 import { describe, expect, it } from 'vitest';
-import { cacheOver, Manager } from '../index.ts';
-import { buildObject, buildObjects, recordingLogger, start } from '../run.test-support.ts';
+import { cacheOver, Gauge, Manager } from '../index.ts';
+import { buildObject, recordingLogger, start } from '../run.test-support.ts';
 
 describe('over the fake client', () => {
   const key = { namespace: 'default', name: 'c1' };
@@ -98,17 +98,21 @@ it('a manager runs from a plain ESM bundle, and leaves no global behind', async 
   expect(stdout).toMatch(/my_total 7\n[^]* false\n$/);
 });
 
-it.for([{ requeueAfter: 10 }, { requeue: true }])('warns of the result %j', async (result, context) => {
-  const logger = recordingLogger();
-  const manager = new Manager({ client: createDryRunClient({ objects: buildObjects(1) }), logger });
-  manager.addController({ name: 'go', for: ConfigMaps, reconcile: () => result });
-  start(manager, context);
-  await expect
-    .poll(() => logger.lines.find(({ level }) => level === 'warn')?.message, { timeout: 5000 })
-    .toContain('Return { requeueAfterMs }');
-});
-
 it('refuses a client whose writes it cannot observe', () => {
   const { observe: _, ...client } = createDryRunClient();
   expect(() => new Manager({ client })).toThrow('no observe method');
+});
+
+it("serves the process's metrics from every manager, beside one of the program's own", async () => {
+  const managers = [1, 2].map(() => new Manager({ client: createDryRunClient() }));
+  new Gauge({ name: 'nodejs_heap_size_used_bytes', help: 'Mine.', registers: [managers[1].registry] }).set(7);
+  for (const manager of managers) await manager.run({ signal: AbortSignal.abort() });
+  const [first, second] = await Promise.all(managers.map(({ registry }) => registry.metrics()));
+  for (const name of [
+    'nodejs_heap_size_used_bytes',
+    'process_cpu_seconds_total',
+    'nodejs_eventloop_lag_p99_seconds',
+  ])
+    for (const text of [first, second]) expect(text).toMatch(new RegExp(`^${name} \\d`, 'm'));
+  expect(second).toContain('nodejs_heap_size_used_bytes 7\n');
 });

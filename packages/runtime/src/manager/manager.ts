@@ -4,14 +4,15 @@ import type { CacheReader } from '../cache/cache-reader.ts';
 import { InformerCache, type InformerCacheOptions } from '../cache/informer-cache.ts';
 import { Informer, type InformerOptions } from '../cache/informer.ts';
 import type { ControllerDefinition } from '../controller/controller-options.ts';
-import { type Controller, createController } from '../controller/controller.ts';
+import { Controller, createController } from '../controller/controller.ts';
 import { type LeaderElectionOptions, LeaderElector } from '../election/leader-elector.ts';
-import { withFields } from '../logging.ts';
+import { STANDARD_ERROR, withFields } from '../logging.ts';
 import { EventRecorder } from '../objects/event-recorder.ts';
 import { Gauge, Registry } from '../prometheus/prometheus.ts';
 import { whenAborted } from '../when-aborted.ts';
 import { checkListenOptions, Endpoints, type ListenOptions } from './endpoints.ts';
 import { serveHealth, serveMetrics } from './probes.ts';
+import { recordProcess } from './process-metrics.ts';
 import { type ReadyCheck, ReadyChecks } from './ready-checks.ts';
 import { recordRequests } from './request-metrics.ts';
 import { ReplicaTasks } from './replica-tasks.ts';
@@ -51,7 +52,7 @@ export class Manager {
   readonly reader: CacheReader;
   /** What `/metrics` serves. Register metrics of your own here. */
   readonly registry: Registry = new Registry();
-  /** The given logger, or a silent one. */
+  /** The given logger, or one that writes warnings and errors to standard error. */
   readonly logger: Logger;
   readonly #logger: Logger;
   readonly #options: ManagerOptions;
@@ -66,7 +67,7 @@ export class Manager {
   #tasks: TaskGroup | undefined;
 
   constructor(options: ManagerOptions) {
-    const { client, namespace, namespaces, idleTimeoutMs, leaderElection, logger } = options;
+    const { client, namespace, namespaces, idleTimeoutMs, leaderElection } = options;
     if (typeof client?.watch !== 'function') {
       throw new TypeError('A manager needs a client: pass { client: createClient(kubeConfig) }.');
     }
@@ -80,7 +81,7 @@ export class Manager {
     checkListenOptions('metrics', options.metrics);
     checkListenOptions('health', options.health);
     this.client = client;
-    this.logger = logger ?? withFields(undefined);
+    const logger = (this.logger = options.logger ?? STANDARD_ERROR);
     this.#logger = withFields(logger);
     this.#options = options;
     this.reader =
@@ -143,7 +144,11 @@ export class Manager {
     if (this.#runnables.has(name)) {
       throw new Error(`There is already a controller named ${quote(options.name)}. Choose another name.`);
     }
-    const controller = createController(this.#cache, { logger: this.#options.logger, ...options }, this);
+    const controller = createController(
+      this.#cache,
+      { ...options, logger: options.logger ?? this.logger },
+      this,
+    );
     for (const watch of options.watches ?? []) if ('informer' in watch) this.#cache.add(watch.informer);
     this.#add(name, controller);
     return controller;
@@ -193,9 +198,10 @@ export class Manager {
     const stop = createScope({ signal });
     const endpoints = new Endpoints();
     const { client, gracePeriodMs = GRACE_PERIOD_MS } = this.#options;
+    recordProcess(this.registry);
     const stopRecording = recordRequests(this.registry, client);
 
-    // A standby loads nothing, so a new leader starts from lists that include all of the previous leader's writes.
+    // A standby loads only what it reads.
     // The informers outlive the stop, since reconciles that are finishing still read from them.
     const caching = new AbortController();
     let startInformers!: () => void;
@@ -234,7 +240,8 @@ export class Manager {
     this.#phase = 'syncing';
     tasks.start('the caches', {
       run: async ({ signal }) => {
-        await this.#cache.synced({ signal, timeoutMs: syncTimeoutMs });
+        // An informer that ran on a standby may not have shown the previous leader's last writes yet.
+        await this.#cache.synced({ signal, timeoutMs: syncTimeoutMs, fresh: this.#elector !== undefined });
         signal.throwIfAborted();
         this.#phase = 'running';
         this.#tasks = tasks;
@@ -257,9 +264,21 @@ export class Manager {
     const { metrics, health } = this.#options;
     this.#urls = {
       ...(metrics && { metrics: await serveMetrics(endpoints, metrics, this.registry) }),
-      ...(health && { health: await serveHealth(endpoints, health, () => this.#whyNotReady()) }),
+      ...(health && {
+        health: await serveHealth(
+          endpoints,
+          health,
+          () => this.#whyNotHealthy(),
+          () => this.#whyNotReady(),
+        ),
+      }),
     };
     if (metrics || health) this.#logger.info(this.#urls, 'Listening');
+  }
+
+  #whyNotHealthy(): string | undefined {
+    const stalled = [...this.#runnables].filter(([, task]) => task instanceof Controller && task.isStalled);
+    return stalled.length > 0 ? `stalled: ${stalled.map(([name]) => name).join(', ')}` : undefined;
   }
 
   async #whyNotReady(): Promise<string | undefined> {

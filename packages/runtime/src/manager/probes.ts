@@ -22,13 +22,12 @@ export function serveMetrics(
 export function serveHealth(
   endpoints: Endpoints,
   address: ListenOptions,
+  whyNotHealthy: () => string | undefined,
   whyNotReady: () => Promise<string | undefined>,
 ): Promise<string> {
+  const replyFor = (body: string | undefined) => (body === undefined ? OK : { status: 503, body });
   return endpoints.serve(address, {
-    '/healthz': () => OK,
-    '/readyz': async () => {
-      const body = await whyNotReady();
-      return body === undefined ? OK : { status: 503, body };
-    },
+    '/healthz': () => replyFor(whyNotHealthy()),
+    '/readyz': async () => replyFor(await whyNotReady()),
   });
 }

@@ -8,7 +8,7 @@ import {
   type Resource,
 } from '@keelson/core';
 import { quote, unlessNotFound } from '@keelson/core/toolkit';
-import type { ReconcileResult } from '../controller/reconcile.ts';
+import { type ReconcileResult, requeueDelayOf } from '../controller/reconcile.ts';
 import { addFinalizer, checkFinalizer, hasFinalizer, removeFinalizer } from './finalizers.ts';
 
 export interface FinalizerSteps<T> extends Abortable {
@@ -66,7 +66,7 @@ export async function withFinalizer<T extends KubeObject, Given extends T = T>(
   if (!current || !hasFinalizer(current, finalizer)) return {};
   if (!current.metadata?.deletionTimestamp) return (await apply(current as Given)) ?? {};
   const result = (await cleanUp(current as Given)) ?? {};
-  if (result.requeueAfterMs === undefined)
+  if (requeueDelayOf(result) === undefined)
     await removeFinalizer(client, resource, current, finalizer, { signal });
   return result;
 }

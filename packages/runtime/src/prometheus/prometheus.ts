@@ -18,3 +18,4 @@ export const Registry: typeof prometheus.Registry = client.Registry;
 export type Registry = prometheus.Registry;
 
 export const exponentialBuckets: typeof prometheus.exponentialBuckets = client.exponentialBuckets;
+export const collectDefaultMetrics: typeof prometheus.collectDefaultMetrics = client.collectDefaultMetrics;

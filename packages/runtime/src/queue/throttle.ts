@@ -1,54 +1,46 @@
-import { checkCount, quote, startTimer } from '@keelson/core/toolkit';
 import { FifoSet } from './fifo-set.ts';
+import { type RateLimit, TokenBucket } from './token-bucket.ts';
 
-/** A token bucket: `burst` at once, and then `perSecond`. */
-export interface RateLimit {
-  perSecond: number;
-  burst: number;
-}
+// Keys that have failed this often count as equal.
+const MAX_RANK = 16;
 
-/** Lets keys pass in order, no faster than a rate limit. A key that is already waiting costs nothing more. */
+/**
+ * Lets retries pass no faster than a rate limit. The key that has failed least and the key that has waited longest
+ * take turns, so a short fault does not wait behind lasting ones, and those are still retried.
+ */
 export class Throttle {
-  readonly #limit: RateLimit;
+  readonly #bucket: TokenBucket;
   readonly #onPass: (key: string) => void;
-  readonly #waiting = new FifoSet<string>();
-  #tokens: number;
-  #countedAt = performance.now();
-  #cancelTimer: (() => void) | undefined;
+  readonly #byAge = new FifoSet<string>();
+  readonly #byFailures = Array.from({ length: MAX_RANK + 1 }, () => new FifoSet<string>());
+  #isTurnOfOldest = false;
 
   constructor(limit: RateLimit, onPass: (key: string) => void) {
-    checkCount('rateLimit.burst', limit.burst ?? NaN);
-    if (!(limit.perSecond > 0)) {
-      throw new RangeError(`rateLimit.perSecond must be more than 0, but is ${quote(limit.perSecond)}.`);
-    }
-    this.#limit = limit;
+    this.#bucket = new TokenBucket('rateLimit', limit, () => this.#release());
     this.#onPass = onPass;
-    this.#tokens = limit.burst;
   }
 
-  add(key: string): void {
-    if (this.#limit.perSecond === Infinity) return this.#onPass(key);
-    this.#waiting.add(key);
-    if (!this.#cancelTimer) this.#release();
+  add(key: string, failures: number): void {
+    this.#byAge.add(key);
+    this.#byFailures[Math.min(failures, MAX_RANK)]?.add(key);
+    this.#release();
   }
 
   cancel(key: string): void {
-    this.#waiting.delete(key);
+    for (const keys of [this.#byAge, ...this.#byFailures]) keys.delete(key);
   }
 
   clear(): void {
-    this.#waiting.clear();
-    this.#cancelTimer?.();
+    for (const part of [this.#bucket, this.#byAge, ...this.#byFailures]) part.clear();
   }
 
   #release(): void {
-    const { perSecond, burst } = this.#limit;
-    const now = performance.now();
-    this.#tokens = Math.min(burst, this.#tokens + ((now - this.#countedAt) * perSecond) / 1000);
-    this.#countedAt = now;
-    for (; this.#tokens >= 1 && this.#waiting.size > 0; this.#tokens--)
-      this.#onPass(this.#waiting.shift() as string);
-    const waitMs = Math.ceil(((1 - this.#tokens) * 1000) / perSecond);
-    this.#cancelTimer = this.#waiting.size > 0 ? startTimer(waitMs, () => this.#release()) : undefined;
+    while (this.#byAge.size > 0 && this.#bucket.take()) {
+      this.#isTurnOfOldest = !this.#isTurnOfOldest;
+      const keys = this.#isTurnOfOldest ? this.#byAge : this.#byFailures.find(({ size }) => size > 0);
+      const key = keys?.shift() as string;
+      this.cancel(key);
+      this.#onPass(key);
+    }
   }
 }

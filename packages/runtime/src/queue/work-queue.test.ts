@@ -78,10 +78,10 @@ describe('WorkQueue', () => {
     expect(runs).toEqual([['a', 4000]]);
   });
 
-  it('limits the retries of all keys together, but not fresh work', async () => {
+  it('limits the repeated retries of all keys together, but not fresh work', async () => {
     const queue = new WorkQueue({ backoff: { initialMs: 0 }, rateLimit: { perSecond: 10, burst: 2 } });
     const runs = drain(queue);
-    for (const key of 'abcd') queue.addRateLimited(key);
+    for (const key of 'aabbccdd') queue.addRateLimited(key);
     await vi.advanceTimersByTimeAsync(50);
     queue.add('fresh');
     await vi.runAllTimersAsync();
@@ -119,6 +119,8 @@ describe('WorkQueue', () => {
   it('names a bad argument', () => {
     expect(() => new WorkQueue({ backoff: { factor: 0 } })).toThrow('backoff.factor');
     expect(() => new WorkQueue({ rateLimit: { perSecond: 0, burst: 1 } })).toThrow('rateLimit.perSecond');
+    expect(() => new WorkQueue({ maxRate: { perSecond: 1, burst: 0 } })).toThrow('maxRate.burst');
+    expect(() => new WorkQueue().add('a', { priority: 'high' })).toThrow('priority');
     expect(() => new WorkQueue().addAfter('a', NaN)).toThrow('delayMs');
   });
 });
@@ -173,7 +175,7 @@ describe('WorkQueue, under any schedule', () => {
     );
   });
 
-  it('keeps retries within the rate limit in every window', async () => {
+  it('keeps repeated retries within the rate limit in every window', async () => {
     const limits = fc.record({
       perSecond: fc.integer({ min: 1, max: 40 }),
       burst: fc.integer({ min: 1, max: 10 }),
@@ -182,7 +184,7 @@ describe('WorkQueue, under any schedule', () => {
       fc.asyncProperty(limits, fc.integer({ min: 1, max: 30 }), async (rateLimit, keys) => {
         const queue = new WorkQueue({ backoff: { initialMs: 1, maxMs: 20, jitter: 0 }, rateLimit });
         const runs = drain(queue, (key) => queue.addRateLimited(key));
-        for (let key = 0; key < keys; key++) queue.addRateLimited(String(key));
+        for (let key = 0; key < keys; key += 0.5) queue.addRateLimited(String(Math.floor(key)));
         await vi.advanceTimersByTimeAsync(2000);
         await queue.shutDown();
         const excesses = runs.flatMap(([, from], first) =>

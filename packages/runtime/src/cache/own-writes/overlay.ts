@@ -1,6 +1,6 @@
 import { type Change, formatKey, keyOf, type KubeObject, type ObjectKey } from '@keelson/core';
 import { idOf, type Store } from '../store.ts';
-import { type Confirmation, UnconfirmedWrites } from './unconfirmed-writes.ts';
+import { type Confirmation, UnconfirmedWrites, type WriteScope } from './unconfirmed-writes.ts';
 import { hasReached, isOrdered } from './versions.ts';
 
 /** An object of which the store shows a newer state than the watch has. */
@@ -114,7 +114,7 @@ export class Overlay<T extends KubeObject> {
     if (this.#deletedByUs.size % MAX_DELETIONS_KEPT === 0) this.#forgetOldDeletions();
   }
 
-  markUnconfirmed(key: Partial<ObjectKey>, confirmation: Confirmation): void {
+  markUnconfirmed(key: WriteScope, confirmation: Confirmation): void {
     if (key.name && confirmation.version && !this.isNewer({ ...key, name: key.name }, confirmation.version))
       return;
     this.unconfirmed.add(key, confirmation, this.now());

@@ -8,7 +8,7 @@ import {
 } from '@keelson/core';
 import { untilAborted } from '@keelson/core/toolkit';
 import { idOf, type Store } from '../store.ts';
-import type { LiveRead } from './unconfirmed-writes.ts';
+import { type LiveRead, slotOf, type WriteScope } from './unconfirmed-writes.ts';
 import { Overlay } from './overlay.ts';
 import type { Write } from './read-write.ts';
 import { isOrdered } from './versions.ts';
@@ -18,8 +18,8 @@ export interface OwnWritesSource<T extends KubeObject> {
   /** Whether the informer's selectors match, or `undefined` if the object lacks the fields to tell. */
   isSelected(object: T): boolean | undefined;
   prepare(object: T): T;
-  /** Lists one name or one namespace on the server, under the informer's selectors. */
-  list(key: Partial<ObjectKey>): Promise<ListResult<T>>;
+  /** Lists on the server, under the informer's selectors. The items are prepared. */
+  list(scope: WriteScope): Promise<ListResult<T>>;
   onChange(change: Change<T>): void;
 }
 
@@ -56,33 +56,41 @@ export class OwnWrites<T extends KubeObject> {
     await untilAborted(Promise.all(answers), signal);
   }
 
-  /** Readers share a list, unless it began before the write that they need to confirm. */
-  #readShared({ since, ...key }: LiveRead): Promise<void> {
-    const id = formatKey({ name: '', ...key });
-    const running = this.#reading.get(id);
-    if (running && running.since >= since) return running.answered;
-    const reading = {
-      since: this.overlay.now(),
-      answered: this.#read(key).finally(() => {
-        if (this.#reading.get(id) === reading) this.#reading.delete(id);
-      }),
+  /**
+   * Readers share a list, unless it began before the write that they need to confirm. They then share the next one,
+   * which begins when that has ended.
+   */
+  #readShared({ since, ...scope }: LiveRead): Promise<void> {
+    const id = `${scope.namespace}/${slotOf(scope)}`;
+    const latest = this.#reading.get(id);
+    if (latest && latest.since >= since) return latest.answered;
+    const begin = (): Promise<void> => {
+      reading.since = this.overlay.now();
+      return this.#read(scope);
+    };
+    const reading: { since: number; answered: Promise<void> } = {
+      since: Infinity,
+      answered: Promise.resolve(latest?.answered)
+        .then(begin, begin)
+        .finally(() => {
+          if (this.#reading.get(id) === reading) this.#reading.delete(id);
+        }),
     };
     this.#reading.set(id, reading);
     return reading.answered;
   }
 
-  async #read(scope: Partial<ObjectKey>): Promise<void> {
+  async #read(scope: WriteScope): Promise<void> {
     const { overlay } = this;
     const { store } = this.#source;
     const listedAt = overlay.now();
     const { items, resourceVersion } = await this.#source.list(scope);
     for (const object of items) {
       const version = object.metadata?.resourceVersion ?? resourceVersion;
-      if (overlay.isNewer(keyOf(object), version))
-        overlay.put(keyOf(object), this.#source.prepare(object), version);
+      if (overlay.isNewer(keyOf(object), version)) overlay.put(keyOf(object), object, version);
     }
     const listed = new Set(items.map(idOf));
-    const shown = scope.name
+    const shown = slotOf(scope)
       ? []
       : scope.namespace
         ? store.index('namespace').find(scope.namespace)

@@ -4,19 +4,20 @@ import {
   type KubeObject,
   type ObjectKey,
   type ObservedRequest,
+  parseSelector,
   type Resource,
 } from '@keelson/core';
 import { isRecord } from '@keelson/core/toolkit';
-import type { Confirmation } from './unconfirmed-writes.ts';
+import type { Confirmation, WriteScope } from './unconfirmed-writes.ts';
 
 /** What a request did to the objects of one kind, as far as its reply tells. */
 export type Write<T> =
   | { type: 'stored'; key: ObjectKey; object: T; version: string }
   | { type: 'deleted'; key: ObjectKey; uid: string }
-  /** Without a name, it may have changed any object of the namespace. */
-  | { type: 'unknown'; key: Partial<ObjectKey>; confirmation: Confirmation };
+  | { type: 'unknown'; key: WriteScope; confirmation: Confirmation };
 
 interface Wire extends KubeObject {
+  message?: string;
   details?: { uid?: string };
   dryRun?: string[];
   deleteOptions?: { dryRun?: string[]; preconditions?: { uid?: string } };
@@ -24,6 +25,9 @@ interface Wire extends KubeObject {
 
 // The others, such as `token` and `exec`, leave their object as it is.
 const SUBRESOURCES = 'status|scale|eviction|binding|ephemeralcontainers|resize|finalize|approval';
+const WEBHOOK_FAILURE = /^(Internal error occurred: )?(failed calling webhook|admission webhook) /;
+// It has to fit in a URL.
+const MAX_SELECTOR_LENGTH = 2000;
 
 /** Returns a function that recognises writes to this resource, in any version. */
 export function writeReaderFor<T extends KubeObject>(
@@ -39,6 +43,8 @@ export function writeReaderFor<T extends KubeObject>(
     const match = mayHaveWritten(request) && paths.exec(request.path);
     if (!match) return undefined;
     const [, namespace, name, subresource] = match;
+    // The deletion of a collection passes admission once for each object.
+    if ((name || request.method === 'POST') && isWebhookFailure(request)) return undefined;
     const hasOptionsInBody = request.method === 'DELETE' || subresource === 'eviction';
     if (hasOptionsInBody && isDryRun(parse(request.body))) return undefined;
     const key = { namespace: namespace || undefined, ...(name && { name: decodeURIComponent(name) }) };
@@ -50,6 +56,21 @@ function mayHaveWritten({ method, query, response, requestSent }: ObservedReques
   if (method === 'GET' || method === 'HEAD' || !requestSent || query.has('dryRun')) return false;
   // After a server error, as after a lost reply, the write may have been stored.
   return !response || response.status < 300 || response.status >= 500;
+}
+
+/** Admission comes before storage, so the server has stored nothing, though it answers with a 500. */
+function isWebhookFailure({ response }: ObservedRequest): boolean {
+  return response?.status === 500 && WEBHOOK_FAILURE.test(parse(response.body).message ?? '');
+}
+
+/** A selector of the labels that a new object was sent with, or an empty one if they make none. */
+function labelsOf({ metadata }: Wire): string {
+  try {
+    const selector = parseSelector({ matchLabels: { ...metadata?.labels } }).toString();
+    return selector.length <= MAX_SELECTOR_LENGTH ? selector : '';
+  } catch {
+    return '';
+  }
 }
 
 function isDryRun(options: Wire): boolean {
@@ -66,7 +87,10 @@ function readReply<T extends KubeObject>(
   const reply = isDone ? parse(response.body) : {};
   const name =
     target.name ?? (method === 'POST' ? (reply.metadata ?? parse(body).metadata)?.name : undefined);
-  if (!name) return { type: 'unknown', key: target, confirmation: {} };
+  if (!name) {
+    const labels = method === 'POST' ? labelsOf(parse(body)) : undefined;
+    return { type: 'unknown', key: { ...target, labels }, confirmation: {} };
+  }
   const key = { namespace: target.namespace, name };
   if (subresource === 'eviction') {
     const evictedUid = isDone ? parse(body).deleteOptions?.preconditions?.uid : undefined;
@@ -86,13 +110,9 @@ function readReply<T extends KubeObject>(
       : { type: 'deleted', key, uid };
   }
   const { apiVersion, kind, metadataOnly } = resource;
-  try {
-    if (metadataOnly || (reply.apiVersion === apiVersion && reply.kind === kind)) {
-      const wire = metadataOnly ? { apiVersion, kind, metadata: reply.metadata } : reply;
-      return { type: 'stored', key, object: fromWire(resource, wire), version };
-    }
-  } catch {
-    // It is nested too deeply to copy. A list can still read it.
+  if (metadataOnly || (reply.apiVersion === apiVersion && reply.kind === kind)) {
+    const wire = metadataOnly ? { apiVersion, kind, metadata: reply.metadata } : reply;
+    return { type: 'stored', key, object: fromWire(resource, wire), version };
   }
   return { type: 'unknown', key, confirmation: { version } };
 }

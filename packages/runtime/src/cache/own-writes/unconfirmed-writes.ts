@@ -9,13 +9,21 @@ export interface Confirmation {
   evictedUid?: string | undefined;
 }
 
+/** The objects that a write may have changed: one by name, or else all of a namespace. */
+export interface WriteScope extends Partial<ObjectKey> {
+  /** For a create whose name the server chose: a selector of the labels that it was sent with. It may be empty. */
+  labels?: string | undefined;
+}
+
 /** A list that would confirm some writes, if it starts at `since` or later. */
-export interface LiveRead extends Partial<ObjectKey> {
+export interface LiveRead extends WriteScope {
   since: number;
 }
 
 /** Stands for every name in a namespace. */
 const ANY = '';
+/** Followed by its labels, it stands for a create. No name has a slash. */
+const CREATED = '/';
 // Beyond these, one list of the namespace is cheaper than remembering, or reading, each name.
 const MAX_NAMES_KEPT = 1000;
 const MAX_NAMES_READ = 20;
@@ -28,7 +36,9 @@ export class UnconfirmedWrites {
     return this.#byNamespace.size === 0;
   }
 
-  add({ namespace, name = ANY }: Partial<ObjectKey>, confirmation: Confirmation, since: number): void {
+  add(scope: WriteScope, confirmation: Confirmation, since: number): void {
+    const { namespace } = scope;
+    const name = slotOf(scope);
     const names = this.#byNamespace.get(namespace) ?? new Map<string, Confirmation & { since: number }>();
     this.#byNamespace.set(namespace, names);
     if (names.size >= MAX_NAMES_KEPT) {
@@ -58,27 +68,40 @@ export class UnconfirmedWrites {
     return (wanted ? [wanted] : [...this.#byNamespace.keys()]).flatMap((namespace): LiveRead[] => {
       const names = this.#byNamespace.get(namespace);
       if (!names) return [];
+      // Nobody has learnt the name of an unconfirmed create, so a read by name does not wait for one.
       const reads = (wantedName ? [wantedName, ANY] : [...names.keys()]).flatMap((name) => {
         const confirmation = names.get(name);
-        return confirmation ? [{ namespace, name, since: confirmation.since }] : [];
+        const scope = name.startsWith(CREATED) ? { labels: name.slice(1) } : { name };
+        return confirmation ? [{ namespace, ...scope, since: confirmation.since }] : [];
       });
-      if (!names.has(ANY) && reads.length <= MAX_NAMES_READ) return reads;
+      if (reads.every(({ name, labels }) => name || labels) && reads.length <= MAX_NAMES_READ) return reads;
       return [{ namespace, since: Math.max(...reads.map(({ since }) => since)) }];
     });
   }
 
   /** Confirms the writes that a list covers, and returns their keys. Writes made after the list began stay unconfirmed. */
-  confirm({ namespace: wanted, name: wantedName }: Partial<ObjectKey>, listedAt: number): ObjectKey[] {
+  confirm(scope: WriteScope, listedAt: number): ObjectKey[] {
+    const { namespace: wanted } = scope;
+    const wantedName = slotOf(scope);
     const confirmed: ObjectKey[] = [];
     for (const namespace of wanted ? [wanted] : [...this.#byNamespace.keys()]) {
       const names = this.#byNamespace.get(namespace);
       if (!names) continue;
       for (const name of wantedName ? [wantedName] : names.keys()) {
-        if ((names.get(name)?.since ?? NaN) <= listedAt && names.delete(name) && name)
+        if (
+          (names.get(name)?.since ?? NaN) <= listedAt &&
+          names.delete(name) &&
+          name &&
+          !name.startsWith(CREATED)
+        )
           confirmed.push({ namespace, name });
       }
       if (names.size === 0) this.#byNamespace.delete(namespace);
     }
     return confirmed;
   }
+}
+
+export function slotOf({ name = ANY, labels }: WriteScope): string {
+  return labels === undefined ? name : CREATED + labels;
 }
