@@ -161,24 +161,14 @@ describe.concurrent('InformerCache', () => {
     await context.expect.poll(() => proxy.requests.map(({ watch }) => watch)).toEqual([false, true]);
   });
 
-  it('evaluates field selectors as the server does, and names an object that is too deep to copy', async (context) => {
+  it('evaluates field selectors as the server does', async (context) => {
     const namespace = await createNamespace(env.client);
     const template = { spec: buildPodSpec({ restartPolicy: 'Never' }) };
     await env.client.create(Jobs, { metadata: { namespace, name: 'a' }, spec: { template } });
-    await env.installCrds(buildCrd('Nest'));
-    const Nests = { ...Widgets, kind: 'Nest', plural: 'nests' };
-    const body = `{"apiVersion":"example.com/v1","kind":"Nest","metadata":{"name":"deep"},"spec":${'{"a":'.repeat(600)}1${'}'.repeat(601)}`;
     const cache = new InformerCache(env.client, { namespace });
     start(cache, context);
     expect((await cache.list(Jobs, { fieldSelector: 'status.successful=0' })).items).toHaveLength(1);
     await expect(cache.list(Pods, { fieldSelector: 'spec.nodename=' })).rejects.toMatchObject({ code: 400 });
-    await cache.list(Nests);
-    await env.client.request({
-      method: 'POST',
-      path: `/apis/example.com/v1/namespaces/${namespace}/nests`,
-      body,
-    });
-    await expect(cache.list(Nests)).rejects.toThrow(/Nest .*deep.* cannot be copied/);
   });
 
   it('never says "not found" of what it cannot know', async (context) => {

@@ -42,7 +42,12 @@ export class SharedInformers {
       throw new TypeError(`Expected a resource such as Pods, but got ${quote(resource)}.`);
     }
     if (options?.shared === false)
-      return { informer: this.#create(resource, options), isOptional: false, narrowedBy: undefined };
+      return {
+        informer: this.#create(resource, options),
+        isOptional: false,
+        narrowedBy: undefined,
+        holdsChildren: false,
+      };
     const id = `${resource.apiVersion}/${resource.plural}${resource.metadataOnly ? '/metadata' : ''}`;
     const selector = options instanceof WatchNeeds ? textOf(options.labelSelector) : undefined;
     let entry = this.#entries.get(id);
