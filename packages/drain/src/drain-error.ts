@@ -8,6 +8,8 @@ import type { DrainReport, PodReport, PodState } from './report.ts';
 export type DrainFailure =
   /** The options or a filter forbid evicting a pod. If it was there from the start, nothing was written. */
   | 'refused'
+  /** The node does not exist, and `ignoreMissing` is not set. */
+  | 'not-found'
   | 'timeout'
   /** A workload's pods come back each time they are evicted. */
   | 'returning'

@@ -73,8 +73,8 @@ export type {
   DrainBlocker,
   DrainPlan,
   PlannedPod,
-  RemedyCode,
   SkippedNode,
 } from './plan/plan.ts';
+export { describeRemedies, type RemedyCode } from './plan/remedies.ts';
 export { uncordonNode, type UncordonResult } from './node/uncordon.ts';
 export type { Downtime, DowntimeCause, NoSurge } from './surge/decide.ts';

@@ -1,6 +1,7 @@
 import { formatKey } from '@keelson/core';
 import { shortList } from '@keelson/core/toolkit';
 import type { FleetPlan, PlannedPod, PlannedWorkload } from '@keelson/drain';
+import { adviceOn, explainBlocker } from './plan-advice.ts';
 import type { Style } from './screen.ts';
 import { count } from './text.ts';
 
@@ -22,44 +23,56 @@ const NOTES_SHOWN = 4;
 /** What a plan has found, worst first. `pods` are those that leave, or stay and go down with their node. */
 export function findingsOf(plan: FleetPlan, pods: LocatedPod[]): Section[] {
   const byName = new Map(pods.map((pod) => [formatKey(pod), pod]));
-  const explain = (workload: PlannedWorkload): Entry => {
-    const own = workload.pods.flatMap((name) => byName.get(name) ?? []);
-    const staying = workload.staying?.flatMap((name) => byName.get(name) ?? []) ?? [];
-    if (workload.outage && staying.length > 0) return explainStaying(workload, staying);
-    return workload.stranded > 0 ? explainStranded(workload, own) : explainOutage(workload, own);
-  };
-  const down = plan.workloads.filter(({ outage }) => outage);
-  const degraded = plan.workloads.filter(({ outage, stranded }) => !outage && stranded > 0);
+  const podsOf = ({ pods: leaving, staying = [] }: PlannedWorkload): LocatedPod[] =>
+    [...leaving, ...staying].flatMap((name) => byName.get(name) ?? []);
+  // The outage that a refusal prevents is explained under its blocker.
+  const isPrevented = (workload: PlannedWorkload): boolean =>
+    podsOf(workload).some(({ verdict }) => verdict === 'blocked');
+  const down = plan.workloads.filter((workload) => workload.outage && !isPrevented(workload));
+  const up = plan.workloads.filter(({ outage }) => !outage);
+  const outages = down.map((workload) => explainOutage(workload, podsOf(workload)));
+  const stranded = up
+    .filter(({ strandedAfter }) => strandedAfter > 0)
+    .map((workload) => explainStranded(workload, podsOf(workload)));
+  const waiting = up
+    .filter((workload) => waitingOf(workload) > 0)
+    .map((workload) => [`${headlineOf(workload, [])}: ${count(waitingOf(workload), 'pod')} at a time`]);
   const warnings = [...plan.warnings.map((warning) => [warning]), ...byText(pods, warningsOf)];
   return [
     { heading: 'Blocked', style: 'red', entries: blockers(plan), most: FINDINGS_SHOWN },
-    { heading: 'Goes down', style: 'yellow', entries: down.map(explain), most: FINDINGS_SHOWN },
-    { heading: 'Stranded', style: 'yellow', entries: degraded.map(explain), most: FINDINGS_SHOWN },
+    { heading: 'Goes down', style: 'yellow', entries: outages, most: FINDINGS_SHOWN },
+    { heading: 'Stranded', style: 'yellow', entries: stranded, most: FINDINGS_SHOWN },
     { heading: 'Stays on the node', style: 'yellow', entries: stayers(pods), most: FINDINGS_SHOWN },
     { heading: 'Not certain', style: 'yellow', entries: byText(pods, doubtsAbout), most: NOTES_SHOWN },
+    { heading: 'Pending until a node returns', style: 'cyan', entries: waiting, most: NOTES_SHOWN },
     { heading: 'Slow', style: 'cyan', entries: byText(pods, delaysOf), most: NOTES_SHOWN },
     { heading: 'Warnings', style: 'yellow', entries: warnings, most: plan.warnings.length + NOTES_SHOWN },
   ];
+}
+
+/** How many of its replacements are Pending only while a node of the roll is out. */
+export function waitingOf({ stranded, strandedAfter }: PlannedWorkload): number {
+  return Math.max(0, stranded - strandedAfter);
 }
 
 function isStranded({ placement }: PlannedPod): boolean {
   return placement?.result === 'nowhere' || placement?.result === 'pinned';
 }
 
-/** Surges are counted in the totals. */
-function delaysOf({ action, verdict, message }: PlannedPod): string[] {
-  return verdict === 'slow' && action !== 'surge' && message ? [message] : [];
+/** Surges that can start are counted in the totals. */
+function delaysOf(pod: PlannedPod): string[] {
+  const { action, verdict, message } = pod;
+  return verdict === 'slow' && (action !== 'surge' || isStranded(pod)) && message ? [message] : [];
 }
 
 /** One entry for each cause, however many nodes share it. */
 function blockers({ nodes }: FleetPlan): Entry[] {
   const causes = new Map<string, { pods: string[]; lines: string[] }>();
   const located = nodes.flatMap(({ node, blockers: own }) => own.map((blocker) => ({ ...blocker, node })));
-  for (const { node, pods, budgets, message, remedy } of located) {
-    const lines = [
-      `${budgets.length > 0 ? `Budget ${budgets.join(', ')}` : 'Why'}: ${message}`,
-      `Fix: ${remedy}`,
-    ];
+  for (const blocker of located) {
+    const { node, pods, budgets } = blocker;
+    const { why, fix } = explainBlocker(blocker);
+    const lines = [`${budgets.length > 0 ? `Budget ${budgets.join(', ')}` : 'Why'}: ${why}`, `Fix: ${fix}`];
     const cause = causes.get(lines.join()) ?? { pods: [], lines };
     causes.set(lines.join(), cause);
     cause.pods.push(...(pods.length > 0 ? pods : [node]));
@@ -80,53 +93,25 @@ function stayers(pods: LocatedPod[]): Entry[] {
   ]);
 }
 
-function explainStaying(workload: PlannedWorkload, pods: LocatedPod[]): Entry {
-  const isOne = pods.length === 1;
-  return [
-    headlineOf(workload, pods),
-    `Why: ${shortList(pods.map(formatKey))} ${isOne ? 'is not evicted, and goes' : 'are not evicted, and go'} down with the node`,
-    `Fix: Do not skip ${isOne ? 'it' : 'them'}, or accept the downtime.`,
-  ];
-}
-
 function explainOutage(workload: PlannedWorkload, pods: LocatedPod[]): Entry {
-  const headline = headlineOf(workload, pods);
-  if (pods.length === 0)
-    return [headline, 'Why: pods of higher priority preempt it', 'Fix: Add a node, or give it a budget.'];
-  if (workload.kind === 'Pod')
-    return [headline, 'Why: nothing will recreate it', 'Fix: Start it again elsewhere.'];
-  if (pods.length > 1)
-    return [
-      headline,
-      `Why: all of its ${pods.length} pods can be down at once`,
-      'Fix: Give it a budget, or spread its replicas.',
-    ];
-  const noSurge = pods[0]?.noSurge;
-  if (!noSurge)
-    return [
-      headline,
-      'Why: its only pod stops before the replacement starts',
-      'Fix: Add a replica, or use --surge.',
-    ];
-  const fix = noSurge.code === 'no-room' ? 'Make room for one more pod' : 'Add a replica';
+  const { downtime, message, remedies } = workload;
+  const length = { none: '', brief: 'briefly', lasting: 'and stays down', unknown: 'and may stay down' }[
+    downtime
+  ];
   return [
-    headline,
-    `Why: its only pod cannot surge: ${noSurge.message}`,
-    `Fix: ${fix}, or accept a restart.`,
+    `${headlineOf(workload, pods)}, ${length}`,
+    `Why: ${message}`,
+    ...(remedies.length > 0 ? [`Fix: ${adviceOn(remedies)}`] : []),
   ];
 }
 
 function explainStranded(workload: PlannedWorkload, pods: LocatedPod[]): Entry {
+  const { strandedAfter } = workload;
   const unplaced = pods.filter(({ placement }) => placement && placement.result !== 'fits');
-  const worst = unplaced.find(isStranded) ?? unplaced[0];
-  const reasons = worst?.placement?.reasons.join('; ') ?? 'pods of higher priority preempt it';
-  const stay = `${count(workload.stranded, 'pod')} ${workload.stranded === 1 ? 'stays' : 'stay'} Pending`;
+  const { placement } = unplaced.find(isStranded) ?? unplaced[0] ?? {};
   return [
-    `${headlineOf(workload, unplaced)}: ${stay}`,
-    `Why: ${reasons}`,
-    worst?.placement?.result === 'pinned'
-      ? 'Fix: It runs again when its node is back. To move it, untie it from that node.'
-      : 'Fix: Add a node that can take it, or free room.',
+    `${headlineOf(workload, unplaced)}: ${count(strandedAfter, 'pod')} ${strandedAfter === 1 ? 'stays' : 'stay'} Pending`,
+    ...(placement ? [`Why: ${placement.reasons.join('; ')}`] : []),
   ];
 }
 

@@ -11,14 +11,24 @@ const pod = (name, parts) => ({
   warnings: [],
   ...parts,
 });
-const node = (name, pods, parts) => ({ node: name, verdict: 'ready', pods, blockers: [], ...parts });
+const node = (name, pods, parts) => ({
+  node: name,
+  verdict: 'ready',
+  risk: 'safe',
+  pods,
+  blockers: [],
+  ...parts,
+});
 const workload = (name, pods, parts) => ({
   kind: 'StatefulSet',
   namespace: 'shop',
   name,
   pods,
   outage: false,
+  downtime: 'none',
+  remedies: [],
   stranded: 0,
+  strandedAfter: 0,
   ...parts,
 });
 const summarize = (nodes, workloads = []) =>
@@ -30,51 +40,77 @@ it('fits a plan of 11 nodes on a screen, and leads with what matters', () => {
     ...[1, 2, 3, 4].map((n) => pod(`web-${index}-${n}`)),
   ];
   const pinned = { result: 'pinned', reasons: ['its volume is on this node'] };
-  const blocker = { budgets: ['shop/api'], message: 'it never opens', remedy: 'Add a replica or use surge.' };
+  const blocker = {
+    budgets: ['shop/api'],
+    message: 'it never opens',
+    remedies: ['add-replica', 'use-surge'],
+  };
   const nodes = [
     ...Array.from({ length: 7 }, (_, index) => node(`n${index}`, ordinary(index))),
-    node('n7', [pod('db-0', { placement: pinned })]),
-    node('n8', [pod('odd', { placement: { result: 'unknown', reasons: ['another scheduler'] } })]),
+    node('n7', [pod('db-0', { placement: pinned })], { risk: 'at-risk' }),
+    node('n8', [pod('odd', { placement: { result: 'unknown', reasons: ['another scheduler'] } })], {
+      risk: 'unknown',
+    }),
     ...['n9', 'n10'].map((name) =>
       node(name, [pod(`api-${name}`)], {
         verdict: 'blocked',
+        risk: 'blocked',
         blockers: [{ ...blocker, pods: [`shop/api-${name}`] }],
       }),
     ),
   ];
-  expect(summarize(nodes, [workload('db', ['shop/db-0'], { outage: true, stranded: 1 })]).join('\n'))
-    .toMatchInlineSnapshot(`
+  const down = {
+    outage: true,
+    downtime: 'brief',
+    message: 'it can run only here',
+    remedies: ['unpin'],
+    stranded: 1,
+  };
+  const workloads = [workload('db', ['shop/db-0'], down), workload('ingress', [], { stranded: 1 })];
+  expect(summarize(nodes, workloads).join('\n')).toMatchInlineSnapshot(`
     "Plan: roll
       7 safe     n0, n1, n2, n3, n4, n5, n6
       1 unknown  n8
       1 at risk  n7
       2 blocked  n9, n10
-      32 pods to move. 1 outage, 1 pod stranded, 1 pod not checked.
+      32 pods to move. 1 outage, no pod stranded, 2 pods waiting for a node to return, 1 pod not checked.
 
     Blocked
       shop/api-n9, shop/api-n10
         Budget shop/api: it never opens
-        Fix: Add a replica or use --surge.
+        Fix: Add a replica, or leave out --surge=false.
 
     Goes down
-      StatefulSet shop/db on n7: 1 pod stays Pending
-        Why: its volume is on this node
-        Fix: It runs again when its node is back. To move it, untie it from that node.
+      StatefulSet shop/db on n7, briefly
+        Why: it can run only here
+        Fix: Untie it from its node.
 
     Not certain
       shop/odd
-        placement not checked (another scheduler)"
+        placement not checked (another scheduler)
+
+    Pending until a node returns
+      StatefulSet shop/ingress: 1 pod at a time"
   `);
 });
 
-it.each(['tight', 'preempts', 'pinned', 'nowhere', 'unknown'])(
-  'calls no node safe whose pod has the placement %s',
-  (result) => {
-    expect(summarize([node('a', [pod('web', { placement: { result, reasons: [] } })])]).join()).not.toContain(
-      'safe',
-    );
-  },
-);
+it('names flags, and never the options of the library', () => {
+  const blocked = (name, blocker) =>
+    node(name, [], {
+      blockers: [{ pods: [`shop/${name}`], budgets: [], message: 'allow with force', ...blocker }],
+    });
+  const text = summarize([
+    blocked('bare', { refusals: ['unmanaged', 'empty-dir'], remedies: ['allow-or-skip'] }),
+    blocked('db', {
+      message: 'it would stay down',
+      refusals: ['downtime'],
+      remedies: ['add-capacity', 'allow-lasting-downtime'],
+    }),
+  ]).join('\n');
+  expect(text).toContain('Fix: Pass --force and --delete-emptydir-data, remove the pod yourself, or skip it');
+  expect(text).toContain('Fix: Add a node that the replacement fits on, or pass --allow-downtime=lasting.');
+  expect(text).not.toContain('allow with force');
+});
 
 it('counts neither blocked pods nor those that stay as pods to move', () => {
   const pods = [
@@ -88,12 +124,16 @@ it('counts neither blocked pods nor those that stay as pods to move', () => {
   );
 });
 
-it('calls no node safe on which a pod stays, and says why its workload goes down', () => {
+it('names the pods that stay, and says why their workload goes down', () => {
   const stays = pod('db-0', { action: 'skip', stays: true, message: 'the pod selector does not match it' });
-  const down = workload('db', [], { outage: true, staying: ['shop/db-0'] });
-  expect(summarize([node('a', [stays])]).join()).not.toContain('safe');
+  const down = workload('db', [], {
+    outage: true,
+    downtime: 'brief',
+    message: 'shop/db-0 is not evicted',
+    staying: ['shop/db-0'],
+  });
   expect(summarize([node('a', [stays])], [down]).join('\n')).toMatch(
-    /StatefulSet shop\/db on a\n +Why: shop\/db-0 is not evicted[^]*Stays on the node\n +shop\/db-0 on a\n +the pod selector/,
+    /StatefulSet shop\/db on a, briefly\n +Why: shop\/db-0 is not evicted[^]*Stays on the node\n +shop\/db-0 on a\n +the pod selector/,
   );
 });
 

@@ -1,8 +1,6 @@
-import { formatKey } from '@keelson/core';
 import { printable, shortList } from '@keelson/core/toolkit';
 import type { DrainPlan, FleetPlan } from '@keelson/drain';
-import { withFlagNames } from './flag-names.ts';
-import { type Entry, findingsOf, type LocatedPod, type Section } from './plan-findings.ts';
+import { type Entry, findingsOf, type LocatedPod, type Section, waitingOf } from './plan-findings.ts';
 import { describeSkipped } from './run-summary.ts';
 import type { Screen, Style } from './screen.ts';
 import { count, formatTable } from './text.ts';
@@ -10,7 +8,6 @@ import { count, formatTable } from './text.ts';
 type Painter = Pick<Screen, 'paint'>;
 
 const NODES_SHOWN = 12;
-const RISKY_PLACEMENTS = ['tight', 'preempts', 'pinned', 'nowhere'];
 const STANDINGS = {
   safe: 'green',
   'safe, slow': 'green',
@@ -35,10 +32,9 @@ export function summarizePlan(plan: FleetPlan, title: string, screen: Painter): 
   ];
 }
 
-function formatStandings({ nodes, workloads }: FleetPlan, screen: Painter): string[] {
-  const goingDown = new Set(workloads.flatMap(({ outage, pods }) => (outage ? pods : [])));
+function formatStandings({ nodes }: FleetPlan, screen: Painter): string[] {
   const groups = Object.entries(STANDINGS).flatMap(([standing, style]) => {
-    const names = nodes.filter((node) => standingOf(node, goingDown) === standing).map(({ node }) => node);
+    const names = nodes.filter((node) => standingOf(node) === standing).map(({ node }) => node);
     return names.length > 0
       ? { style, row: [`${names.length} ${standing}`, shortList(names, NODES_SHOWN)] }
       : [];
@@ -47,13 +43,9 @@ function formatStandings({ nodes, workloads }: FleetPlan, screen: Painter): stri
   return groups.map(({ style }, index) => `  ${screen.paint(style, lines[index]?.trimStart() ?? '')}`);
 }
 
-function standingOf({ verdict, pods }: DrainPlan, goingDown: Set<string>): keyof typeof STANDINGS {
-  if (verdict === 'blocked') return 'blocked';
-  const placements = pods.flatMap(({ placement }) => placement?.result ?? []);
-  if (placements.some((result) => RISKY_PLACEMENTS.includes(result))) return 'at risk';
-  if (pods.some((pod) => pod.stays || goingDown.has(formatKey(pod)))) return 'at risk';
-  if (placements.includes('unknown')) return 'unknown';
-  return verdict === 'slow' ? 'safe, slow' : 'safe';
+function standingOf({ risk, verdict }: DrainPlan): keyof typeof STANDINGS {
+  if (risk === 'safe') return verdict === 'slow' ? 'safe, slow' : 'safe';
+  return risk === 'at-risk' ? 'at risk' : risk;
 }
 
 function formatTotals({ workloads }: FleetPlan, pods: LocatedPod[]): string {
@@ -63,10 +55,12 @@ function formatTotals({ workloads }: FleetPlan, pods: LocatedPod[]): string {
   const surged = moving.filter(({ action }) => action === 'surge').length;
   const unchecked = pods.filter(({ placement }) => placement?.result === 'unknown').length;
   const outages = workloads.filter(({ outage }) => outage).length;
-  const stranded = workloads.reduce((sum, workload) => sum + workload.stranded, 0);
+  const stranded = workloads.reduce((sum, workload) => sum + workload.strandedAfter, 0);
+  const waiting = workloads.reduce((sum, workload) => sum + waitingOf(workload), 0);
   const risks = [
     outages > 0 ? count(outages, 'outage') : 'No outage',
     stranded > 0 ? `${count(stranded, 'pod')} stranded` : 'no pod stranded',
+    ...(waiting > 0 ? [`${count(waiting, 'pod')} waiting for a node to return`] : []),
     ...(unchecked > 0 ? [`${count(unchecked, 'pod')} not checked`] : []),
   ];
   const moves = [
@@ -81,7 +75,7 @@ function formatTotals({ workloads }: FleetPlan, pods: LocatedPod[]): string {
 function formatSection({ heading, style, entries, most }: Section, screen: Painter): string[] {
   if (entries.length === 0) return [];
   const formatEntry = (entry: Entry): string[] =>
-    entry.map((line, index) => `${index > 0 ? '    ' : '  '}${printable(withFlagNames(line))}`);
+    entry.map((line, index) => `${index > 0 ? '    ' : '  '}${printable(line)}`);
   return [
     '',
     screen.paint(style, heading),

@@ -17,12 +17,12 @@ const selector = fc.option(
   { nil: undefined },
 );
 
-it('finds the same budgets through the index as by trying each', () => {
+it('finds the same budgets through the index as by trying each', async () => {
   const property = fc.property(fc.array(selector), labels, (selectors, own) => {
     const budgets = selectors.map((one) => ({ spec: { selector: one } }));
     const find = (list) =>
       budgetsOf({ metadata: { labels: own } }, list).map((budget) => budgets.indexOf(budget));
     expect(find(budgets).toSorted((a, b) => a - b)).toEqual(find(new Set(budgets)));
   });
-  fc.assert(property, { seed: 1, numRuns: 300 });
+  await fc.assert(property, { seed: 1, numRuns: 300 });
 });

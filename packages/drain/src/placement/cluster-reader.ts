@@ -27,11 +27,11 @@ import { trimPod } from './trim-pod.ts';
  */
 export class ClusterReader {
   /** The resources that could not be listed although something depends on them, as RBAC names them, with the server's errors. */
-  readonly missingRights: Map<string, unknown> = new Map();
+  readonly missingRights: Map<string, Error | undefined> = new Map();
   readonly #client: Reader;
   readonly #isOut: (nodeName: string | undefined) => boolean;
   readonly #signal: AbortSignal;
-  readonly #refusals = new Map<string, unknown>();
+  readonly #refusals = new Map<string, Error>();
   readonly #lists = new Map<string, Promise<Listing | undefined>>();
 
   /** Only the pods of the nodes that are out are kept whole. */
@@ -62,7 +62,7 @@ export class ClusterReader {
       return this.#client.list(resource, options).catch((error: unknown) => {
         // Without its pods, there is nothing to say about a node.
         if (!isForbidden(error) || resource.kind === 'Pod') throw error;
-        this.missingRights.set(rbacName(resource), error);
+        this.missingRights.set(rbacName(resource), error as Error);
         return { items: [], resourceVersion: '' };
       });
     },
@@ -79,7 +79,7 @@ export class ClusterReader {
         // A server that does not serve the kind has none of it.
         if (isNotFound(error)) return new Listing([]);
         if (!isForbidden(error)) throw error;
-        this.#refusals.set(rbacName(resource), error);
+        this.#refusals.set(rbacName(resource), error as Error);
         return undefined;
       }
     });

@@ -8,6 +8,7 @@ import type {
 } from '@kubernetes/client-node';
 import { getControllerOf, groupOf, type KubeObject } from '@keelson/core';
 import { getOrCreate } from '../facts/get-or-create.ts';
+import type { WorkloadName } from '../options.ts';
 
 /** The built-in controllers whose templates can be read. A list that is absent was not read. */
 export interface ControllerLists {
@@ -18,12 +19,6 @@ export interface ControllerLists {
 }
 
 export type ControllerKind = keyof ControllerLists;
-
-export interface WorkloadName {
-  kind: string;
-  namespace: string;
-  name: string;
-}
 
 export interface Controller extends KubeObject {
   spec?: { template?: V1PodTemplateSpec };

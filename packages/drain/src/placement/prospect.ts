@@ -24,7 +24,6 @@ export interface Prospect {
   unchecked?: string | undefined;
 }
 
-/** `forecast` must come from a simulation in which a surge that cannot start falls back to an eviction. */
 export function placeOf(move: Move, forecast: MoveForecast | undefined): Omit<Prospect, 'hasAutoscaler'> {
   const { unchecked, denial = move.refusals?.evict } = move;
   const answer = (place: Prospect['place'], ...reasons: string[]): ReturnType<typeof placeOf> => ({
@@ -45,5 +44,5 @@ export function placeOf(move: Move, forecast: MoveForecast | undefined): Omit<Pr
   if (placement.result === 'nowhere') return answer('no-room', ...placement.reasons);
   if (placement.result === 'tight' || placement.result === 'unknown')
     return answer('unknown', ...placement.reasons);
-  return move.surge && !noSurge ? answer('beside') : answer('after', ...(noSurge ?? []));
+  return move.surges && !noSurge ? answer('beside') : answer('after', ...(noSurge ?? []));
 }

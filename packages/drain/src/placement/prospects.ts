@@ -83,8 +83,7 @@ export class Prospects {
     const moveOf = (pod: V1Pod, { surges }: Question): Move => ({
       ...successors.of(beforeSurge(pod)),
       pod,
-      surge: surges ? 'always' : undefined,
-      fallsBack: true,
+      surges,
     });
     // The others may leave and so make way, whatever the filters say of them. They come later, and take no room.
     const moves = snapshot.pods

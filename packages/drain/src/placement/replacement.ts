@@ -93,6 +93,7 @@ export class Successors {
     return {
       replacement,
       denial,
+      isDeniedByServer: denial !== undefined,
       unchecked,
       unknown: doubts.find((doubt) => typeof doubt === 'string'),
       refusals: {

@@ -5,18 +5,8 @@ import { budgetName } from '../facts/budgets.ts';
 import { count } from '../facts/count.ts';
 import { isReady } from '../facts/pods.ts';
 import { syncErrorOf } from './forecast-budget.ts';
-import type { Obstacle, RemedyCode } from './plan.ts';
-
-const REMEDIES = {
-  'repair-pods': 'repair the unready pods',
-  'always-allow-unhealthy': 'set unhealthyPodEvictionPolicy: AlwaysAllow on the budget',
-  'add-replica': 'add a replica',
-  'relax-budget': 'relax the budget',
-  'use-surge': 'use surge',
-  'add-capacity': 'add a node that the replacement fits on',
-} satisfies Partial<Record<RemedyCode, string>>;
-
-type Remedy = keyof typeof REMEDIES;
+import type { Obstacle } from './plan.ts';
+import type { RemedyCode } from './remedies.ts';
 
 /** The custom resource that owns an object, as `Kind name`. Built-in owners have no dot in their group. */
 export function operatorOf(object: KubeObject): string | undefined {
@@ -31,7 +21,6 @@ export function severalBudgets(budgets: string[]): Obstacle {
     kind: 'several-budgets',
     budgets,
     message: 'the server cannot evict a pod that more than one budget covers',
-    remedy: 'Change or delete budgets so that only one selects the pod.',
     remedies: ['keep-one-budget'],
   };
 }
@@ -54,8 +43,6 @@ export function closedBudget(
       kind: 'budget-cannot-sync',
       budgets,
       message: `the budget cannot be computed: ${syncError}${mayOpen}`,
-      remedy:
-        "Set the budget's minAvailable to an integer, or give the pods' controller a scale subresource.",
       remedies: ['use-min-available', 'add-scale-subresource'],
     };
   }
@@ -64,30 +51,23 @@ export function closedBudget(
       kind: 'budget-never-opens',
       budgets,
       message: `the budget expects no pods, as no controller owns them${mayOpen}`,
-      remedy: "Set the budget's minAvailable to an integer, or delete the budget.",
       remedies: ['use-min-available', 'delete-budget'],
     };
   }
   const hasUnready = stalls.length > 0 || currentHealthy < desiredHealthy;
-  const remedies: (Remedy | false)[] = hasUnready
+  const remedies: (RemedyCode | false)[] = hasUnready
     ? ['repair-pods', isReady(pod) ? 'relax-budget' : 'always-allow-unhealthy']
     : [
         growsWithReplicas(budget) && Boolean(getControllerOf(pod)) && 'add-replica',
         'relax-budget',
         canSurge && 'use-surge',
       ];
-  const { remedy, ...codes } = propose(remedies.filter((code) => code !== false));
   const because = stalls.length > 0 ? `: ${shortList(stalls)}` : '';
-  const policyWouldHelp =
-    hasUnready && isReady(pod) && budget.spec?.unhealthyPodEvictionPolicy !== 'AlwaysAllow';
   return {
     kind: 'budget-never-opens',
     budgets,
     message: `the budget needs ${count(desiredHealthy, 'healthy pod')}, has ${currentHealthy}, and will have none to spare${because}${mayOpen}`,
-    remedy: policyWouldHelp
-      ? `${remedy} With unhealthyPodEvictionPolicy: AlwaysAllow, the unready pods could be evicted and replaced.`
-      : remedy,
-    ...codes,
+    remedies: remedies.filter((code) => code !== false),
   };
 }
 
@@ -100,19 +80,11 @@ export function waitsForReplacement(
     kind: 'replacement-pending',
     budgets: [budgetName(budget)],
     message: `the budget waits for a replacement of ${shortList(stranded)}, which will stay Pending (${reasons.join('; ')})`,
-    ...propose(['add-capacity', 'relax-budget']),
+    remedies: ['add-capacity', 'relax-budget'],
   };
 }
 
 /** With `maxUnavailable: 0` or `minAvailable: 100%`, a new replica is one more that must stay. */
 function growsWithReplicas({ spec }: V1PodDisruptionBudget): boolean {
   return spec?.minAvailable !== '100%' && spec?.maxUnavailable !== 0 && spec?.maxUnavailable !== '0%';
-}
-
-function propose(remedies: Remedy[]): Pick<Obstacle, 'remedy' | 'remedies'> {
-  const words = remedies.map((code) => REMEDIES[code]);
-  const sentence = words
-    .map((text, index) => (index > 0 && index === words.length - 1 ? `or ${text}` : text))
-    .join(', ');
-  return { remedy: `${sentence.charAt(0).toUpperCase()}${sentence.slice(1)}.`, remedies };
 }

@@ -1,75 +1,89 @@
-import type { V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
+import type { V1Node, V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
 import { getControllerOf } from '@keelson/core';
-import { printable } from '@keelson/core/toolkit';
+import { budgetName } from '../facts/budgets.ts';
 import { isFinished, isTerminating, toleratesCordon } from '../facts/pods.ts';
-import type { PlanChange } from './plan-changes.ts';
-import type { PodDelete } from '../filters/classifier.ts';
+import { readSurgeRecord } from '../facts/surge-record.ts';
+import { mirrorPodFilter } from '../filters/built-in.ts';
 import { orderOf, refusalsOf } from '../filters/status.ts';
+import { severalBudgets } from './budget-obstacles.ts';
 import type { Obstacle, PlannedPod } from './plan.ts';
-import type { NodeSnapshot } from './read-snapshot.ts';
-
-const REFUSED = {
-  kind: 'refused',
-  budgets: [],
-  remedy: 'Allow it with the option named, remove the pod yourself, or skip it with a filter.',
-  remedies: ['allow-or-skip'],
-} satisfies Partial<Obstacle>;
+import type { Evictee, NodeSnapshot } from './read-nodes.ts';
 
 /** One pod while the plan is worked out. */
 export interface Entry {
   pod: V1Pod;
+  nodeName: string;
+  node: V1Node | undefined;
   planned: PlannedPod;
+  /** Set if the filters let it go, whatever is then done in place of the eviction. */
+  evictee: Evictee | undefined;
   /** The one budget that its eviction must get past. */
   budget?: V1PodDisruptionBudget | undefined;
+  /** A new node would let its replacement start. */
+  lacksOnlyRoom?: boolean;
   /** What holds it up. A deadline can lift this. */
   obstacle?: Obstacle | undefined;
   /** What fails the drain, whatever its deadline. */
   failure?: Obstacle | undefined;
 }
 
-/** One node while the plan is worked out. */
-export interface Draft {
-  snapshot: NodeSnapshot;
-  entries: Entry[];
-  /** The entries that the filters let go, whatever a feature then does in place of the eviction. */
-  evictions: Entry[];
+export const SURGED = { action: 'surge', verdict: 'slow', message: 'its replacement starts first' } as const;
+
+/** What the filters say of each pod, before its workload, its budget and room are counted. */
+export function toEntries({ nodeName, node, pods }: NodeSnapshot, nodeKeepsRunning: boolean): Entry[] {
+  return pods.map(({ pod, status, evictee }): Entry => {
+    const { namespace = '', name = '' } = pod.metadata ?? {};
+    const { drainBehavior, reason, message } = status;
+    const budgets = (evictee?.budgets ?? []).map(budgetName).sort();
+    const base = {
+      namespace,
+      name,
+      order: orderOf(status),
+      verdict: 'ready' as const,
+      budgets,
+      warnings: [],
+    };
+    const entry = (planned: Partial<PlannedPod> & Pick<PlannedPod, 'action'>): Entry => ({
+      pod,
+      nodeName,
+      node,
+      evictee,
+      planned: { ...base, ...planned },
+    });
+    const why = message ? { message } : {};
+    if (reason === 'Error') {
+      const refusals = refusalsOf(status);
+      const obstacle: Obstacle = {
+        kind: 'refused',
+        message: message ?? '',
+        remedies: ['allow-or-skip'],
+        refusals,
+      };
+      return { ...entry({ action: 'refuse', refusals }), obstacle };
+    }
+    if (drainBehavior === 'Skip')
+      return entry({
+        ...why,
+        action: 'skip',
+        ...(!nodeKeepsRunning && goesDownWithNode(pod) && { stays: true }),
+      });
+    if (isTerminating(pod)) return entry({ action: 'wait', message: 'it is already terminating' });
+    if (!evictee) return entry({ ...why, action: 'wait', verdict: isFinished(pod) ? 'ready' : 'slow' });
+    const warnings = message ? [message] : [];
+    if (toleratesCordon(pod) && getControllerOf(pod))
+      warnings.push('it tolerates the cordon, so it may come back');
+    return {
+      ...entry({ action: 'evict', warnings, ...(readSurgeRecord(pod) && SURGED) }),
+      ...(budgets.length > 1 ? { obstacle: severalBudgets(budgets) } : { budget: evictee.budgets[0] }),
+    };
+  });
 }
 
-export function toEntry({ pod, status }: PodDelete): Entry {
-  const { namespace = '', name = '' } = pod.metadata ?? {};
-  const { drainBehavior, reason, message } = status;
-  const base = {
-    namespace,
-    name,
-    order: orderOf(status),
-    verdict: 'ready',
-    budgets: [],
-    warnings: [],
-  } satisfies Partial<PlannedPod>;
-  const why = message ? { message } : {};
-  if (reason === 'Error') {
-    const obstacle = { ...REFUSED, message: message ?? '', refusals: refusalsOf(status) };
-    return { pod, planned: { ...base, action: 'refuse', refusals: refusalsOf(status) }, obstacle };
-  }
-  if (drainBehavior === 'Skip') return { pod, planned: { ...base, ...why, action: 'skip' } };
-  if (isTerminating(pod))
-    return { pod, planned: { ...base, action: 'wait', message: 'it is already terminating' } };
-  if (drainBehavior === 'WaitCompleted')
-    return { pod, planned: { ...base, ...why, action: 'wait', verdict: isFinished(pod) ? 'ready' : 'slow' } };
-  const warnings = message ? [message] : [];
-  if (toleratesCordon(pod) && getControllerOf(pod))
-    warnings.push('it tolerates the cordon, so it may come back');
-  return { pod, planned: { ...base, action: 'evict', warnings } };
-}
-
-export function applyChange(entry: Entry, { instead, noSurge, warning }: PlanChange = {}): void {
-  if (instead) delete entry.obstacle;
-  if (warning) entry.planned.warnings.push(warning);
-  Object.assign(
-    entry.planned,
-    instead,
-    noSurge && { noSurge: { ...noSurge, message: printable(noSurge.message) } },
-  );
+/** DaemonSet and static pods are meant to, so they do not count. */
+function goesDownWithNode(pod: V1Pod): boolean {
+  const belongsToNode =
+    getControllerOf(pod)?.kind === 'DaemonSet' || mirrorPodFilter(pod).drainBehavior === 'Skip';
+  return !belongsToNode && !isFinished(pod) && !isTerminating(pod);
 }
 
 export function slowDown({ planned }: Entry, message: string): void {

@@ -4,14 +4,12 @@ import { readiness } from '../facts/nodes.ts';
 import { isFinished, isTerminating, isReplacedByName, NOT_REPLACED } from '../facts/pods.ts';
 import type { DrainOptions } from '../options.ts';
 import type { DryRunRefusal } from './dry-run.ts';
-import { type Draft, type Entry, slowDown } from './entry.ts';
+import { type Entry, slowDown } from './entry.ts';
 import type { Obstacle } from './plan.ts';
 
 const UNREACHABLE: Obstacle = {
   kind: 'node-unreachable',
-  budgets: [],
   message: 'the node is unreachable, so nothing confirms that its pods have stopped',
-  remedy: "Bring the node back, or make sure that it is off and pass unreachable: 'abandon'.",
   remedies: ['recover-node', 'abandon-node'],
 };
 /** Kubernetes removes these by itself. */
@@ -19,35 +17,46 @@ const BUILT_IN_FINALIZERS = ['batch.kubernetes.io/job-tracking', 'foregroundDele
 const STUCK_AFTER_MS = 300_000;
 const LONG_GRACE_MS = 600_000;
 
-/** Plans for whatever holds a pod, other than its budget. */
-export function planHolds({ snapshot, entries }: Draft, options: DrainOptions): void {
-  const { node, evidence, readAt } = snapshot;
+/** Plans for the deadline, and for whatever holds a pod other than its budget and its workload. */
+export function planHolds(entry: Entry, options: DrainOptions, now: number): void {
+  const { pod, node, planned, evictee } = entry;
+  const { deleteAfterMs } = options;
+  if (planned.action === 'skip') return;
+  if (evictee && deleteAfterMs !== undefined && (entry.obstacle || deleteAfterMs === 0))
+    planDeletion(entry, deleteAfterMs);
   const isUnreachable = node !== undefined && readiness(node) === 'Unknown';
   const isAbandoned = isUnreachable && options.unreachable === 'abandon';
   const givesUp = isAbandoned || Boolean(options.skipWaitForDeleteTimeoutSeconds);
-  for (const entry of entries) {
-    const { pod, planned } = entry;
-    if (planned.action === 'skip') continue;
-    if (isUnreachable && !givesUp && options.gracePeriodSeconds !== 0 && !isFinished(pod))
-      entry.obstacle ??= UNREACHABLE;
-    if (planned.action === 'refuse') continue;
-    if (isAbandoned && isReplacedByName(pod)) planned.warnings.push(NOT_REPLACED);
-    if (
-      planned.action === 'wait' &&
-      !isTerminating(pod) &&
-      !isFinished(pod) &&
-      pod.spec?.restartPolicy === 'Always'
-    )
-      planned.warnings.push('its restartPolicy is Always, so it does not finish by itself');
-    if (!isAbandoned) planTermination(entry, { readAt, givesUp }, options);
-    const refusal = evidence.dryRuns.get(pod);
-    if (refusal && options.deleteAfterMs !== 0) planRefusal(entry, refusal);
-  }
+  if (isUnreachable && !givesUp && options.gracePeriodSeconds !== 0 && !isFinished(pod))
+    entry.obstacle ??= UNREACHABLE;
+  if (planned.action === 'refuse') return;
+  if (isAbandoned && isReplacedByName(pod)) planned.warnings.push(NOT_REPLACED);
+  if (
+    planned.action === 'wait' &&
+    !isTerminating(pod) &&
+    !isFinished(pod) &&
+    pod.spec?.restartPolicy === 'Always'
+  )
+    planned.warnings.push('its restartPolicy is Always, so it does not finish by itself');
+  if (evictee && 'evictionResponders' in (pod.spec ?? {}))
+    planned.warnings.push('an eviction bypasses its evictionResponders');
+  if (!isAbandoned) planTermination(entry, { now, givesUp }, options);
+  if (evictee?.dryRun && deleteAfterMs !== 0) planRefusal(entry, evictee.dryRun);
+}
+
+function planDeletion(entry: Entry, afterMs: number): void {
+  delete entry.obstacle;
+  delete entry.planned.refusals;
+  Object.assign(entry.planned, {
+    action: 'delete',
+    verdict: afterMs > 0 ? 'slow' : 'ready',
+    message: `it is deleted${afterMs > 0 ? ' at the deadline' : ''}, bypassing budgets and eviction webhooks`,
+  });
 }
 
 function planTermination(
   entry: Entry,
-  { readAt, givesUp }: { readAt: number; givesUp: boolean },
+  { now, givesUp }: { now: number; givesUp: boolean },
   options: DrainOptions,
 ): void {
   const { pod, planned } = entry;
@@ -55,13 +64,11 @@ function planTermination(
   const heldBy =
     finalizers.length > 0 ? `its deletion waits for these finalizers: ${finalizers.join(', ')}` : undefined;
   const dueAt = toMillis(pod.metadata?.deletionTimestamp);
-  const graceMs = dueAt === undefined ? gracePeriodMs(pod, options) : dueAt - readAt;
-  if (dueAt !== undefined && readAt - dueAt > STUCK_AFTER_MS && !givesUp) {
+  const graceMs = dueAt === undefined ? gracePeriodMs(pod, options) : dueAt - now;
+  if (dueAt !== undefined && now - dueAt > STUCK_AFTER_MS && !givesUp) {
     entry.obstacle ??= {
       kind: 'stuck-terminating',
-      budgets: [],
       message: `its grace period ended more than ${STUCK_AFTER_MS / 60_000} minutes ago, and ${heldBy ?? 'its kubelet has not removed it'}`,
-      remedy: `${heldBy ? 'Repair the controller of each finalizer' : 'Check the kubelet'}, or pass skipWaitForDeleteTimeoutSeconds.`,
       remedies: ['release-pod', 'skip-wait'],
     };
   } else if (heldBy) {
@@ -86,9 +93,7 @@ function planRefusal(entry: Entry, { cause, message }: DryRunRefusal): void {
   if (cause !== 'permanent') return slowDown(entry, `the server rejects its eviction for now: ${message}`);
   entry.failure = {
     kind: 'eviction-refused',
-    budgets: [],
     message: `the server rejects its eviction: ${message}`,
-    remedy: "Resolve the server's error, or skip the pod with a filter.",
     remedies: ['allow-eviction'],
   };
 }

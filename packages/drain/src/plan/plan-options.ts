@@ -1,11 +1,11 @@
 import type { KubeClient, Reader } from '@keelson/core';
 import { withDeadline } from '@keelson/core/toolkit';
-import { DrainError } from '../drain-error.ts';
+import { DrainError, type DrainFailure } from '../drain-error.ts';
 import type { DrainNodesOptions } from '../fleet/options.ts';
 import { checkSwitch, type DrainOptions } from '../options.ts';
 
-/** A plan only reads. With `serverDryRun` it also needs `evict`. */
-export type PlanClient = Reader & Partial<Pick<KubeClient, 'evict'>>;
+/** A plan reads, and with `create` asks whether a replacement would be admitted. With `serverDryRun` it also needs `evict`. */
+export type PlanClient = Reader & Partial<Pick<KubeClient, 'create' | 'evict'>>;
 
 export interface PlanDrainOptions extends DrainOptions {
   /** Sends each eviction as a dry run, which shows what webhooks and RBAC would say. It needs permission to evict. */
@@ -41,16 +41,30 @@ export function withPlanDeadline<T>(
 ): Promise<T> {
   const startedAt = new Date();
   const onTimeout = (): never => {
-    throw new DrainError('timeout', `planning took more than ${timeoutMs} ms. Nothing was changed.`, {
+    throw planError(
       node,
-      drained: false,
-      nodeDeleted: false,
-      startedAt: startedAt.toISOString(),
-      durationMs: Date.now() - startedAt.getTime(),
-      pods: [],
-      rolledBack: false,
-      warnings: [],
-    });
+      'timeout',
+      `planning took more than ${timeoutMs} ms. Nothing was changed.`,
+      startedAt,
+    );
   };
   return withDeadline({ signal, timeoutMs, onTimeout }, work);
+}
+
+export function planError(
+  node: string,
+  reason: DrainFailure,
+  summary: string,
+  startedAt: Date = new Date(),
+): DrainError {
+  return new DrainError(reason, summary, {
+    node,
+    drained: false,
+    nodeDeleted: false,
+    startedAt: startedAt.toISOString(),
+    durationMs: Date.now() - startedAt.getTime(),
+    pods: [],
+    rolledBack: false,
+    warnings: [],
+  });
 }

@@ -1,11 +1,12 @@
-import type { NoSurge } from '../surge/decide.ts';
+import type { Downtime, DowntimeCause, NoSurge } from '../surge/decide.ts';
 import type { RefusalCode } from '../filters/status.ts';
 import type { SkipReason } from '../fleet/fleet-report.ts';
 import type { Placement } from '../placement/placement.ts';
+import type { RemedyCode } from './remedies.ts';
 
 /** What `drainNodes` would do with the same options, and whether the pods would run again. Plain JSON. */
 export interface FleetPlan {
-  /** The worst of its nodes. It says whether the pods can leave; `workloads` says whether they run again. */
+  /** The worst of its nodes. It is `blocked` if the run would be refused, or could not finish. */
   verdict: DrainPlan['verdict'];
   /** In the order in which they were named, without those in `skipped`. */
   nodes: DrainPlan[];
@@ -33,20 +34,46 @@ export interface PlannedWorkload {
   pods: string[];
   /** Its pods that stay on the nodes and go down with them, if there are any. */
   staying?: string[];
-  /** It has a Ready pod now, and may have none for some time during the drains. */
+  /** Its `downtime` is not `none`. */
   outage: boolean;
+  /**
+   * How long it has no Ready pod, if it has one now. `unknown` is for one that may go down, and may stay down.
+   * Where the drain would refuse, this is what it would prevent.
+   */
+  downtime: Downtime | 'unknown';
+  /** With an outage: why. More codes may be added. */
+  cause?:
+    | DowntimeCause
+    /** Nothing will recreate its pod. */
+    | 'not-replaced'
+    | 'job-restarts'
+    /** Its Ready pods are skipped, and go down with their nodes. */
+    | 'stays'
+    | 'preempted'
+    | 'not-checked';
+  /** The cause in words. Control characters are escaped. */
+  message?: string;
+  /** Any one of these avoids the outage. */
+  remedies: RemedyCode[];
   /** How many replacements stay Pending while the nodes are unavailable. In a roll, the maximum at any one time. */
   stranded: number;
+  /** How many are still Pending after the run. In a roll, the others only wait for a node to return. */
+  strandedAfter: number;
 }
 
 /** What `drainNode` would do with the same options. Plain JSON. */
 export interface DrainPlan {
   node: string;
-  /** The node does not exist, which counts as drained. */
+  /** With `ignoreMissing`: the node does not exist, which counts as drained. */
   nodeDeleted: boolean;
   /** `ready`: nothing blocks it. `slow`: it waits for replacements, jobs or a deadline. `blocked`: it cannot finish. */
   verdict: 'ready' | 'slow' | 'blocked';
-  /** False if the plan assumes that every replacement finds a node, as `planDrain` does. */
+  /**
+   * `at-risk`: a workload of this node goes down, or a pod stays on it, preempts others, or may be left Pending after
+   * the run. `unknown`: none of that was found, but a pod's placement could not be checked.
+   */
+  risk: 'safe' | 'unknown' | 'at-risk' | 'blocked';
+  /** False without permission to list nodes. */
   placementChecked: boolean;
   /** By order, then name. */
   pods: PlannedPod[];
@@ -67,9 +94,9 @@ export interface PlannedPod {
   stays?: boolean;
   /** With the action `refuse`: why. */
   refusals?: RefusalCode[];
-  /** With `surge`: why it is evicted before its replacement is Ready. */
+  /** Unless `surge` is off: why it is evicted before its replacement is Ready. */
   noSurge?: NoSurge;
-  /** From `planDrains`, for a pod that will be replaced. */
+  /** For a pod that will be replaced. */
   placement?: Placement;
   /** The budgets that cover it, as `namespace/name`. */
   budgets: string[];
@@ -81,6 +108,8 @@ export interface DrainBlocker {
   /** More kinds may be added. */
   kind:
     | 'refused'
+    /** Its workload would be down for longer than `allowDowntime` allows. */
+    | 'downtime'
     | 'budget-never-opens'
     | 'several-budgets'
     | 'budget-cannot-sync'
@@ -88,7 +117,7 @@ export interface DrainBlocker {
     | 'stuck-terminating'
     /** With `serverDryRun`: a webhook or RBAC rejects the eviction. */
     | 'eviction-refused'
-    /** From `planDrains`: a budget would wait for a replacement that fits no node. */
+    /** A budget would wait for a replacement that fits no node. */
     | 'replacement-pending'
     | 'surge-cannot-start'
     | 'pod-returns'
@@ -103,43 +132,11 @@ export interface DrainBlocker {
   remedy: string;
   /** What `remedy` proposes, as codes for programs that write their own text. Any one of these is enough, except for `refused`. */
   remedies: RemedyCode[];
-  /** With the kind `refused`: why. */
+  /** With the kinds `refused` and `downtime`: why. */
   refusals?: RefusalCode[];
 }
 
-/** More codes may be added. */
-export type RemedyCode =
-  /** Pass the option that each of the blocker's `refusals` names, remove the pod, or skip it. */
-  | 'allow-or-skip'
-  | 'add-replica'
-  | 'relax-budget'
-  | 'use-surge'
-  | 'repair-pods'
-  /** Set `unhealthyPodEvictionPolicy: AlwaysAllow`. */
-  | 'always-allow-unhealthy'
-  | 'use-min-available'
-  | 'delete-budget'
-  | 'add-scale-subresource'
-  | 'keep-one-budget'
-  | 'recover-node'
-  /** Make sure that the node is off, and pass `unreachable: 'abandon'`. */
-  | 'abandon-node'
-  /** Add a node, free some capacity, or relax the constraints that the placement's reasons name. */
-  | 'add-capacity'
-  | 'raise-quota'
-  /** Pass `surge: { otherwise: 'evict' }`. */
-  | 'evict-instead'
-  /** Satisfy the webhook, or grant the permission, that the message names. */
-  | 'allow-eviction'
-  /** Repair the kubelet, or the controller of a finalizer. */
-  | 'release-pod'
-  /** Pass `skipWaitForDeleteTimeoutSeconds`. */
-  | 'skip-wait'
-  /** Remove `nodeName` from the template, or skip the pod. */
-  | 'unbind-or-skip'
-  /** Uncordon or repair the nodes that the message names, finish their run, or leave them out. */
-  | 'free-node'
-  | 'raise-max-unavailable';
-
 /** What holds one pod up. */
-export type Obstacle = Omit<DrainBlocker, 'pods'>;
+export type Obstacle = Pick<DrainBlocker, 'kind' | 'message' | 'remedies' | 'refusals'> & {
+  budgets?: string[];
+};

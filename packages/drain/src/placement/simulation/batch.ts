@@ -65,12 +65,11 @@ export class Batch {
     this.#certainlyPending = Math.min(this.#fewestPending, this.moves.length - (nodes?.length ?? Infinity));
   }
 
-  /** The pods that leave last get the worst answers. `noSurge` is why its surge can never start. */
-  placementOf(index: number, home: Node | undefined, noSurge: string[] | undefined): Placement {
+  /** The pods that leave last get the worst answers. */
+  placementOf(index: number, home: Node | undefined): Placement {
     const fromEnd = this.moves.length - index;
     const reasons = [...(this.#reasons ?? [])];
     const stuck = (): Placement['result'] => (home && this.#fit.isPinnedTo(home) ? 'pinned' : 'nowhere');
-    if (noSurge) return { result: stuck(), reasons: [...noSurge] };
     if (fromEnd <= this.#certainlyPending) return { result: stuck(), reasons };
     if (fromEnd <= this.#mostPending && this.#mayReturn)
       return {

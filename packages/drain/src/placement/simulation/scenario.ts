@@ -6,12 +6,10 @@ export interface Move {
   readonly pod: V1Pod;
   /** What its controller will create, if anything. Pods that are interchangeable share one object. */
   readonly replacement?: V1Pod | undefined;
-  /** `needed` surges only the last Ready pod of a workload. */
-  readonly surge?: 'always' | 'needed' | undefined;
-  /** It is evicted all the same if its surge cannot start. */
-  readonly fallsBack?: boolean | undefined;
-  /** A budget holds back the last Ready pod of its workload. */
-  readonly isGuarded?: boolean | undefined;
+  /** Its replacement starts first. If that cannot be, it is evicted. */
+  readonly surges?: boolean | undefined;
+  /** The other pods of its wave wait until its replacement has a place. */
+  readonly goesFirst?: boolean | undefined;
   /** Its StatefulSet starts pods in order, and this is its ordinal. */
   readonly ordinal?: number | undefined;
   /** Why nothing can be said about its replacement. */
@@ -20,6 +18,8 @@ export interface Move {
   readonly isBound?: boolean | undefined;
   /** Why its replacement is not created, whatever else leaves. */
   readonly denial?: string | undefined;
+  /** That is the answer of admission, and not a rule of its controller. */
+  readonly isDeniedByServer?: boolean | undefined;
   /** Why the server was not asked about that. */
   readonly unchecked?: string | undefined;
   /** Why a quota refuses its replacement: after an eviction, and beside the original. */

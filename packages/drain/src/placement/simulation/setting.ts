@@ -1,7 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { getOrCreate } from '../../facts/get-or-create.ts';
-import { isReady, isTerminating } from '../../facts/pods.ts';
-import { bump, type Cluster } from '../cluster/cluster.ts';
+import type { Cluster } from '../cluster/cluster.ts';
 import { Fit } from '../fit.ts';
 import type { Pacer } from '../pacer.ts';
 import { whyUnknown } from '../unmodelled.ts';
@@ -15,19 +14,12 @@ export class Setting {
   readonly moves: ReadonlyMap<V1Pod, Move>;
   /** Each move's place in the order of the drain. */
   readonly ranks: ReadonlyMap<Move, number>;
-  /** By workload, before anything moves. */
-  readonly readyPods: Map<string, number> = new Map();
   /** The pods that preempted others in any trial so far. */
   readonly preemptors: Set<Fit> = new Set();
   readonly #fits = new Map<V1Pod, { fit: Fit; unknown: string | undefined }>();
 
   static async of(cluster: Cluster, scenario: Scenario, pacer: Pacer): Promise<Setting> {
     const setting = new Setting(cluster, scenario, pacer);
-    await pacer.each(cluster.snapshot.pods, (pod) => {
-      const isDoomed = cluster.node(pod.spec?.nodeName ?? '')?.isBeingRemoved && !setting.moves.has(pod);
-      if (isReady(pod) && !isTerminating(pod) && !isDoomed)
-        bump(setting.readyPods, scenario.workloadOf(pod), 1);
-    });
     // Before any trial, so that the answers are about the cluster as it was read.
     await pacer.each(scenario.moves, (move) => setting.fitOf(move));
     return setting;

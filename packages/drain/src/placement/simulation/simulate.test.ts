@@ -6,6 +6,7 @@ import {
   claiming,
   HOST,
   near,
+  node,
   pod,
   spread,
   storage,
@@ -42,7 +43,8 @@ describe('a simulated drain', () => {
     return {
       forecasts,
       results: forecasts.map(({ placement }) => placement.result).join(' '),
-      outages: [...forecast.outages].sort().join(' '),
+      preempted: Object.fromEntries(forecast.preempted),
+      strandedAfter: Object.fromEntries(forecast.strandedAfter),
       stranded: Object.fromEntries(forecast.stranded),
     };
   }
@@ -94,9 +96,7 @@ describe('a simulated drain', () => {
     ],
   ])('tells eviction from surge: %s', async ([, nodes, pods, evicted, surged, more]) => {
     expect((await play(nodes, pods, more)).results).toBe(evicted);
-    expect((await play(nodes, pods, { ...more, move: { surge: 'always' } })).results).toBe(surged);
-    const [fallback] = (await play(nodes, pods, { ...more, move: { surge: 'always', fallsBack: true } }))
-      .forecasts;
+    const [fallback] = (await play(nodes, pods, { ...more, move: { surges: true } })).forecasts;
     expect(fallback.noSurge !== undefined).toBe(surged !== 'fits');
     expect(fallback.placement.result).toBe(surged === 'fits' ? 'fits' : evicted);
   });
@@ -134,19 +134,19 @@ describe('a simulated drain', () => {
     expect((await play(three, onEach('n1 n1 n2 n3', spread(HOST)))).results).toBe('tight tight');
   });
 
-  it('names the victims of preemption, and counts their outage', async () => {
+  it('names the victims of preemption, and counts them', async () => {
     const victim = pod('batch', 'n2', { cpu: '3' });
     const pods = (more) => [
       ...onEach('n1', { cpu: '2', priority: 9, ...more }),
       pod('kept', 'n2', { cpu: '1' }),
       victim,
     ];
-    const { forecasts, outages, stranded } = await play(two, pods());
+    const { forecasts, preempted, stranded } = await play(two, pods());
     expect(forecasts[0].placement).toEqual({
       result: 'preempts',
       reasons: [expect.stringContaining(victim.metadata.name)],
     });
-    expect([outages, stranded]).toEqual(['batch web', { batch: 1 }]);
+    expect([preempted, stranded]).toEqual([{ batch: 1 }, { batch: 1 }]);
     expect((await play(two, pods({ preemptionPolicy: 'Never' }))).results).toBe('nowhere');
   });
 
@@ -170,33 +170,52 @@ describe('a simulated drain', () => {
     expect((await play(three, pods, { waves: [['n1'], ['n2']], comesBack: true })).results).toBe('fits fits');
     const ingress = everywhere({ ports: [{ containerPort: 80, hostPort: 80 }] });
     const roll = await play(three, ingress, { waves: [['n1'], ['n2'], ['n3']], comesBack: true });
-    expect(roll).toMatchObject({ results: 'nowhere nowhere nowhere', outages: '', stranded: { web: 1 } });
+    expect(roll).toMatchObject({ results: 'nowhere nowhere nowhere', stranded: { web: 1 } });
+    expect(roll.strandedAfter).toEqual({});
+  });
+
+  it('takes no node that is being removed, whatever the pod tolerates', async () => {
+    const nodes = [
+      node('n1'),
+      node('n2', { taints: [{ key: 'karpenter.sh/disrupted', effect: 'NoSchedule' }] }),
+    ];
+    const { forecasts } = await play(
+      nodes,
+      onEach('n1', { tolerations: [{ key: 'karpenter.sh/disrupted', operator: 'Exists' }] }),
+    );
+    expect(forecasts[0].placement).toEqual({
+      result: 'nowhere',
+      reasons: ['1 node: being removed', '1 node: unschedulable'],
+    });
+  });
+
+  it('finds the only room among many nodes, and counts why the others have none', async () => {
+    const nodes = Array.from({ length: 200 }, (_, index) =>
+      node(`n${index + 1}`, { allocatable: { cpu: index === 150 ? '4' : '1' } }),
+    );
+    const { results, forecasts } = await play(nodes, onEach('n1 n1 n1', { cpu: '2' }));
+    expect(results).toBe('fits fits nowhere');
+    expect(forecasts[2].placement.reasons).toEqual(['199 nodes: insufficient cpu', '1 node: unschedulable']);
   });
 
   it.for([
-    ['the only replica', 'n1', {}, 'web'],
-    ['all replicas on the node', 'n1 n1', {}, 'web'],
-    ['a replica elsewhere', 'n1 n2', {}, ''],
-    ['a budget', 'n1 n1', { isGuarded: true }, ''],
-    ['a surge', 'n1', { surge: 'always' }, ''],
-    ['a surge of the last Ready pod', 'n1 n1', { surge: 'needed' }, ''],
+    ['a device that DRA serves', { status: { extendedResourceClaimStatus: {} } }],
+    ['a pod-level resize', { resources: { requests: { cpu: '1' } }, metadata: { generation: 2 } }],
+    ['user namespaces on the host network', { hostNetwork: true, hostUsers: false }],
     [
-      'a surge that gives way',
-      'n1',
-      { surge: 'needed', fallsBack: true, refusals: { surge: 'quota' } },
-      'web',
+      'a restart of all containers',
+      { containers: [{ name: 'app', restartPolicyRules: [{ action: 'RestartAllContainers' }] }] },
     ],
-  ])('foresees an outage, or none, with %s', async ([, names, move, outages]) => {
-    expect((await play(three, onEach(names), { move })).outages).toBe(outages);
-  });
-
-  it('foresees the outage of replicas that a roll herds onto one node', async () => {
-    expect((await play(two, onEach('n1 n2'), { waves: [['n1'], ['n2']], comesBack: true })).outages).toBe(
-      'web',
-    );
-    expect((await play(three, onEach('n1 n2'), { waves: [['n1'], ['n2']], comesBack: true })).outages).toBe(
-      '',
-    );
+    [
+      'a driver that nodes must have',
+      claiming(),
+      {
+        ...storage(),
+        csiDrivers: [{ metadata: { name: 'disk' }, spec: { preventPodSchedulingIfMissing: true } }],
+      },
+    ],
+  ])('does not guess about %s', async ([, spec, more]) => {
+    expect((await play(two, onEach('n1', spec), more)).results).toBe('unknown');
   });
 
   describe('starts from what the controller will create', () => {

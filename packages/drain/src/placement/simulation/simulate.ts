@@ -9,7 +9,7 @@ import { BestCase } from './best-case.ts';
 import type { Move, Scenario } from './scenario.ts';
 import { Setting } from './setting.ts';
 import { Timing } from './timing.ts';
-import { type Departure, Trial } from './trial.ts';
+import { type Departure, raise, Trial } from './trial.ts';
 
 // With few pods, one unlucky choice decides much, and trials are cheap.
 const MIN_TRIALS = 8;
@@ -25,12 +25,11 @@ export interface MoveForecast {
 export interface Forecast {
   /** For each move that has a replacement. */
   moves: Map<Move, MoveForecast>;
-  /** Workloads that had no Ready pod at some point of any trial. */
-  outages: Set<string>;
-  /** By workload, in the trial that stranded the most. */
+  /** By workload, the most Ready pods that it lost to preemption in one trial. */
+  preempted: Map<string, number>;
+  /** By workload, in the trial that stranded the most: Pending at the end of a wave, and at the end of all. */
   stranded: Map<string, number>;
-  /** By workload, before anything moves. */
-  readyPods: ReadonlyMap<string, number>;
+  strandedAfter: Map<string, number>;
 }
 
 /**
@@ -44,7 +43,8 @@ export async function simulate(cluster: Cluster, scenario: Scenario, pacer: Pace
     MIN_TRIALS,
     Math.min(MAX_TRIALS, Math.floor(MOVES_IN_ALL_TRIALS / scenario.moves.length)),
   );
-  const outages = new Set<string>();
+  const preempted = new Map<string, number>();
+  let strandedAfter = new Map<string, number>();
   let stranded = new Map<string, number>();
   for (let index = 0; index < trials; index++) {
     const trial = new Trial(setting, new Timing(index));
@@ -60,10 +60,12 @@ export async function simulate(cluster: Cluster, scenario: Scenario, pacer: Pace
       });
     };
     await cluster.tentativelyPaced(pacer, () => trial.run(onSettled));
-    for (const workload of trial.outages) outages.add(workload);
+    raise(preempted, trial.preempted);
+    const left = trial.countPending();
+    if (sum(left) > sum(strandedAfter)) strandedAfter = left;
     if (sum(trial.stranded) > sum(stranded)) stranded = trial.stranded;
   }
-  return { moves: await conclude(setting, batches), outages, stranded, readyPods: setting.readyPods };
+  return { moves: await conclude(setting, batches), preempted, stranded, strandedAfter };
 }
 
 function formBatches(setting: Setting): Map<Move, Batch> {
@@ -90,17 +92,10 @@ async function conclude(setting: Setting, batches: Map<Move, Batch>): Promise<Ma
   await setting.pacer.each(new Set(batches.values()), (batch) => {
     batch.moves.forEach((move, index) => {
       const unknown = setting.whyUnknown(move);
-      // Which pod a `needed` surge falls to differs from trial to trial, so nothing is certain about one of them.
-      const noSurge = move.surge === 'always' ? batch.impossibleSurges.get(move) : undefined;
-      const home = setting.cluster.node(move.pod.spec?.nodeName ?? '');
-      const placement: Placement =
-        unknown && !(noSurge && !move.fallsBack)
-          ? { result: 'unknown', reasons: [unknown] }
-          : batch.placementOf(index, home, move.fallsBack ? undefined : noSurge);
-      forecasts.set(move, {
-        placement: move.denial ? { result: 'nowhere', reasons: [move.denial] } : placement,
-        noSurge,
-      });
+      let placement = batch.placementOf(index, setting.cluster.node(move.pod.spec?.nodeName ?? ''));
+      if (unknown) placement = { result: 'unknown', reasons: [unknown] };
+      if (move.denial) placement = { result: 'nowhere', reasons: [move.denial] };
+      forecasts.set(move, { placement, noSurge: batch.impossibleSurges.get(move) });
     });
   });
   return forecasts;

@@ -33,8 +33,8 @@ export function released(original: Resident): Resident {
 
 /** One way in which the drains could go. It changes the cluster, so run it tentatively. */
 export class Trial {
-  /** Workloads that had no Ready pod at some point. */
-  readonly outages: Set<string> = new Set();
+  /** By workload, the Ready pods that it lost to preemption. */
+  readonly preempted: Map<string, number> = new Map();
   /** By workload, the most replacements that were Pending at the end of a wave. */
   readonly stranded: Map<string, number> = new Map();
   readonly pending: Set<Departure> = new Set();
@@ -44,10 +44,9 @@ export class Trial {
   readonly #picker: NodePicker;
   /** By workload, the departures of StatefulSets that start their pods in order. */
   readonly #ordered = new Map<string, Departure[]>();
-  readonly #readyChanges = new Map<string, number>();
   readonly #movesOfReplacements = new Map<Resident, Move>();
-  /** Replacements that have a node, but do not count as Ready until the wave ends. */
-  readonly #starting = new Map<Resident | symbol, Departure>();
+  /** Replacements that got a node in this wave. */
+  readonly #starting = new Map<Resident, Departure>();
 
   constructor(setting: Setting, timing: Timing) {
     this.#setting = setting;
@@ -64,17 +63,25 @@ export class Trial {
       for (const node of schedulable) cluster.setCordoned(node, true);
       this.#picker.startWave(out);
       const departures = this.#timing.order(this.#departuresFrom(out));
-      await this.#start(departures);
-      await this.#settle();
-      this.#countStranded();
+      for (const goFirst of [true, false]) {
+        await this.#start(departures.filter(({ move }) => Boolean(move.goesFirst) === goFirst));
+        await this.#settle(goFirst);
+      }
+      raise(this.stranded, this.countPending());
       await onSettled(departures, out);
-      // A surge that cannot start fails its drain and is undone. The later waves are still worth knowing about.
-      for (const departure of this.pending) if (departure.held) this.pending.delete(departure);
+      this.#starting.clear();
       if (!scenario.comesBack) continue;
       for (const node of schedulable) cluster.setCordoned(node, false);
       this.#picker.startWave(new Set());
       await this.#settle();
     }
+  }
+
+  /** By workload. */
+  countPending(): Map<string, number> {
+    const counts = new Map<string, number>();
+    for (const { workload } of this.pending) bump(counts, workload, 1);
+    return counts;
   }
 
   /** Why a replacement is not created, whatever room there is. */
@@ -121,11 +128,8 @@ export class Trial {
   async #start(departures: Departure[]): Promise<void> {
     const { cluster, pacer } = this.#setting;
     await pacer.each(departures, (departure) => {
-      const { surge } = departure.move;
-      if (surge === 'always' || (surge === 'needed' && this.#readyPods(departure.workload) <= 1))
-        departure.surge = 'wanted';
-      else this.#countLoss(departure, departure.move.isGuarded);
-      if (!departure.surge && this.#timing.isAllAtOnce) cluster.remove(departure.original);
+      if (departure.move.surges) departure.surge = 'wanted';
+      else if (this.#timing.isAllAtOnce) cluster.remove(departure.original);
     });
     await pacer.each(departures, (departure) => {
       const { original, fit } = departure;
@@ -143,23 +147,20 @@ export class Trial {
     });
   }
 
-  async #settle(): Promise<void> {
+  /** While others have `yetToLeave`, a surge may still get the room or the neighbour that it lacks. */
+  async #settle(yetToLeave = false): Promise<void> {
     const round = async (preempt: boolean): Promise<boolean> =>
       (await this.#setting.pacer.map([...this.pending], (one) => this.#schedule(one, preempt))).includes(
         true,
       );
-    while ((await round(false)) || (await round(true)) || this.#giveUpSurges());
-    for (const { move, workload, surge } of this.#starting.values())
-      if (surge !== 'wanted' && isReady(move.pod)) bump(this.#readyChanges, workload, 1);
-    this.#starting.clear();
+    while ((await round(false)) || (await round(true)) || (!yetToLeave && this.#giveUpSurges()));
   }
 
   #giveUpSurges(): boolean {
-    const stuck = [...this.pending].filter(({ held, move }) => held && move.fallsBack);
+    const stuck = [...this.pending].filter(({ held }) => held);
     for (const departure of stuck) {
       this.#letGo(departure);
       departure.surge = 'failed';
-      this.#countLoss(departure, departure.move.isGuarded);
     }
     return stuck.length > 0;
   }
@@ -181,7 +182,7 @@ export class Trial {
     departure.replacement = choice && cluster.add({ ...fit.pod, node: choice.node, terminating: false });
     if (departure.replacement) this.#movesOfReplacements.set(departure.replacement, move);
     if (choice) this.#picker.noteArrival(choice.node, departure.workload);
-    this.#starting.set(departure.replacement ?? Symbol(), departure);
+    if (departure.replacement) this.#starting.set(departure.replacement, departure);
     this.pending.delete(departure);
     this.#letGo(departure);
     return true;
@@ -210,24 +211,12 @@ export class Trial {
       replacement: isReplaced ? victim.pod : undefined,
     };
     const departure = this.#depart(move, victim);
-    this.#countLoss(departure, false);
+    if (isReady(move.pod)) bump(this.preempted, departure.workload, 1);
     if (departure.fit) this.pending.add(departure);
   }
+}
 
-  #readyPods(workload: string): number {
-    return (this.#setting.readyPods.get(workload) ?? 0) + (this.#readyChanges.get(workload) ?? 0);
-  }
-
-  #countLoss({ move, workload }: Departure, isGuarded: boolean | undefined): void {
-    if (!isReady(move.pod)) return;
-    bump(this.#readyChanges, workload, -1);
-    if (this.#readyPods(workload) <= 0 && !isGuarded) this.outages.add(workload);
-  }
-
-  #countStranded(): void {
-    const counts = new Map<string, number>();
-    for (const { workload } of this.pending) bump(counts, workload, 1);
-    for (const [workload, count] of counts)
-      this.stranded.set(workload, Math.max(count, this.stranded.get(workload) ?? 0));
-  }
+/** Raises each count to that in `other`. */
+export function raise(counts: Map<string, number>, other: ReadonlyMap<string, number>): void {
+  for (const [key, count] of other) counts.set(key, Math.max(count, counts.get(key) ?? 0));
 }

@@ -1,0 +1,45 @@
+import { describeRemedies, type DrainBlocker, type RefusalCode, type RemedyCode } from '@keelson/drain';
+
+const SKIP = 'skip it with --pod-selector, so that it stays on the node and shares its downtime';
+
+/** The remedies for which the library names an option. */
+const FLAGS: Partial<Record<RemedyCode, string>> = {
+  'allow-or-skip': `remove the pod yourself, or ${SKIP}`,
+  'allow-brief-downtime': 'pass --allow-downtime=brief',
+  'allow-lasting-downtime': 'pass --allow-downtime=lasting',
+  'use-surge': 'leave out --surge=false',
+  'evict-instead': 'leave out --surge',
+  'abandon-node': 'make sure that it is off and pass --abandon-unreachable',
+  'skip-wait': 'pass --skip-wait-for-delete-timeout',
+  'unbind-or-skip': `remove nodeName from the template, or ${SKIP}`,
+  'raise-max-unavailable': 'raise --max-unavailable',
+};
+
+/** The refusals that a flag lifts. */
+const REFUSALS: Partial<Record<RefusalCode, { why: string; flag: string }>> = {
+  unmanaged: { why: 'nothing will recreate it', flag: '--force' },
+  'empty-dir': { why: 'its emptyDir data would be lost', flag: '--delete-emptydir-data' },
+  'memory-empty-dir': { why: 'its emptyDir data would be lost', flag: '--delete-memory-emptydir-data' },
+  'do-not-disrupt': {
+    why: 'it has the annotation karpenter.sh/do-not-disrupt',
+    flag: '--do-not-disrupt=ignore',
+  },
+};
+
+/** Remedies as one sentence, in the command's terms. Empty if there are none. */
+export function adviceOn(remedies: readonly RemedyCode[]): string {
+  return describeRemedies(remedies, FLAGS);
+}
+
+/** What blocks a plan and what to do about it, in the command's terms. */
+export function explainBlocker({ message, refusals = [], remedies }: DrainBlocker): {
+  why: string;
+  fix: string;
+} {
+  const known = refusals.flatMap((code) => REFUSALS[code] ?? []);
+  if (known.length === 0 || known.length < refusals.length) return { why: message, fix: adviceOn(remedies) };
+  return {
+    why: known.map(({ why }) => why).join(', and '),
+    fix: `Pass ${known.map(({ flag }) => flag).join(' and ')}, ${FLAGS['allow-or-skip']}.`,
+  };
+}
