@@ -17,7 +17,7 @@ export async function countMoves(env: TestEnv, simulation: SimulatedNodes): Prom
     drainNodes(client, nodes, {
       maxUnavailable: 1,
       runId: 'bench',
-      settle: true,
+      awaitReboot: false,
       onDrained: (node) => checkEmpty(client, node),
     });
   const kubectl: Roll = async (nodes, pool) => {

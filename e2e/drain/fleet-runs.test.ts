@@ -1,6 +1,5 @@
 import { Nodes } from '@keelson/core';
 import { drainNode, drainNodes, planDrains, uncordonNode } from '@keelson/drain';
-import { LeaderElector } from '@keelson/runtime';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
@@ -15,7 +14,7 @@ const NOTHING_LEFT = { cordons: [], runs: [], surges: [] };
 /** A run that can end as by `kill -9`: from that moment, none of its requests reaches the server. */
 async function rollUntilKilled(fleet, context, options) {
   const proxy = await proxyFor(env, context);
-  const run = fleet.roll({ via: proxy.client, rollbackTimeoutMs: 1, ...options });
+  const run = fleet.roll({ via: proxy.client, rollbackTimeoutMs: 1, leaseDurationMs: 1000, ...options });
   const kill = () => {
     proxy.fail({}, { status: 400 });
     return run.cancel();
@@ -43,14 +42,17 @@ describe.concurrent('a named run', () => {
     const active = [{ node: names[1], phase: 'hook', since: expect.any(String), failed: false }];
     expect(seen.status).toEqual({
       cordons: [{ node: names[1], owner: 'run', runId: 'patch', retired: false }],
-      runs: [{ runId: 'patch', finished: [names[0]], active, pending: [names[2]] }],
+      runs: [
+        { runId: 'patch', holder: expect.any(String), finished: [names[0]], active, pending: [names[2]] },
+      ],
       surges: [],
     });
-    expect(run.events.slice(0, 5).map(({ type, phase }) => phase ?? type)).toEqual([
+    expect(run.events.slice(0, 6).map(({ type, phase }) => phase ?? type)).toEqual([
       'started',
       'draining',
       'hook',
       'recovering',
+      'settling',
       'node-finished',
     ]);
     const { metadata, spec } = await stage.getNode(names[2]);
@@ -106,7 +108,7 @@ describe.concurrent('a named run', () => {
           return env.client.patch(...call);
         },
       };
-      const options = { settle: true, awaitReboot: true, onDrained: (name) => fleet.stage.sim.reboot(name) };
+      const options = { awaitReboot: true, onDrained: (name) => fleet.stage.sim.reboot(name) };
       const first = fleet.roll({ via, ...options });
       await fleetFailureOf(first.done);
       const second = fleet.roll(options);
@@ -138,57 +140,45 @@ describe.concurrent('a named run', () => {
     expect(await status()).toEqual(NOTHING_LEFT);
   });
 
-  it('leaves every cordon that is not its own, and counts all but a retired node', async ({ expect }) => {
-    const { stage, names, roll, status } = await createFleet(4);
-    await stage.cordonByHand(names[0]);
-    await drainNodes(env.client, [names[1]], { maxUnavailable: 1, keepCordoned: true });
-    await roll({ nodes: [names[2]], runId: 'retire', keepCordoned: true }).done;
-    const stalled = await fleetFailureOf(roll({ maxUnavailable: 2, recoveryTimeoutMs: 3000 }).done);
-    expect(stalled.message).toContain(`unavailable: ${names[0]}, ${names[1]}.`);
+  it.for(['patch', undefined])(
+    'leaves every cordon that is not its own, and counts all but a retired node (runId %s)',
+    async (runId, { expect }) => {
+      const { stage, names, roll, status } = await createFleet(4);
+      await stage.cordonByHand(names[0]);
+      await drainNodes(env.client, [names[1]], { maxUnavailable: 1, keepCordoned: true });
+      await roll({ nodes: [names[2]], runId: 'retire', keepCordoned: true }).done;
+      const stalled = await fleetFailureOf(roll({ runId, maxUnavailable: 2, recoveryTimeoutMs: 3000 }).done);
+      expect(stalled.report.stalledBy).toMatchObject([
+        { cause: 'cordon', nodes: [names[0]] },
+        { cause: 'drain', nodes: [names[1]] },
+      ]);
 
-    const run = roll({ maxUnavailable: 3 });
-    const report = await run.done;
-    expect(outcomes(report)).toEqual(['cordoned', 'cordoned', 'cordoned', 'drained']);
-    expect(report.nodes[2].message).toBe('It is cordoned by the run retire.');
-    expect(run.hooks).toEqual([names[3]]);
-    expect(await status()).toMatchObject({
-      cordons: [{ owner: 'other' }, { owner: 'drain' }, { owner: 'run', runId: 'retire', retired: true }],
-      runs: [],
-    });
-  });
+      const run = roll({ runId, maxUnavailable: 3 });
+      const report = await run.done;
+      expect(outcomes(report)).toEqual(['cordoned', 'cordoned', 'retired', 'drained']);
+      expect(report.nodes[2].message).toBe('It is cordoned by the run retire.');
+      expect(run.hooks).toEqual([names[3]]);
+      expect(await status()).toMatchObject({
+        cordons: [{ owner: 'other' }, { owner: 'drain' }, { owner: 'run', runId: 'retire', retired: true }],
+        runs: [],
+      });
+    },
+  );
 
-  it('waits for a rival that cordoned the node a moment earlier', async (context) => {
-    const { roll, cordoned } = await createFleet(1);
+  it('leaves a node that someone cordoned a moment earlier, and takes it up when they are done', async (context) => {
+    const { stage, names, roll, cordoned } = await createFleet(2);
     const proxy = await proxyFor(env, context);
-    const hold = proxy.hold({
-      method: 'PATCH',
-      when: ({ body }) => JSON.stringify(body).includes('run:patch'),
-      times: 1,
-    });
-    const loser = roll({ via: proxy.client });
+    const when = ({ body }) => JSON.stringify(body).includes('run:patch');
+    const hold = proxy.hold({ method: 'PATCH', when, times: 1 });
+    const run = roll({ via: proxy.client });
     await hold.arrived;
-    const { promise: rebooted, resolve: finishReboot } = Promise.withResolvers();
-    const winner = roll({ runId: 'rival', onDrained: () => rebooted });
-    await until(() => winner.hooks.length > 0);
+    await stage.cordonByHand();
     hold.release();
-    await loser.emits((event) => event.for === 'slot');
-    context.expect(loser.hooks).toEqual([]);
-    finishReboot();
-    await Promise.all([winner.done, loser.done]);
-    context.expect(loser.hooks).toHaveLength(1);
-    context.expect(await cordoned()).toEqual([]);
-  });
-
-  it('takes turns with a rival under a LeaderElector', async ({ expect }) => {
-    const { stage, names, roll, cordoned } = await createFleet(3);
-    const seen = [];
-    const onDrained = async () => seen.push(await cordoned());
-    const lead = (runId) =>
-      new LeaderElector(env.client, { ...stage.key('roll'), retryPeriodMs: 200 }).run(
-        ({ signal }) => roll({ runId, signal, onDrained }).done,
-      );
-    await Promise.all([lead('one'), lead('two')]);
-    expect(seen).toEqual([...names, ...names].map((name) => [name]));
+    await run.emits((event) => event.for === 'slot');
+    context.expect(run.hooks).toEqual([]);
+    await stage.patchNode({ spec: { unschedulable: null } });
+    await run.done;
+    context.expect([run.hooks.toSorted(), await cordoned()]).toEqual([names, []]);
   });
 
   it('neither runs its hook under, nor lifts, a cordon that took the place of its own', async (context) => {
@@ -225,7 +215,7 @@ describe.concurrent('a named run', () => {
         onDrained: (name) => name === names[1] && stage.sim.reboot(name),
       });
       await run.reaches(names[0], 'recovering');
-      await uncordonNode(env.client, names[0]);
+      await uncordonNode(env.client, names[0], { force: true });
       await stage.sim.reboot(names[0]);
       expect((await run.done).nodes.map(({ warnings }) => warnings?.length)).toEqual([1, undefined]);
     },
@@ -279,13 +269,18 @@ describe.concurrent('a named run', () => {
     await roll({ onFleetProgress: () => Promise.reject(new Error('no display')) }).done;
   });
 
-  it('leaves marks after a kill that uncordonNode removes', async (context) => {
+  it('leaves marks after a kill that uncordonNode removes if it names the run', async (context) => {
     const fleet = await createFleet(2);
     const run = await rollUntilKilled(fleet, context, { onDrained: forEver });
     await run.reaches(fleet.names[0], 'hook');
     await run.kill();
-    for (const name of fleet.names) context.expect((await uncordonNode(env.client, name)).changed).toBe(true);
-    context.expect(await fleet.status()).toEqual(NOTHING_LEFT);
+    context
+      .expect(await uncordonNode(env.client, fleet.names[0]))
+      .toMatchObject({ changed: false, heldBy: 'patch' });
+    for (const name of fleet.names)
+      context.expect((await uncordonNode(env.client, name, { runId: 'patch' })).changed).toBe(true);
+    context.expect(await fleet.status()).toMatchObject({ cordons: [], runs: [{ active: [] }] });
+    context.expect(await fleet.tainted()).toEqual([]);
   });
 
   it('leaves a node as it was if its drain is refused', async ({ expect }) => {
@@ -295,7 +290,7 @@ describe.concurrent('a named run', () => {
     expect(await status()).toEqual(NOTHING_LEFT);
   });
 
-  it('refuses a misspelt node or label before any write, but resumes without a node that it deleted', async (context) => {
+  it('refuses a misspelt node or label before any write', async (context) => {
     const { names, roll } = await createFleet(3);
     const proxy = await proxyFor(env, context);
     const via = proxy.client;
@@ -309,13 +304,8 @@ describe.concurrent('a named run', () => {
       .expect(roll({ via, awaitReboot: true }).done)
       .rejects.toThrow(`do not report: ${names[2]}.`);
     context.expect(writesThrough(proxy)).toEqual([]);
-
-    const first = roll({
-      onDrained: (name) => (name === names[0] ? env.client.delete(Nodes, { name }) : forEver()),
-    });
-    await first.reaches(names[1], 'hook');
-    await first.cancel();
-    context.expect(outcomes(await roll().done)).toEqual(['missing', 'drained', 'drained']);
+    const { nodes } = await roll({ nodes: [names[0], 'wroker'], ignoreMissing: true }).done;
+    context.expect(outcomes({ nodes })).toEqual(['drained', 'missing']);
   });
 
   it('passes by a dead node with pods, and fails one that dies during its drain', async ({ expect }) => {

@@ -25,15 +25,23 @@ export async function growFleet(stage, size) {
     cordoned: () => namesWhere((node) => node.spec.unschedulable),
     tainted: () =>
       namesWhere((node) => node.spec.taints?.some(({ key }) => key === 'drain.keelson.dev/pending')),
+    /** A Ready node joins the pool. */
+    join: (suffix, labels = {}) =>
+      stage.sim.addNode({
+        name: `${stage.namespace}-${suffix}`,
+        labels: { stage: stage.namespace, ...labels },
+      }),
     status: () => getDrainStatus(stage.client, { labelSelector }),
 
-    /** Starts a named run, one node at a time. `hooks` lists the nodes that its hook was called for. */
+    /** Starts a run, one node at a time. `hooks` lists the nodes that its hook was called for. */
     roll: ({ via = stage.client, nodes = names, onDrained, ...options } = {}) => {
       const [events, hooks] = [[], []];
       const controller = new AbortController();
       const done = drainNodes(via, nodes, {
         maxUnavailable: 1,
         runId: 'patch',
+        awaitReboot: false,
+        pool: labelSelector,
         signal: controller.signal,
         onFleetProgress: (event) => events.push(event),
         onDrained(name, context) {

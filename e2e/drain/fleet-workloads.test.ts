@@ -15,6 +15,8 @@ const DRAIN_RULES = [
   { apiGroups: [''], resources: ['nodes'], verbs: ['get', 'list', 'watch', 'patch'] },
   { apiGroups: [''], resources: ['pods'], verbs: ['get', 'list', 'watch'] },
   { apiGroups: [''], resources: ['pods/eviction'], verbs: ['create'] },
+  { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['get', 'list', 'create', 'update'] },
+  { apiGroups: ['storage.k8s.io'], resources: ['volumeattachments'], verbs: ['list', 'watch'] },
 ];
 const isUnsettled = (event) => event.unsettled !== undefined;
 const pendingPod = (stage) =>
@@ -29,7 +31,7 @@ describe.concurrent('settle', () => {
     const { stage, names, roll, cordoned } = await createFleet(2);
     await stage.addWorkload('web', 2, { podSpec: onePerNode });
     const spare = await stage.addNode('spare', { sluggish: true });
-    const first = roll({ settle: true });
+    const first = roll();
     expect((await first.emits(isUnsettled)).unsettled).toMatchObject([
       { kind: 'Deployment', namespace: stage.namespace, name: 'web', available: 1, wanted: 2 },
     ]);
@@ -40,7 +42,7 @@ describe.concurrent('settle', () => {
       unsettled: [{ name: 'web' }],
     });
 
-    const second = roll({ settle: true });
+    const second = roll();
     await second.emits(isUnsettled);
     expect(await cordoned()).toEqual([]);
     await stage.markReady(replacement.metadata.name);
@@ -56,7 +58,7 @@ describe.concurrent('settle', () => {
       const ready = [];
       const onDrained = async () => ready.push((await stage.listPods()).filter(isReady).length);
       const surge = { otherwise: 'evict' };
-      await roll({ runId: undefined, settle: true, surge, maxUnavailable, onDrained }).done;
+      await roll({ runId: undefined, surge, maxUnavailable, onDrained }).done;
       expect(Math.min(...ready)).toBeGreaterThanOrEqual(3 - maxUnavailable);
       expect((await stage.listPods()).filter(isReady)).toHaveLength(3);
     },
@@ -71,13 +73,13 @@ describe.concurrent('settle', () => {
     await Promise.all([stage.addWorkload('scaled', 2), stage.addWorkload('removed', 1)]);
     const onDrained = () =>
       Promise.all([scale('scaled', 1), env.client.delete(Deployments, stage.key('removed'))]);
-    expect(outcomes(await roll({ settle: true, onDrained }).done)).toEqual(['drained']);
+    expect(outcomes(await roll({ onDrained }).done)).toEqual(['drained']);
   });
 
   it('waits for minReadySeconds', async ({ expect }) => {
     const { stage, names, roll } = await createFleet(1);
     await stage.addWorkload('web', 1, { spec: { minReadySeconds: 3 } });
-    await roll({ settle: true, nodes: names }).done;
+    await roll({ nodes: names }).done;
     const [pod] = (await stage.listPods()).filter(isReady);
     const readySince = pod.status.conditions.find(({ type }) => type === 'Ready').lastTransitionTime;
     expect(Date.now() - readySince.getTime()).toBeGreaterThanOrEqual(3000);
@@ -86,7 +88,7 @@ describe.concurrent('settle', () => {
   it("waits for the node's own DaemonSet pod, which the hook disturbed", async ({ expect }) => {
     const { stage, roll } = await createFleet(1);
     const [{ metadata }] = await stage.addWorkload('agent', 1, { resource: DaemonSets });
-    const run = roll({ settle: true, onDrained: () => stage.markReady(metadata.name, false) });
+    const run = roll({ onDrained: () => stage.markReady(metadata.name, false) });
     expect((await run.emits(isUnsettled)).unsettled).toMatchObject([{ kind: 'DaemonSet', name: 'agent' }]);
     await stage.markReady(metadata.name);
     await run.done;
@@ -114,7 +116,7 @@ describe.concurrent('settle', () => {
     const { client } = await env.createUser({
       rules: [...DRAIN_RULES, { apiGroups: ['apps'], resources: ['deployments'], verbs: ['get'] }],
     });
-    expect(outcomes(await roll({ via: client, settle: true }).done)).toEqual(['drained', 'drained']);
+    expect(outcomes(await roll({ via: client }).done)).toEqual(['drained', 'drained']);
   });
 });
 
@@ -127,7 +129,7 @@ describe.concurrent('the pods of a fleet', () => {
     await stage.addWorkload('web', 9, { podSpec: { affinity } });
     await stage.addNode('new');
     const proxy = await proxyFor(env, context);
-    await roll({ via: proxy.client, runId, keepCordoned: true, cordonFirst: true, settle: true }).done;
+    await roll({ via: proxy.client, runId, keepCordoned: true, cordonFirst: true }).done;
     context.expect(evictionsThrough(proxy)).toHaveLength(9);
     context.expect(await cordoned()).toEqual(names);
   });
@@ -135,7 +137,7 @@ describe.concurrent('the pods of a fleet', () => {
   it('go to finished nodes in a named run', async ({ expect }) => {
     const { stage, names, roll } = await createFleet(4);
     await stage.addWorkload('web', 8);
-    const report = await roll({ settle: true }).done;
+    const report = await roll().done;
     const moves = report.nodes.map((node) => node.report.pods.length);
     expect(moves).toHaveLength(names.length);
     // Only the first node's pods have no finished node to go to.
@@ -149,7 +151,13 @@ describe.concurrent('the pods of a fleet', () => {
     const spare = { stage: stage.namespace };
     await Promise.all(names.map((name) => stage.sim.addNode({ name: `${name}-new`, labels: spare })));
     const proxy = await proxyFor(env, context);
-    const options = { maxUnavailable: '100%', keepCordoned: true, cordonFirst: true };
+    const options = {
+      maxUnavailable: '100%',
+      keepCordoned: true,
+      cordonFirst: true,
+      settle: false,
+      waitForVolumeDetach: false,
+    };
     await roll({ via: proxy.client, runId: undefined, ...options }).done;
     context.expect(evictionsThrough(proxy).length).toBeLessThanOrEqual(36);
     const watched = proxy.requests.filter(({ query }) => query.watch).map(({ path }) => path);
@@ -210,7 +218,7 @@ describe.concurrent('the pods of a fleet', () => {
     context
       .expect((await status()).surges)
       .toEqual([{ node: stage.node, ...stage.key(metadata.name), replicaSet }]);
-    await uncordonNode(env.client, stage.node);
+    await uncordonNode(env.client, stage.node, { runId: 'patch' });
     context.expect((await status()).surges).toEqual([]);
   });
 });

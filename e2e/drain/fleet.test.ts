@@ -1,5 +1,5 @@
 import { Nodes, Pods } from '@keelson/core';
-import { DrainNodesError, drainNodes, planDrains } from '@keelson/drain';
+import { DrainNodesError, drainNodes, planDrains, uncordonNode } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
@@ -30,12 +30,15 @@ describe.concurrent('drainNodes', () => {
     const visited = [];
     const onDrained = async (name, { report }) => {
       visited.push(report.node);
-      rebooting.add(name);
       await stage.sim.setReady(name, false);
+      rebooting.add(name);
     };
-    const done = drainNodes(env.client, names, { maxUnavailable: '50%', onDrained });
+    const done = drainNodes(env.client, names, { maxUnavailable: '50%', awaitReboot: false, onDrained });
     for (const count of [2, 3, 4, 5, 5]) {
-      await until(async () => visited.length >= count && (await cordoned()).length === 0);
+      await until(
+        async () =>
+          visited.length >= count && rebooting.size > 0 && (await cordoned()).length === rebooting.size,
+      );
       expect(visited).toHaveLength(count);
       const [name] = rebooting;
       rebooting.delete(name);
@@ -46,19 +49,14 @@ describe.concurrent('drainNodes', () => {
     await expect.poll(async () => (await stage.listPods()).filter(isReady)).toHaveLength(5);
   });
 
-  it('counts cordoned and NotReady nodes, drains them one at a time, and touches no other', async ({
+  it('counts cordoned and NotReady nodes, drains the one that is only NotReady, and touches no other', async ({
     expect,
   }) => {
     const { stage, names, cordoned } = await createFleet(4);
     await stage.cordonByHand(names[2]);
     await stage.sim.setReady(names[3], false);
     const plan = await planDrains(env.client, names);
-    expect(plan.nodes.map(({ blockers }) => blockers[0]?.kind)).toEqual([
-      'no-slot',
-      'no-slot',
-      undefined,
-      undefined,
-    ]);
+    expect(plan.nodes.map(({ blockers }) => blockers[0]?.kind)).toEqual(['no-slot', 'no-slot', undefined]);
     const log = [];
     const onProgress = ({ type, node }) => ['started', 'finished'].includes(type) && log.push(node);
     const error = await drainNodes(env.client, names, {
@@ -67,11 +65,11 @@ describe.concurrent('drainNodes', () => {
       onProgress,
     }).catch((caught) => caught);
     expect(error).toBeInstanceOf(DrainNodesError);
-    expect(error.message).toContain(
-      `No slot is free, because these nodes are unavailable: ${names[2]}, ${names[3]}.`,
+    expect(error.message).toMatch(
+      new RegExp(`No slot is free.\n${names[2]} is cordoned by [^]*${names[3]} is not Ready`),
     );
-    expect(outcomes(error.report)).toEqual(['not-started', 'not-started', 'drained', 'drained']);
-    expect(log).toEqual([names[2], names[2], names[3], names[3]]);
+    expect(outcomes(error.report)).toEqual(['not-started', 'not-started', 'not-started', 'drained']);
+    expect(log).toEqual([names[3], names[3]]);
     expect(await cordoned()).toEqual([names[2]]);
   });
 
@@ -80,6 +78,7 @@ describe.concurrent('drainNodes', () => {
     const options = {
       maxUnavailable: 1,
       recoveryTimeoutMs: 3000,
+      awaitReboot: false,
       onDrained: (name) => stage.sim.setReady(name, false),
     };
     const error = await drainNodes(env.client, names, options).catch((caught) => caught);
@@ -87,15 +86,18 @@ describe.concurrent('drainNodes', () => {
     expect(error.message).toContain('was not Ready again after 3000 ms');
   });
 
-  it('decommissions with keepCordoned, and frees the slot of a deleted node', async ({ expect }) => {
+  it('decommissions with keepCordoned, and awaits no replacement for a node that it deletes', async ({
+    expect,
+  }) => {
     const { names, cordoned } = await createFleet(4);
     await drainNodes(env.client, names.slice(0, 2), { maxUnavailable: 1, keepCordoned: true });
     const onDrained = (name) => env.client.delete(Nodes, { name });
-    expect(outcomes(await drainNodes(env.client, names.slice(2), { maxUnavailable: 1, onDrained }))).toEqual([
-      'drained',
-      'drained',
-    ]);
+    const options = { maxUnavailable: 1, keepCordoned: true, awaitReboot: true, onDrained };
+    const deleted = { outcome: 'drained', removed: true };
+    expect((await drainNodes(env.client, names.slice(2), options)).nodes).toMatchObject([deleted, deleted]);
     expect(await cordoned()).toEqual(names.slice(0, 2));
+    await uncordonNode(env.client, names[0]);
+    expect(await cordoned()).toEqual([names[1]]);
   });
 
   it.for([
@@ -121,9 +123,11 @@ describe.concurrent('drainNodes', () => {
       hasFailed = true;
       throw new Error('no reboot');
     };
-    const error = await drainNodes(env.client, names, { maxUnavailable: 2, onDrained }).catch(
-      (caught) => caught,
-    );
+    const error = await drainNodes(env.client, names, {
+      maxUnavailable: 2,
+      awaitReboot: false,
+      onDrained,
+    }).catch((caught) => caught);
     expect(outcomes(error.report)).toEqual(['failed', 'drained', 'not-started']);
     expect(error.report.nodes[0]).toMatchObject({ message: 'no reboot', report: { drained: true } });
     expect(await cordoned()).toEqual([names[0]]);
@@ -136,7 +140,7 @@ describe.concurrent('drainNodes', () => {
       await until(() => proxy.openWatches.filter(({ path }) => path.endsWith('/nodes')).length === 2);
       proxy.endWatches({}, { status: 400, message: 'no more watching' });
     };
-    const options = { maxUnavailable: 1, onFailure: 'continue', onDrained };
+    const options = { maxUnavailable: 1, onFailure: 'continue', awaitReboot: false, onDrained };
     const error = await drainNodes(proxy.client, names, options).catch((caught) => caught);
     context.expect(error).toBeInstanceOf(DrainNodesError);
     context.expect(error.message).toContain('no more watching');
@@ -178,7 +182,7 @@ describe.concurrent('drainNodes', () => {
       ...env.client,
       async *watch(resource, options) {
         for await (const event of env.client.watch(resource, options)) {
-          if (resource === Nodes) await caughtUp;
+          if (resource === Nodes && run.hooks.length > 0) await caughtUp;
           yield event;
         }
       },
@@ -237,6 +241,11 @@ describe.concurrent('drainNodes', () => {
       { cordonFirst: true },
       { skipUnreachable: 'no' },
       { onFleetProgress: {} },
+      { awaitReboot: undefined, onDrained: () => {} },
+      { beforeNode: true },
+      { pool: '' },
+      { recordNamespace: '' },
+      { leaseDurationMs: 10 },
     ]) {
       await context
         .expect(drainNodes(proxy.client, names, { maxUnavailable: 1, ...bad }))
@@ -246,7 +255,14 @@ describe.concurrent('drainNodes', () => {
     const stop = new AbortController();
     const onDrained = () => new Promise(() => stop.abort('enough'));
     await context
-      .expect(drainNodes(env.client, names, { maxUnavailable: 1, onDrained, signal: stop.signal }))
+      .expect(
+        drainNodes(env.client, names, {
+          maxUnavailable: 1,
+          awaitReboot: false,
+          onDrained,
+          signal: stop.signal,
+        }),
+      )
       .rejects.toBe('enough');
   });
 });

@@ -63,7 +63,7 @@ describe.concurrent('planDrains', () => {
     expect(JSON.parse(JSON.stringify(plan))).toEqual(plan);
     expect(writesThrough(proxy)).toEqual([]);
 
-    await drainNodes(env.client, [stage.node, second], { ...options, cordonFirst: true });
+    await drainNodes(env.client, [stage.node, second], { ...options, cordonFirst: true, settle: false });
     await expect
       .poll(async () =>
         (await stage.listPods()).filter(isUnschedulable).map(({ metadata }) => metadata.labels.app),
@@ -296,6 +296,7 @@ describe.concurrent('planDrains', () => {
       await expect(
         drainNodes(env.client, names.toReversed(), {
           ...options,
+          awaitReboot: false,
           onDrained,
           onFleetProgress,
           signal: stop.signal,

@@ -21,7 +21,7 @@ for (;;) {
     runId,
     maxUnavailable: 1,
     surge: true,
-    settle: true,
+    leaseDurationMs: 3000,
     awaitReboot: true,
     onDrained: (node) => ask({ type: 'reboot', node }),
   });

@@ -105,7 +105,7 @@ async function tryCluster(client, sim, recipe, namespace, hasTime) {
     };
     const before = await shrinkToFit(client, namespace, workloads);
     const plan = await planDrains(client, drained, options);
-    await drainNodes(client, drained, options);
+    await drainNodes(client, drained, { ...options, settle: false });
     const after = await untilNothingMoreIsScheduled(client, namespace, workloads);
     outcomes.push({ name: `${namespace}, drain ${round + 1}`, ...compare(plan, before, after, drained) });
     for (const name of drained) await uncordonNode(client, name);

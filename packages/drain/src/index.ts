@@ -44,24 +44,27 @@ export {
   type RefusalCode,
 } from './filters/status.ts';
 export type { NodePhase } from './facts/run-marks.ts';
+export { abandonRun } from './fleet/abandon-run.ts';
 export { drainNodes } from './fleet/drain-nodes.ts';
 export {
   type CordonStatus,
   type DrainStatus,
   type DrainStatusOptions,
   getDrainStatus,
-  type RunStatus,
   type SurgeStatus,
 } from './fleet/drain-status.ts';
 export {
   DrainNodesError,
   type FleetEvent,
   type FleetReport,
+  NodeNotFoundError,
   type NodeResult,
   type SkipReason,
   type UnsettledWorkload,
 } from './fleet/fleet-report.ts';
-export type { DrainNodesOptions } from './fleet/options.ts';
+export type { SlotHolders } from './fleet/holders.ts';
+export type { DrainNodesOptions, FleetClient } from './fleet/options.ts';
+export type { RunStatus } from './fleet/run-status.ts';
 export type { DrainClient, DrainOptions, SurgeOptions } from './options.ts';
 export type { Placement } from './placement/placement.ts';
 export { planDrain } from './plan/plan-drain.ts';

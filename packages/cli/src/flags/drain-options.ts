@@ -51,7 +51,7 @@ export function drainOptionsFor(job: Job, flags: RollFlags): DrainNodesOptions {
     groupBy: flags.by,
     settle: flags.settle ?? isUnattended,
     skipUnreachable: flags.skipUnreachable,
-    awaitReboot: job === 'roll' && flags.awaitReboot,
+    awaitReboot: job === 'roll' && Boolean(flags.awaitReboot),
     keepCordoned: job !== 'roll',
     cordonFirst: job === 'decommission',
     reportReplacements: job === 'decommission',

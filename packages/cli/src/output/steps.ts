@@ -4,9 +4,11 @@ import type { DrainEvent, FleetEvent, NodePhase, PodReport, UnsettledWorkload } 
 import { withFlagNames } from './flag-names.ts';
 
 const PHASES: Record<NodePhase, string> = {
+  checking: 'checking whether it may go',
   draining: 'draining',
   hook: 'running the command',
   recovering: 'waiting for the node to come back',
+  replacing: 'waiting for a new node',
   settling: 'waiting for its workloads',
 };
 

@@ -1,15 +1,25 @@
 // Stored data: every later release must be able to read these. The README documents each.
 import type { V1Node, V1Taint } from '@kubernetes/client-node';
+import { isLabelValue, toMillis } from '@keelson/core';
 import { isRecord } from '@keelson/core/toolkit';
 import { CORDONED } from './marks.ts';
 import { isOurCordon } from './nodes.ts';
 
-/** A `RunRecord` as JSON, on a node that a named run has started and not finished. */
+/** A `NodeProgress` as JSON, on a node that a run has started and not finished. */
 export const RUN = 'drain.keelson.dev/run';
 /** The IDs of the latest runs that finished the node, oldest first and separated by commas. */
 export const FINISHED_RUNS = 'drain.keelson.dev/finished-runs';
 /** The key of the `PreferNoSchedule` taint on nodes still to come. Its value is the run's ID. */
 export const PENDING_TAINT = 'drain.keelson.dev/pending';
+/** Which of `SCALE_DOWN_GUARDS` a run has added to the node, separated by commas. */
+const ADDED_GUARDS = 'drain.keelson.dev/scale-down-guards';
+/** With the value "true", these annotations keep Karpenter and cluster-autoscaler from removing a node. */
+export const SCALE_DOWN_GUARDS: readonly string[] = [
+  'karpenter.sh/do-not-disrupt',
+  'cluster-autoscaler.kubernetes.io/scale-down-disabled',
+];
+/** The ID in the marks of every run without a `runId`. */
+export const UNNAMED_RUN = 'unnamed';
 
 // Earlier releases write "true" and accept any value, so they too lift this cordon and remove its mark.
 const RUN_CORDON_PREFIX = 'run:';
@@ -18,11 +28,15 @@ const PHASES: readonly unknown[] = ['draining', 'hook', 'recovering', 'settling'
 
 /** What a node that holds a slot is doing. More phases may be added. */
 export type NodePhase =
+  /** Waits for `beforeNode` to agree. Nothing has been done to the node yet. */
+  | 'checking'
   | 'draining'
   /** `onDrained` is running. */
   | 'hook'
   /** Waits for the node to be Ready, and with `awaitReboot` for a new boot ID. */
   | 'recovering'
+  /** The hook has removed the node. Waits for a new one to be Ready. */
+  | 'replacing'
   /** Waits for the node's workloads to be available. */
   | 'settling';
 
@@ -39,7 +53,7 @@ export interface Baseline extends Workload {
 }
 
 /** All that another process needs to finish a node. */
-export interface RunRecord {
+export interface NodeProgress {
   id: string;
   phase: NodePhase;
   /** The RFC 3339 time at which the phase began. */
@@ -54,22 +68,25 @@ export interface RunRecord {
 }
 
 /** A damaged record counts as none, so the node starts again. */
-export function readRunRecord(node: V1Node | undefined): RunRecord | undefined {
+export function readProgress(node: V1Node | undefined): NodeProgress | undefined {
   const text = node?.metadata?.annotations?.[RUN];
   if (text === undefined) return undefined;
   try {
     const record: unknown = JSON.parse(text);
-    return isRunRecord(record) ? record : undefined;
+    return isProgress(record) ? record : undefined;
   } catch {
     return undefined;
   }
 }
 
-function isRunRecord(record: unknown): record is RunRecord {
+function isProgress(record: unknown): record is NodeProgress {
   if (!isRecord(record)) return false;
   const { id, phase, since, wasReady, bootId = '', workloads = [] } = record;
   return (
-    [id, since, bootId].every(isString) &&
+    isRunId(id) &&
+    typeof since === 'string' &&
+    toMillis(since) !== undefined &&
+    isString(bootId) &&
     PHASES.includes(phase) &&
     typeof wasReady === 'boolean' &&
     Array.isArray(workloads) &&
@@ -77,7 +94,7 @@ function isRunRecord(record: unknown): record is RunRecord {
   );
 }
 
-function isBaseline(value: unknown): boolean {
+export function isBaseline(value: unknown): value is Baseline {
   if (!isRecord(value)) return false;
   const { apiVersion, kind, namespace, name, ready } = value;
   return [apiVersion, kind, namespace, name].every(isString) && typeof ready === 'number';
@@ -87,16 +104,20 @@ function isString(value: unknown): boolean {
   return typeof value === 'string';
 }
 
+/** An ID is printed in commands to paste, so one that was stored is checked like one that was given. */
+export function isRunId(value: unknown): value is string {
+  return typeof value === 'string' && value !== '' && isLabelValue(value);
+}
+
 export function cordonMarkOf(runId: string): string {
   return RUN_CORDON_PREFIX + runId;
 }
 
-/** The named run whose cordon is on the node. */
+/** The run whose cordon is on the node. */
 export function cordoningRun(node: V1Node): string | undefined {
   const mark = node.metadata?.annotations?.[CORDONED];
-  return mark?.startsWith(RUN_CORDON_PREFIX) && isOurCordon(node)
-    ? mark.slice(RUN_CORDON_PREFIX.length)
-    : undefined;
+  const runId = mark?.startsWith(RUN_CORDON_PREFIX) && mark.slice(RUN_CORDON_PREFIX.length);
+  return isRunId(runId) && isOurCordon(node) ? runId : undefined;
 }
 
 /** A named run has finished the node and left it cordoned. */
@@ -106,7 +127,7 @@ export function isRetired(node: V1Node): boolean {
 }
 
 export function finishedRuns(node: V1Node): string[] {
-  return node.metadata?.annotations?.[FINISHED_RUNS]?.split(',').filter(Boolean) ?? [];
+  return node.metadata?.annotations?.[FINISHED_RUNS]?.split(',').filter(isRunId) ?? [];
 }
 
 export function finishedRunsWith(node: V1Node, runId: string): string {
@@ -121,4 +142,25 @@ export function taintingRun(node: V1Node): string | undefined {
 
 export function otherTaints(node: V1Node): V1Taint[] {
   return node.spec?.taints?.filter(({ key }) => key !== PENDING_TAINT) ?? [];
+}
+
+/** The annotations that keep autoscalers off the node. One that someone else has set is left as it is. */
+export function guardAnnotations(node: V1Node): Record<string, string> {
+  const absent = SCALE_DOWN_GUARDS.filter((guard) => node.metadata?.annotations?.[guard] === undefined);
+  if (absent.length === 0) return {};
+  return {
+    ...Object.fromEntries(absent.map((guard) => [guard, 'true'])),
+    [ADDED_GUARDS]: [...new Set([...addedGuards(node), ...absent])].join(','),
+  };
+}
+
+/** The names of a run's progress and guards. The list of finished runs is not among them: it is never removed. */
+export function runAnnotations(node: V1Node): string[] {
+  const guards = addedGuards(node).filter((guard) => node.metadata?.annotations?.[guard] === 'true');
+  return [RUN, ADDED_GUARDS, ...guards];
+}
+
+function addedGuards(node: V1Node): string[] {
+  const added = node.metadata?.annotations?.[ADDED_GUARDS]?.split(',') ?? [];
+  return SCALE_DOWN_GUARDS.filter((guard) => added.includes(guard));
 }

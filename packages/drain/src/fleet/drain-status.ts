@@ -2,47 +2,34 @@ import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import {
   type Abortable,
   getIfExists,
+  isForbidden,
   keyOf,
   type KubeClient,
   mapConcurrently,
   metadataOf,
   Nodes,
+  parseSelector,
   Pods,
   type Selection,
 } from '@keelson/core';
 import { printable } from '@keelson/core/toolkit';
-import { getOrCreate } from '../facts/get-or-create.ts';
 import { foreignCordon, isOurCordon } from '../facts/nodes.ts';
 import { isTerminating } from '../facts/pods.ts';
-import {
-  cordoningRun,
-  finishedRuns,
-  isRetired,
-  type NodePhase,
-  readRunRecord,
-  taintingRun,
-} from '../facts/run-marks.ts';
+import { cordoningRun, isRetired } from '../facts/run-marks.ts';
 import { HASH_LABEL, readSurgeRecord } from '../facts/surge-record.ts';
+import { checkRecordOptions, type RecordOptions } from './options.ts';
+import { runsOn, type RunStatus } from './run-status.ts';
+import { describeDamage, listRuns, recordNamespaceOf } from './stored-runs.ts';
 
 export interface CordonStatus {
   node: string;
-  /** `run` is a named run, and `drain` any other Keelson drain. `uncordonNode` lifts both, but never an `other`. */
+  /** `uncordonNode` lifts that of a `drain`, that of a `run` if it is named, and never an `other`. */
   owner: 'run' | 'drain' | 'other';
   runId?: string;
   /** For `other`: the field manager that cordoned the node, such as `kubectl`, if the server recorded one. */
   manager?: string;
   /** A named run with `keepCordoned` has finished the node. */
   retired: boolean;
-}
-
-/** A named run with nodes left to do. Its marks cannot tell whether its process is still alive. */
-export interface RunStatus {
-  runId: string;
-  /** Nodes that it has marked as still to come. A run that ended without being killed has removed its taints. */
-  pending: string[];
-  /** Nodes that it has started and not finished. `since` is an RFC 3339 time. */
-  active: { node: string; phase: NodePhase; since: string; failed: boolean }[];
-  finished: string[];
 }
 
 /** A pod that is out of its ReplicaSet. A drain of its node finishes the surge, and `uncordonNode` undoes it. */
@@ -58,18 +45,20 @@ export interface DrainStatus {
   cordons: CordonStatus[];
   runs: RunStatus[];
   surges: SurgeStatus[];
+  /** What could not be read, and so may be missing from `runs`. */
+  warnings?: string[];
 }
 
-export interface DrainStatusOptions extends Abortable {
+export interface DrainStatusOptions extends Abortable, RecordOptions {
   /** Reports only on these nodes. Default: all. */
   labelSelector?: Selection['labelSelector'];
-  /** Lists this run in `runs` even if only finished nodes carry its marks. */
+  /** Lists this run in `runs` even if it has nothing left to do. */
   runId?: string | undefined;
 }
 
 /**
  * Reads what drains have left in the cluster: cordons and their owners, unfinished runs and unfinished surges.
- * It writes nothing, and needs `list` on nodes, and `list` and `get` on pods.
+ * It writes nothing, and needs `list` on nodes and Leases, and `list` and `get` on pods.
  *
  * @example
  * const { cordons } = await getDrainStatus(client);
@@ -77,46 +66,42 @@ export interface DrainStatusOptions extends Abortable {
  */
 export async function getDrainStatus(
   client: Pick<KubeClient, 'get' | 'list'>,
-  { signal, labelSelector, runId }: DrainStatusOptions = {},
+  options: DrainStatusOptions = {},
 ): Promise<DrainStatus> {
-  const [{ items: nodes }, surges] = await Promise.all([
-    client.list(Nodes, { labelSelector, signal }),
+  checkRecordOptions(options);
+  const { signal, labelSelector, runId } = options;
+  const [{ items: all }, surges, stored] = await Promise.all([
+    // All of them, to tell a run's node that is gone from one that is not selected.
+    client.list(Nodes, { signal }),
     listSurges(client, signal),
+    listRuns(client, options).catch((error: unknown) =>
+      isForbidden(error) ? undefined : Promise.reject(error),
+    ),
   ]);
+  const warnings = stored
+    ? stored.flatMap(({ lease, record }) => (record ? [] : describeDamage(lease)))
+    : [
+        `Without the right to list Leases in ${recordNamespaceOf(options)}, only the marks on nodes are shown.`,
+      ];
+  const selector = parseSelector(labelSelector ?? '');
+  const nodes = all.filter((node) => selector.matches(node.metadata?.labels));
+  const runs = runsOn(nodes, all, stored ?? [], selector.toString());
   const names = new Set(nodes.map((node) => keyOf(node).name));
   return {
     cordons: nodes.filter((node) => node.spec?.unschedulable).map(cordonOf),
-    runs: runsOf(nodes).filter((run) => run.runId === runId || run.pending.length + run.active.length > 0),
+    runs: runs.filter((run) => run.runId === runId || run.pending.length + run.active.length > 0),
     surges: surges.filter(({ node }) => labelSelector === undefined || names.has(node)),
+    ...(warnings.length > 0 && { warnings }),
   };
 }
 
 function cordonOf(node: V1Node): CordonStatus {
   const common = { node: keyOf(node).name, retired: isRetired(node) };
   const runId = cordoningRun(node);
-  if (runId !== undefined) return { ...common, owner: 'run', runId: printable(runId) };
+  if (runId !== undefined) return { ...common, owner: 'run', runId: runId };
   if (isOurCordon(node)) return { ...common, owner: 'drain' };
   const manager = foreignCordon(node)?.manager;
   return { ...common, owner: 'other', ...(manager && { manager: printable(manager) }) };
-}
-
-function runsOf(nodes: V1Node[]): RunStatus[] {
-  const runs = new Map<string, RunStatus>();
-  const run = (id: string): RunStatus =>
-    getOrCreate(runs, id, () => ({ runId: printable(id), pending: [], active: [], finished: [] }));
-  for (const node of nodes) {
-    const { name } = keyOf(node);
-    const record = readRunRecord(node);
-    const finished = finishedRuns(node);
-    if (record) {
-      const { id, phase, since, failed } = record;
-      run(id).active.push({ node: name, phase, since: printable(since), failed: failed === true });
-    }
-    for (const id of finished) run(id).finished.push(name);
-    for (const id of new Set([taintingRun(node), cordoningRun(node)]))
-      if (id !== undefined && id !== record?.id && !finished.includes(id)) run(id).pending.push(name);
-  }
-  return [...runs.values()];
 }
 
 /** No label marks a surged pod, so this lists metadata, and reads only the few pods that have the annotation. */

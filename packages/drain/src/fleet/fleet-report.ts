@@ -2,6 +2,7 @@ import { brandError, messageOf, printable, shortList } from '@keelson/core/toolk
 import type { DrainReport } from '../report.ts';
 import { count } from '../facts/count.ts';
 import type { NodePhase } from '../facts/run-marks.ts';
+import { adviseOn, describeHolders, type SlotHolders } from './holders.ts';
 
 /** Why a call left a node alone. More reasons may be added. */
 export type SkipReason =
@@ -9,9 +10,42 @@ export type SkipReason =
   | 'finished'
   /** Someone else cordoned it. */
   | 'cordoned'
+  /** Another run has retired it. */
+  | 'retired'
   | 'unreachable'
-  /** A resumed run did not find it. A hook may have deleted it. */
-  | 'missing';
+  /** It does not exist, or someone else removed it before its hook. */
+  | 'missing'
+  /** Someone else is removing it, such as an autoscaler. */
+  | 'leaving'
+  /** It joined the cluster after the run began. */
+  | 'joined';
+
+/** Why a node failed outside its drain. More codes may be added. */
+export type NodeFailureCode = 'hook-timeout' | 'not-rebooted' | 'not-ready' | 'not-replaced';
+
+export class NodeFailure extends Error {
+  readonly code: NodeFailureCode;
+
+  constructor(code: NodeFailureCode, message: string) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** Names that have no node. Nothing was written. */
+export class NodeNotFoundError extends Error {
+  static {
+    brandError(this, 'NodeNotFoundError');
+  }
+
+  readonly reason = 'not-found';
+  readonly nodes: string[];
+
+  constructor(nodes: string[]) {
+    super(`These nodes do not exist: ${shortList(nodes)}. Check the names, or set ignoreMissing.`);
+    this.nodes = nodes;
+  }
+}
 
 /** A workload with fewer available pods than it had before the drain. */
 export interface UnsettledWorkload {
@@ -34,6 +68,11 @@ export interface NodeResult {
   /** Set if this call left the node alone on purpose. That does not fail the call. */
   skipped?: SkipReason;
   failedIn?: NodePhase;
+  code?: NodeFailureCode;
+  /** The node was deleted during its turn, or is being deleted. */
+  removed?: boolean;
+  /** The name of the new node that took its place. */
+  replacedBy?: string;
   /** The workloads that `settle` was still waiting for when the node failed. */
   unsettled?: UnsettledWorkload[];
   /** What went wrong without failing the node, such as a cordon that someone lifted during its hook. */
@@ -43,6 +82,8 @@ export interface NodeResult {
 /** Plain JSON, with the nodes in the order in which they were named. */
 export interface FleetReport {
   nodes: NodeResult[];
+  /** If the run ended for lack of a slot: who takes them, apart from the nodes that failed. */
+  stalledBy?: SlotHolders[];
 }
 
 /** More types may be added. */
@@ -53,8 +94,8 @@ export type FleetEvent =
   | { type: 'phase'; node: string; phase: NodePhase; unsettled?: UnsettledWorkload[] }
   /** A node was finished, failed or was skipped. */
   | { type: 'node-finished'; result: NodeResult }
-  /** No node is running, and none can start: `nodes` are unavailable, or the watch of nodes is interrupted. */
-  | { type: 'waiting'; for: 'slot' | 'node-watch'; nodes: string[]; message: string }
+  /** No node can start: `nodes` are unavailable, the watch of nodes is interrupted, or another `run` has its turn. */
+  | { type: 'waiting'; for: 'slot' | 'node-watch' | 'run'; nodes: string[]; message: string }
   /** Always the last event, after a failure or abort too. */
   | { type: 'finished'; report: FleetReport };
 
@@ -71,7 +112,8 @@ export class DrainNodesError extends AggregateError {
 
   readonly report: FleetReport;
 
-  constructor(errors: unknown[], report: FleetReport, stalledBy: string[] = [], advice: string[] = []) {
+  constructor(errors: unknown[], report: FleetReport) {
+    const { stalledBy = [] } = report;
     const having = (outcome: NodeResult['outcome']): NodeResult[] =>
       report.nodes.filter((result) => result.outcome === outcome);
     const names = (results: NodeResult[]): string => shortList(results.map(({ node }) => node));
@@ -80,9 +122,12 @@ export class DrainNodesError extends AggregateError {
       `Finished ${having('drained').length} of ${count(report.nodes.length, 'node')}.`,
       failed.length > 0 && `Failed: ${names(failed)}.`,
       notStarted.length > 0 && `Not started: ${names(notStarted)}.`,
-      stalledBy.length > 0 &&
-        `No slot is free, because these nodes are unavailable: ${shortList(stalledBy)}.`,
+      report.stalledBy && 'No slot is free.',
     ];
+    const advice = stalledBy.map((holders) => `${describeHolders(holders)}. ${adviseOn(holders)}`);
+    // With only rivals' nodes left, more slots would not help.
+    const orRaise = stalledBy.some(({ cause }) => cause === 'run') ? '' : ', or raise maxUnavailable';
+    if (advice.length > 0) advice.push(`Or name only the other nodes${orRaise}.`);
     const details = failed.slice(0, FAILURES_SHOWN).flatMap(({ message = '' }) => message.split('\n'));
     const others = errors.slice(failed.length).map(messageOf);
     super(

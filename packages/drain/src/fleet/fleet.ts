@@ -1,272 +1,139 @@
-import { PodDisruptionBudgets, Pods } from '@keelson/core';
-import {
-  createScope,
-  messageOf,
-  notify,
-  printable,
-  type Scope,
-  shortList,
-  withDeadline,
-} from '@keelson/core/toolkit';
+import { keyOf, PodDisruptionBudgets, Pods } from '@keelson/core';
+import { createScope, notify, type Scope, withDeadline } from '@keelson/core/toolkit';
 import { Watches } from '../live/watches.ts';
-import { readiness } from '../facts/nodes.ts';
-import type { DrainClient } from '../options.ts';
 import { runDrain } from '../node/run-drain.ts';
-import { checkNodes } from './check-nodes.ts';
-import { DrainNodesError, type FleetReport, type NodeResult } from './fleet-report.ts';
-import { explainHolders, rivalOn } from './holders.ts';
-import { type FleetContext, NodeJob } from './node-job.ts';
+import { DEFAULTS } from '../options.ts';
+import { Settler } from '../workloads/settler.ts';
+import { type Call, checkRun, type FoundRun, limitOf } from './find-run.ts';
+import { DrainNodesError, type FleetEvent, type FleetReport } from './fleet-report.ts';
 import { NodeView } from './node-view.ts';
 import { NodeWriter } from './node-writer.ts';
-import { type DrainNodesOptions, recoveryTimeoutOf } from './options.ts';
+import { type DrainNodesOptions, type FleetClient, recoveryTimeoutOf } from './options.ts';
 import { Reservations } from './reservations.ts';
-import { Settler } from '../workloads/settler.ts';
-import { countSlots, Slots } from './slots.ts';
-import { isFinishedBy, SKIP_MESSAGES, type Standing, standingOf } from './standing.ts';
+import { RunLease, TurnLost } from './run-lease.ts';
+import { Scheduler, type Services } from './scheduler.ts';
 
 // One watch of all pods holds the whole cluster in memory. It pays off only if many of its nodes drain at once.
 const MIN_NODES_TO_SHARE_PODS = 10;
 const MIN_SHARE_OF_CLUSTER = 0.1;
 const TIME_TO_SHARE_MS = 30_000;
 
-/** One call of `drainNodes`. It starts a job for each node as slots become free. */
+/** One call of `drainNodes`: it finds its run, waits for its turn, rolls the nodes, and cleans up. */
 export class Fleet {
+  readonly #client: FleetClient;
+  readonly #call: Call;
   readonly #scope: Scope;
-  readonly #watches: Watches;
-  readonly #context: FleetContext;
-  readonly #reservations: Reservations;
-  readonly #results: Map<string, NodeResult>;
-  readonly #nodeErrors: unknown[] = [];
-  readonly #runErrors: unknown[] = [];
-  readonly #jobs: Promise<void>[] = [];
-  readonly #unreachableAtStart = new Set<string>();
-  #slots = new Slots([], 1);
-  #stalledBy: string[] = [];
-  #advice: string[] = [];
+  readonly #view: NodeView;
+  readonly #lease: RunLease;
+  readonly #errors: unknown[] = [];
+  #scheduler: Scheduler | undefined;
 
-  constructor(client: DrainClient, names: readonly string[], options: DrainNodesOptions) {
+  constructor(client: FleetClient, names: readonly string[], options: DrainNodesOptions) {
+    this.#client = client;
     this.#scope = createScope({ signal: options.signal });
-    const { signal } = this.#scope;
-    const { settle, keepCordoned = false } = options;
-    const settleMs =
-      (typeof settle === 'object' ? settle.timeoutMs : undefined) ?? recoveryTimeoutOf(options);
-    this.#results = new Map(names.map((node) => [node, { node, outcome: 'not-started' }]));
-    this.#watches = new Watches(client, { signal, fleet: true });
-    this.#context = {
-      options,
-      signal,
-      view: new NodeView(client, { signal, label: options.groupBy, onChange: (name) => this.#see(name) }),
-      writer: new NodeWriter(client, options),
-      settler: settle ? new Settler(client, settleMs, keepCordoned) : undefined,
-      drain: (name, drain) =>
-        runDrain(client, name, { ...options, signal: drain }, { watches: this.#watches }),
-      emit: (event) => notify(options.onFleetProgress, event),
-    };
-    this.#reservations = new Reservations(this.#context);
+    this.#view = new NodeView(client, {
+      signal: this.#scope.signal,
+      onChange: (name) => this.#scheduler?.see(name),
+    });
+    this.#call = { names: [...new Set(names)], options, nodes: this.#view.all };
+    this.#lease = new RunLease(client, this.#call, (error) => this.#scope.close(error));
   }
 
   async run(): Promise<FleetReport> {
-    const { emit, options } = this.#context;
+    const { names, options } = this.#call;
     let report: FleetReport;
     try {
-      await this.#prepare();
-      await this.#reservations
-        .reserve([...this.#slots.pending])
-        .then(() => this.#startNodes())
-        .catch((error: unknown) => this.#runErrors.push(error));
-      await Promise.all(this.#jobs);
-      this.#runErrors.push(...(await this.#reservations.release(this.#results)));
+      await this.#roll(await this.#takeTurn());
     } finally {
+      report = this.#scheduler?.report() ?? {
+        nodes: names.map((node) => ({ node, outcome: 'not-started' })),
+      };
       this.#scope.close();
-      report = { nodes: [...this.#results.values()] };
-      emit({ type: 'finished', report });
+      this.#emit({ type: 'finished', report });
     }
     options.signal?.throwIfAborted();
-    const isDone = report.nodes.every(({ outcome, skipped }) => outcome === 'drained' || skipped);
-    if (isDone && this.#runErrors.length === 0) return report;
-    throw new DrainNodesError(
-      [...this.#nodeErrors, ...this.#runErrors],
-      report,
-      this.#stalledBy,
-      this.#advice,
-    );
+    if (isDone(report) && this.#errors.length === 0) return report;
+    throw new DrainNodesError([...(this.#scheduler?.errors ?? []), ...this.#errors], report);
   }
 
-  /** Lists and checks the nodes, and writes nothing. */
-  async #prepare(): Promise<void> {
-    const { emit, options, signal, view } = this.#context;
-    const { groupBy, runId } = options;
-    await view.within(() => view.isCurrent || view.failure !== undefined, recoveryTimeoutOf(options), signal);
+  readonly #emit = (event: FleetEvent): void => notify(this.#call.options.onFleetProgress, event);
+
+  /** Checks the nodes before any write, and then waits until no other call is working on them. */
+  async #takeTurn(): Promise<FoundRun> {
+    const [call, view, { signal }] = [this.#call, this.#view, this.#scope];
+    const timeoutMs = recoveryTimeoutOf(call.options);
+    await view.within(() => view.isCurrent || view.failure !== undefined, timeoutMs, signal);
     if (view.failure) throw view.failure;
-    if (!view.isCurrent) throw staleViewError('Could not list the nodes in time.', view.lastError);
-    const names = [...this.#results.keys()];
-    const named = new Map(names.map((name) => [name, view.get(name)]));
-    checkNodes(named, options);
-    // Names of nodes that do not exist must not raise a percentage.
-    const limit = countSlots(options.maxUnavailable, names.filter((name) => named.get(name)).length);
-    this.#slots = new Slots(names, limit, (name) => {
-      const labels = named.get(name)?.metadata?.labels ?? {};
-      return groupBy !== undefined && Object.hasOwn(labels, groupBy) ? `=${labels[groupBy]}` : '';
-    });
-    emit({ type: 'started', nodes: names, maxUnavailable: limit });
-    await this.#shareWatches(Math.min(limit, names.length));
-    for (const [name, node] of named) {
-      if (node && readiness(node) === 'Unknown') this.#unreachableAtStart.add(name);
-      this.#see(name);
-      if (node && isFinishedBy(node, runId))
-        this.#finish({
-          node: name,
-          outcome: 'drained',
-          skipped: 'finished',
-          message: SKIP_MESSAGES.finished,
-        });
-      else if (!node && runId !== undefined)
-        this.#finish({
-          node: name,
-          outcome: 'not-started',
-          skipped: 'missing',
-          message: SKIP_MESSAGES.missing,
-        });
+    if (!view.isCurrent) throw view.staleError('Could not list the nodes in time.');
+    const found = await this.#lease.look(signal);
+    checkRun(call, found);
+    this.#emit({ type: 'started', nodes: found.names, maxUnavailable: limitOf(call, found) });
+    let shown: string | undefined;
+    const onWait = (message: string): void => {
+      if (message !== shown) this.#emit({ type: 'waiting', for: 'run', nodes: [], message });
+      shown = message;
+    };
+    const run = await this.#lease.take(found, onWait, signal);
+    this.#lease.keep(signal).catch((error: unknown) => this.#scope.close(error));
+    return run;
+  }
+
+  async #roll(run: FoundRun): Promise<void> {
+    const { signal } = this.#scope;
+    const limit = limitOf(this.#call, run);
+    const watches = new Watches(this.#client, { signal, fleet: true });
+    const scheduler = (this.#scheduler = new Scheduler(run, limit, this.#servicesFor(run, watches)));
+    const reservations = new Reservations(scheduler.context);
+    try {
+      await this.#share(watches, Math.min(limit, run.names.length));
+      await reservations.reserve(scheduler.begin());
+      await scheduler.startNodes();
+    } catch (error) {
+      this.#errors.push(error);
     }
+    await scheduler.untilIdle();
+    const report = scheduler.report();
+    const timeoutMs = run.options.rollbackTimeoutMs ?? DEFAULTS.rollbackTimeoutMs;
+    if (!(signal.reason instanceof TurnLost))
+      this.#errors.push(...(await reservations.release(report.nodes, timeoutMs)));
+    run.record.ended = isDone(report) || undefined;
+    // A Lease that cannot be released runs out by itself.
+    await withDeadline({ timeoutMs }, (deadline) => this.#lease.end(deadline)).catch(() => {});
+  }
+
+  #servicesFor(run: FoundRun, watches: Watches): Services {
+    const client = this.#client;
+    const { options } = run;
+    const { settle = true, keepCordoned = false, onDrained } = options;
+    const settleMs =
+      (typeof settle === 'object' ? settle.timeoutMs : undefined) ?? recoveryTimeoutOf(options);
+    const drainOptions = {
+      ...options,
+      ignoreMissing: true,
+      waitForVolumeDetach: options.waitForVolumeDetach ?? onDrained !== undefined,
+    };
+    return {
+      signal: this.#scope.signal,
+      view: this.#view,
+      lease: this.#lease,
+      writer: new NodeWriter(client, run, this.#lease),
+      settler: settle ? new Settler(client, settleMs, keepCordoned) : undefined,
+      drain: (node, signal) => runDrain(client, keyOf(node).name, { ...drainOptions, signal }, { watches }),
+      emit: this.#emit,
+    };
   }
 
   /** Where a shared watch cannot be had in time, each namespace or node has its own. */
-  async #shareWatches(nodesAtOnce: number): Promise<void> {
-    const { signal, view } = this.#context;
-    const isWide = nodesAtOnce >= MIN_NODES_TO_SHARE_PODS && nodesAtOnce >= view.size * MIN_SHARE_OF_CLUSTER;
+  async #share(watches: Watches, nodesAtOnce: number): Promise<void> {
+    const isWide =
+      nodesAtOnce >= Math.max(MIN_NODES_TO_SHARE_PODS, this.#view.all.size * MIN_SHARE_OF_CLUSTER);
     const resources = isWide ? [PodDisruptionBudgets, Pods] : [PodDisruptionBudgets];
-    await withDeadline({ signal, timeoutMs: TIME_TO_SHARE_MS }, (deadline) =>
-      Promise.all(resources.map((resource) => this.#watches.share(resource, deadline))),
+    await withDeadline({ signal: this.#scope.signal, timeoutMs: TIME_TO_SHARE_MS }, (deadline) =>
+      Promise.all(resources.map((resource) => watches.share(resource, deadline))),
     );
-  }
-
-  async #startNodes(): Promise<void> {
-    const { options, signal, view } = this.#context;
-    const slots = this.#slots;
-    const mustStop = (): boolean => this.#nodeErrors.length > 0 && options.onFailure !== 'continue';
-    // Without a current view we cannot count the unavailable nodes. Running nodes finish, as they may be rebooting.
-    const next = (): string | undefined => (view.isCurrent ? slots.peek() : undefined);
-    for (;;) {
-      // A running node is pending again if someone else cordons it first.
-      await view.changes.until(() => slots.pending.size > 0 || slots.running === 0, signal);
-      if (slots.pending.size === 0 || mustStop()) return;
-      if (view.failure) throw view.failure;
-      const name = next();
-      if (name !== undefined) {
-        slots.set(name, 'running');
-        this.#jobs.push(this.#runJob(name));
-        continue;
-      }
-      const { running } = slots;
-      if (running === 0 && this.#hasOnlyNodesToSkip()) return this.#skipPending();
-      const hasMoved = (): boolean =>
-        view.failure !== undefined ||
-        next() !== undefined ||
-        slots.running !== running ||
-        (running === 0 && this.#hasOnlyNodesToSkip());
-      if (running > 0) await view.changes.until(() => mustStop() || hasMoved(), signal);
-      else if (slots.isExhausted || !(await this.#waitIdle(hasMoved))) return this.#stall();
-    }
-  }
-
-  /** Whether something changed in time. */
-  async #waitIdle(hasMoved: () => boolean): Promise<boolean> {
-    const { emit, options, signal, view } = this.#context;
-    let shown = '';
-    const check = (): boolean => {
-      if (hasMoved()) return true;
-      // Between a write and its watch event, there is nothing to tell.
-      if (!view.isCurrent && !view.lastError) return false;
-      const nodes = view.isCurrent ? this.#slots.holders : [];
-      const message = view.isCurrent
-        ? printable(
-            [
-              `No slot is free, because these nodes are unavailable: ${shortList(nodes)}.`,
-              ...this.#explainHolders(),
-            ].join(' '),
-          )
-        : printable(`The watch of nodes is interrupted: ${messageOf(view.lastError)}`);
-      if (message !== shown)
-        emit({ type: 'waiting', for: view.isCurrent ? 'slot' : 'node-watch', nodes, message });
-      shown = message;
-      return false;
-    };
-    return view.within(check, recoveryTimeoutOf(options), signal);
-  }
-
-  #stall(): void {
-    const { view } = this.#context;
-    if (!view.isCurrent && !this.#slots.isExhausted)
-      throw staleViewError('No node can start, because the watch of nodes is not current.', view.lastError);
-    this.#stalledBy = this.#slots.holders;
-    // With only rivals' nodes left, more slots would not help.
-    const otherwise = `Or name only the other nodes${this.#slots.hasCandidates ? ', or raise maxUnavailable' : ''}.`;
-    const holders = this.#explainHolders();
-    this.#advice = holders.length > 0 ? [...holders, otherwise] : [];
-  }
-
-  /** A failed node has a message of its own. */
-  #explainHolders(): string[] {
-    const { options, view } = this.#context;
-    const names = this.#slots.holders.filter((name) => this.#results.get(name)?.outcome !== 'failed');
-    const { causes, remedies } = explainHolders(
-      names.flatMap((name) => view.get(name) ?? []),
-      options.runId,
-    );
-    return causes.map((cause, index) => `${cause}. ${remedies[index]}`);
-  }
-
-  /** A node that another run is working on is worth waiting for. */
-  #hasOnlyNodesToSkip(): boolean {
-    const { options, view } = this.#context;
-    const isWithRival = (name: string): boolean =>
-      this.#standing(name).obstacle?.reason === 'cordoned' &&
-      rivalOn(view.get(name) ?? {}, options.runId) !== undefined;
-    return view.isCurrent && !this.#slots.hasCandidates && ![...this.#slots.pending].some(isWithRival);
-  }
-
-  #skipPending(): void {
-    for (const node of Array.from(this.#slots.pending)) {
-      const { obstacle } = this.#standing(node);
-      if (obstacle)
-        this.#finish({ node, outcome: 'not-started', skipped: obstacle.reason, message: obstacle.message });
-    }
-  }
-
-  async #runJob(name: string): Promise<void> {
-    const outcome = await new NodeJob(this.#context, name).run();
-    if (outcome === 'deferred') this.#slots.set(name, 'pending');
-    else {
-      if ('error' in outcome) this.#nodeErrors.push(outcome.error);
-      this.#finish(outcome.result);
-    }
-    this.#context.view.changes.notify();
-  }
-
-  #finish(result: NodeResult): void {
-    const { emit, options } = this.#context;
-    const isRetiring = options.keepCordoned && result.outcome === 'drained';
-    this.#results.set(result.node, result);
-    this.#slots.set(
-      result.node,
-      result.outcome === 'failed' ? 'failed' : isRetiring ? 'retired' : 'returned',
-    );
-    emit({ type: 'node-finished', result });
-  }
-
-  #see(name: string): void {
-    if (!this.#results.has(name)) return;
-    const { isUnavailable, obstacle } = this.#standing(name);
-    this.#slots.see(name, { isUnavailable, mayStart: !obstacle });
-  }
-
-  #standing(name: string): Standing {
-    const { options, view } = this.#context;
-    return standingOf(view.get(name), options, this.#unreachableAtStart.has(name));
   }
 }
 
-function staleViewError(problem: string, cause: Error | undefined): Error {
-  const hint = cause ? `Last error: ${messageOf(cause)}` : 'Check that the API server is reachable.';
-  return new Error(`${problem} ${hint}`, { cause });
+function isDone({ nodes }: FleetReport): boolean {
+  return nodes.every(({ outcome, skipped }) => outcome === 'drained' || skipped);
 }

@@ -1,45 +1,89 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { keyOf } from '@keelson/core';
-import { shortList } from '@keelson/core/toolkit';
+import { printable, shortList } from '@keelson/core/toolkit';
+import { isBeingRemoved } from '../facts/autoscalers.ts';
 import { groupBy } from '../facts/group-by.ts';
 import { foreignCordon, isOurCordon, readiness } from '../facts/nodes.ts';
 import { cordoningRun, isRetired } from '../facts/run-marks.ts';
 
-/** The other named run that has cordoned the node and not finished it. */
-export function rivalOn(node: V1Node, runId: string | undefined): string | undefined {
+/** Nodes that take slots for one cause, other than the run's own work. More causes may be added. */
+export type SlotHolders = { nodes: string[] } & SlotCause;
+
+type SlotCause =
+  /** Another run has cordoned them, or has removed them and got no replacement. */
+  | { cause: 'run' | 'unreplaced'; runId: string }
+  /** Cordoned by someone who is not Keelson. */
+  | { cause: 'cordon'; manager?: string }
+  /** Cordoned by a drain, being removed by someone else, or not Ready. */
+  | { cause: 'drain' | 'leaving' | 'not-ready' };
+
+/** The other run that has cordoned the node and not finished it. */
+export function rivalOn(node: V1Node, runId: string): string | undefined {
   const owner = cordoningRun(node);
   return owner === runId || isRetired(node) ? undefined : owner;
 }
 
-/** Why these nodes take slots, and how to get each back. It leaves out those that the run itself holds. */
-export function explainHolders(
+/** `unreplaced` gives, for the name of a removed node, the run that removed it. */
+export function findHolders(
   nodes: readonly V1Node[],
-  runId: string | undefined,
-): { causes: string[]; remedies: string[] } {
-  const groups = [...groupBy(nodes, (node) => stateOf(node, runId))].flatMap(([state, group]) => {
-    const names = group.map((node) => keyOf(node).name);
-    if (state === undefined || !group[0]) return [];
-    const cause = `${shortList(names)} ${names.length === 1 ? 'is' : 'are'} ${state}`;
-    return { cause, remedy: remedyFor(group[0], names, runId) };
+  unreplaced: ReadonlyMap<string, string>,
+  ownId: string,
+): SlotHolders[] {
+  const causes = [
+    ...nodes.map((node) => [keyOf(node).name, causeOf(node, ownId)] as const),
+    ...[...unreplaced].map(([name, runId]) => [name, { cause: 'unreplaced', runId }] as const),
+  ];
+  return [...groupBy(causes, ([, cause]) => JSON.stringify(cause)).values()].flatMap((group) => {
+    const cause = group[0]?.[1];
+    return cause ? { ...cause, nodes: group.map(([name]) => name) } : [];
   });
-  return { causes: groups.map(({ cause }) => cause), remedies: groups.map(({ remedy }) => remedy) };
 }
 
-function stateOf(node: V1Node, runId: string | undefined): string | undefined {
-  const rival = rivalOn(node, runId);
-  if (rival !== undefined) return `held by run ${rival}`;
-  if (!node.spec?.unschedulable) return readiness(node) === 'True' ? undefined : 'not Ready';
+function causeOf(node: V1Node, ownId: string): SlotCause | undefined {
+  if (isBeingRemoved(node)) return { cause: 'leaving' };
+  const runId = rivalOn(node, ownId);
+  if (runId !== undefined) return { cause: 'run', runId };
+  if (!node.spec?.unschedulable) return readiness(node) === 'True' ? undefined : { cause: 'not-ready' };
   if (cordoningRun(node) !== undefined) return undefined;
-  return `cordoned by ${isOurCordon(node) ? 'a drain' : (foreignCordon(node)?.manager ?? 'someone else')}`;
+  const manager = foreignCordon(node)?.manager;
+  return isOurCordon(node)
+    ? { cause: 'drain' }
+    : { cause: 'cordon', ...(manager && { manager: printable(manager) }) };
 }
 
-function remedyFor(node: V1Node, names: string[], runId: string | undefined): string {
-  const rival = rivalOn(node, runId);
-  const all = names.join(' ');
-  if (rival !== undefined)
-    return `Resume run ${rival} or let it finish. To give it up, call uncordonNode for ${all}.`;
-  if (!node.spec?.unschedulable) return `Repair ${shortList(names)}.`;
-  return isOurCordon(node)
-    ? `If that work is over, call uncordonNode for ${all}.`
-    : `If that work is over, run kubectl uncordon ${all}.`;
+/** Such as `a, b are not Ready`. */
+export function describeHolders(holders: SlotHolders): string {
+  const subject = `${shortList(holders.nodes)} ${holders.nodes.length === 1 ? 'is' : 'are'}`;
+  switch (holders.cause) {
+    case 'run':
+      return `${subject} held by run ${holders.runId}`;
+    case 'unreplaced':
+      return `${subject} removed by run ${holders.runId}, and not replaced`;
+    case 'cordon':
+      return `${subject} cordoned by ${holders.manager ?? 'someone else'}`;
+    case 'drain':
+      return `${subject} cordoned by a drain`;
+    case 'leaving':
+      return `${subject} being removed`;
+    case 'not-ready':
+      return `${subject} not Ready`;
+  }
+}
+
+/** How a program gets the slots back. */
+export function adviseOn(holders: SlotHolders): string {
+  const all = holders.nodes.join(' ');
+  switch (holders.cause) {
+    case 'run':
+    case 'unreplaced':
+      return `Resume run ${holders.runId}, or give it up with abandonRun.`;
+    case 'cordon':
+      return `If that work is over, run kubectl uncordon ${all}.`;
+    case 'drain':
+      return `If that work is over, call uncordonNode for ${all}.`;
+    case 'leaving':
+      return 'Wait until that is done.';
+    case 'not-ready':
+      return `Repair ${shortList(holders.nodes)}.`;
+  }
 }

@@ -1,7 +1,9 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { getIfExists, keyOf, Nodes } from '@keelson/core';
-import { LiveSet, Notifier, retryThroughOutage, withDeadline } from '@keelson/core/toolkit';
+import { LiveSet, messageOf, Notifier, retryThroughOutage, withDeadline } from '@keelson/core/toolkit';
+import { identityOf } from '../facts/identity.ts';
 import { foreignCordon } from '../facts/nodes.ts';
+import { SCALE_DOWN_GUARDS } from '../facts/run-marks.ts';
 import type { DrainClient } from '../options.ts';
 
 const POLL_MS = 2000;
@@ -14,14 +16,11 @@ export class NodeView {
   /** By name: a resourceVersion that a live request has shown, and the watch has not reached. */
   readonly #expected = new Map<string, string>();
 
-  constructor(
-    client: DrainClient,
-    options: { signal: AbortSignal; label: string | undefined; onChange: (name: string) => void },
-  ) {
+  constructor(client: DrainClient, options: { signal: AbortSignal; onChange: (name: string) => void }) {
     this.#client = client;
     this.#nodes = new LiveSet(client, Nodes, {
       signal: options.signal,
-      transform: (node) => slim(node, options.label),
+      transform: slim,
       onChange: (event) => {
         if (event && 'object' in event) {
           const { name } = keyOf(event.object);
@@ -38,9 +37,9 @@ export class NodeView {
     return this.#nodes.isCurrent && this.#expected.size === 0;
   }
 
-  /** How many nodes the cluster has. */
-  get size(): number {
-    return this.#nodes.objects.size;
+  /** Every node of the cluster, by name. */
+  get all(): ReadonlyMap<string, V1Node> {
+    return this.#nodes.objects;
   }
 
   get failure(): Error | undefined {
@@ -53,6 +52,12 @@ export class NodeView {
 
   get(name: string): V1Node | undefined {
     return this.#nodes.objects.get(name);
+  }
+
+  staleError(problem: string): Error {
+    const cause = this.lastError;
+    const hint = cause ? `Last error: ${messageOf(cause)}` : 'Check that the API server is reachable.';
+    return new Error(`${problem} ${hint}`, { cause });
   }
 
   /** A watch can lag without any error. Once it has shown this version, it has shown all that came before. */
@@ -70,19 +75,23 @@ export class NodeView {
     );
   }
 
-  read(name: string, signal: AbortSignal): Promise<V1Node | undefined> {
-    return retryThroughOutage(() => getIfExists(this.#client, Nodes, { name }, { signal }), { signal });
+  /** Another node of the same name counts as none. */
+  read(known: V1Node, signal: AbortSignal): Promise<V1Node | undefined> {
+    return retryThroughOutage(() => getIfExists(this.#client, Nodes, identityOf(known), { signal }), {
+      signal,
+    });
   }
 
   /** Waits until a live read passes the test, or finds no node. The watch only says when to read again. */
   async untilLive(
-    name: string,
+    known: V1Node,
     test: (node: V1Node) => boolean,
     signal: AbortSignal,
   ): Promise<V1Node | undefined> {
+    const { name } = keyOf(known);
     for (;;) {
       const seen = this.get(name);
-      const node = await this.read(name, signal);
+      const node = await this.read(known, signal);
       if (!node || test(node)) return node;
       await this.within(() => this.get(name) !== seen, POLL_MS, signal);
     }
@@ -100,17 +109,14 @@ export function bootIdOf(node: V1Node | undefined): string | undefined {
 }
 
 /** Every node of the cluster is watched, and a whole one lists its images. */
-function slim(node: V1Node, label: string | undefined): V1Node {
-  const { name = '', uid = '', resourceVersion = '', labels = {}, annotations = {} } = node.metadata ?? {};
+function slim(node: V1Node): V1Node {
+  const { annotations = {}, ...metadata } = node.metadata ?? {};
   const cordonedBy = foreignCordon(node);
   const { conditions, nodeInfo } = node.status ?? {};
   return {
     metadata: {
-      name,
-      uid,
-      resourceVersion,
-      labels: pick(labels, (key) => key === label),
-      annotations: pick(annotations, (key) => key.startsWith('drain.keelson.dev/')),
+      ...metadata,
+      annotations: Object.fromEntries(Object.entries(annotations).filter(([key]) => isMark(key))),
       managedFields: cordonedBy ? [cordonedBy] : [],
     },
     spec: { unschedulable: node.spec?.unschedulable ?? false, taints: node.spec?.taints ?? [] },
@@ -121,6 +127,6 @@ function slim(node: V1Node, label: string | undefined): V1Node {
   };
 }
 
-function pick(map: Record<string, string>, keeps: (key: string) => boolean): Record<string, string> {
-  return Object.fromEntries(Object.entries(map).filter(([key]) => keeps(key)));
+function isMark(annotation: string): boolean {
+  return annotation.startsWith('drain.keelson.dev/') || SCALE_DOWN_GUARDS.includes(annotation);
 }

@@ -68,6 +68,21 @@ export class Slots {
     return this.#failed.size >= this.#limit || !this.#queues.get(this.#lastGroup ?? '')?.all.size;
   }
 
+  /** More nodes take a slot than there are slots. */
+  get isOverfull(): boolean {
+    return this.#holders.size > this.#limit;
+  }
+
+  /** A node that the run does not work on, but that takes a slot while it is unavailable. */
+  count(name: string): void {
+    if (!this.#entries.has(name))
+      this.#entries.set(name, { group: '', state: 'returned', isUnavailable: false, mayStart: false });
+  }
+
+  has(name: string): boolean {
+    return this.#entries.has(name);
+  }
+
   see(name: string, seen: { isUnavailable: boolean; mayStart: boolean }): void {
     this.#update(name, seen);
   }
@@ -91,8 +106,7 @@ export class Slots {
 
   #update(name: string, change: Partial<Entry>): void {
     const entry = this.#entries.get(name);
-    const queue = entry && this.#queues.get(entry.group);
-    if (!entry || !queue) return;
+    if (!entry) return;
     const { state, isUnavailable, mayStart } = Object.assign(entry, change);
     const holdsSlot = state === 'running' || state === 'failed' || (isUnavailable && state !== 'retired');
     const isQueued = state === 'pending' && mayStart;
@@ -100,6 +114,8 @@ export class Slots {
     toggle(this.#running, name, state === 'running');
     toggle(this.#failed, name, state === 'failed');
     toggle(this.#holders, name, holdsSlot);
+    const queue = this.#queues.get(entry.group);
+    if (!queue) return;
     toggle(queue.all, name, isQueued);
     toggle(queue.holders, name, isQueued && holdsSlot);
   }

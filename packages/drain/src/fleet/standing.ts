@@ -1,57 +1,87 @@
 import type { V1Node } from '@kubernetes/client-node';
+import { printable } from '@keelson/core/toolkit';
+import { isBeingRemoved } from '../facts/autoscalers.ts';
 import { foreignCordon, readiness } from '../facts/nodes.ts';
-import { cordoningRun, finishedRuns, isRetired, readRunRecord, type RunRecord } from '../facts/run-marks.ts';
+import {
+  cordoningRun,
+  finishedRuns,
+  isRetired,
+  type NodeProgress,
+  readProgress,
+} from '../facts/run-marks.ts';
+import type { SkipReason } from './fleet-report.ts';
 import type { DrainNodesOptions } from './options.ts';
+import { isMember, type RunRecord } from './run-record.ts';
+
+export interface Run {
+  options: DrainNodesOptions;
+  record: RunRecord;
+}
 
 /** What a node's present state means for one run. */
 export interface Standing {
   /** It takes a slot, whether or not the run has started it. */
   isUnavailable: boolean;
   /** Why the run may not start it now. */
-  obstacle?: { reason: 'cordoned' | 'unreachable'; message: string } | undefined;
+  skip?: Skip;
 }
 
-export const SKIP_MESSAGES = {
+export interface Skip {
+  reason: SkipReason;
+  message: string;
+}
+
+const MESSAGES = {
   finished: 'An earlier call of this run finished it.',
   missing: 'It does not exist.',
-} as const;
+  joined: 'It joined after the run began.',
+  leaving: 'Someone else is removing it.',
+  unreachable: 'It is unreachable.',
+};
 
 export function standingOf(
+  name: string,
   node: V1Node | undefined,
-  options: DrainNodesOptions,
+  run: Run,
   wasUnreachableAtStart: boolean,
 ): Standing {
-  if (!node) return { isUnavailable: false };
-  const { runId, cordonFirst, skipUnreachable } = options;
-  const isUnfinished = ownRecord(node, runId) !== undefined;
-  const isCordoned = Boolean(node.spec?.unschedulable) && !cordonFirst;
-  const isUnavailable = !isRetired(node) && (isCordoned || isUnfinished || readiness(node) !== 'True');
-  // A node that this run took down is awaited, and never skipped.
-  if (skipUnreachable && readiness(node) === 'Unknown' && !isUnfinished) {
-    const isExcused = wasUnreachableAtStart && !isFinishedBy(node, runId);
-    const obstacle = { reason: 'unreachable', message: 'It is unreachable.' } as const;
-    return { isUnavailable: isUnavailable && !isExcused, obstacle };
-  }
-  if (!isHeldByOther(node, options)) return { isUnavailable };
-  return {
+  const { cordonFirst, skipUnreachable, runId } = run.options;
+  const member = run.record.nodes.get(name);
+  const progress = ownProgress(node, run);
+  const isCordoned = Boolean(node?.spec?.unschedulable) && !cordonFirst;
+  const isUnavailable =
+    node !== undefined &&
+    !isRetired(node) &&
+    (isCordoned || progress !== undefined || isBeingRemoved(node) || readiness(node) !== 'True');
+  const skipped = (reason: keyof typeof MESSAGES): Standing => ({
     isUnavailable,
-    obstacle: { reason: 'cordoned', message: `It is cordoned by ${cordonOwner(node)}.` },
-  };
+    skip: { reason, message: MESSAGES[reason] },
+  });
+
+  const isSame = isMember(member, node);
+  if (isSame && runId !== undefined && finishedRuns(node).includes(runId)) return skipped('finished');
+  if (!isSame || isBeingRemoved(node)) {
+    // The run's hook may have removed it, so its replacement is awaited.
+    if (member?.out) return { isUnavailable: true };
+    return skipped(member?.done ? 'finished' : isSame ? 'leaving' : node ? 'joined' : 'missing');
+  }
+  // A node that this run took down is awaited, and never skipped.
+  if (skipUnreachable && readiness(node) === 'Unknown' && !progress)
+    return { ...skipped('unreachable'), isUnavailable: isUnavailable && !wasUnreachableAtStart };
+  if (!isHeldByOther(node, run)) return { isUnavailable };
+  const message = printable(`It is cordoned by ${cordonOwner(node)}.`);
+  return { isUnavailable, skip: { reason: isRetired(node) ? 'retired' : 'cordoned', message } };
 }
 
-/** A named run needs the cordon to be its own, unless it neither runs a hook nor lifts the cordon. */
-export function isHeldByOther(node: V1Node, { runId, keepCordoned, onDrained }: DrainNodesOptions): boolean {
-  if (runId === undefined || (keepCordoned && !onDrained)) return false;
-  return Boolean(node.spec?.unschedulable) && cordoningRun(node) !== runId;
+/** A run needs the cordon to be its own, unless it neither runs a hook nor lifts the cordon. */
+export function isHeldByOther(node: V1Node, { options, record }: Run): boolean {
+  if (options.keepCordoned && !options.onDrained) return false;
+  return Boolean(node.spec?.unschedulable) && cordoningRun(node) !== record.id;
 }
 
-export function ownRecord(node: V1Node | undefined, runId: string | undefined): RunRecord | undefined {
-  const record = runId === undefined ? undefined : readRunRecord(node);
-  return record?.id === runId ? record : undefined;
-}
-
-export function isFinishedBy(node: V1Node, runId: string | undefined): boolean {
-  return runId !== undefined && finishedRuns(node).includes(runId);
+export function ownProgress(node: V1Node | undefined, { record }: Run): NodeProgress | undefined {
+  const progress = readProgress(node);
+  return progress?.id === record.id ? progress : undefined;
 }
 
 function cordonOwner(node: V1Node): string {

@@ -42,14 +42,18 @@ export async function planDrains(
       async (name) => [name, await getIfExists(lists.reader, Nodes, { name }, { signal })] as const,
       { concurrency: CONCURRENT_NODES, signal },
     );
-    const { turns, slots } = planTurns(new Map(named), { ...options, maxUnavailable });
+    const { turns, slots, ...run } = await planTurns(client, new Map(named), {
+      ...options,
+      maxUnavailable,
+      signal,
+    });
     const nodes = new Map(turns.flatMap(({ name, node, skip }) => (node && !skip ? [[name, node]] : [])));
     for (const name of nodes.keys()) drained.add(name);
     const course = planWaves(turns, slots, options);
     const { planOf, workloads, warnings } = await makePlan({ client, lists, nodes, course, options, signal });
 
-    const plans = turns.flatMap(({ name, node, skip, blocker }): DrainPlan[] => {
-      const plan = { ...planOf(name), nodeDeleted: !node };
+    const plans = turns.flatMap(({ name, skip, blocker }): DrainPlan[] => {
+      const plan = planOf(name);
       if (!blocker) return skip ? [] : [plan];
       return [
         {
@@ -65,10 +69,7 @@ export async function planDrains(
       nodes: plans,
       skipped: turns.flatMap(({ name, skip, blocker }) => (skip && !blocker ? { node: name, ...skip } : [])),
       workloads,
-      warnings: [
-        ...warnings,
-        ...plans.flatMap(({ node, nodeDeleted }) => (nodeDeleted ? `node ${node} does not exist` : [])),
-      ],
+      warnings: [...warnings, ...run.warnings],
     };
   });
 }

@@ -1,12 +1,13 @@
 import type { V1Node } from '@kubernetes/client-node';
-import { printable } from '@keelson/core/toolkit';
-import { isOurCordon } from '../facts/nodes.ts';
+import { isForbidden, keyOf, Nodes, type Reader } from '@keelson/core';
 import { cordoningRun } from '../facts/run-marks.ts';
-import { checkNodes } from '../fleet/check-nodes.ts';
-import { explainHolders, rivalOn } from '../fleet/holders.ts';
+import { checkRun, findRun, type FoundRun, limitOf } from '../fleet/find-run.ts';
+import { adviseOn, describeHolders, findHolders, rivalOn, type SlotHolders } from '../fleet/holders.ts';
 import type { DrainNodesOptions } from '../fleet/options.ts';
-import { countSlots } from '../fleet/slots.ts';
-import { isFinishedBy, ownRecord, SKIP_MESSAGES, standingOf } from '../fleet/standing.ts';
+import { unreplacedBy } from '../fleet/replacements.ts';
+import { hasNodeOut, isMember } from '../fleet/run-record.ts';
+import { ownProgress, standingOf } from '../fleet/standing.ts';
+import { listRuns, liveHolderOf, recordNamespaceOf } from '../fleet/stored-runs.ts';
 import type { DrainBlocker, SkippedNode } from './plan.ts';
 
 /** Whether `drainNodes` would get to drain a node. */
@@ -21,84 +22,95 @@ export interface Turn {
 }
 
 /** Applies the fleet's own checks and rules for slots to the nodes as they are now. It throws what the fleet would. */
-export function planTurns(
+export async function planTurns(
+  client: Reader,
   named: ReadonlyMap<string, V1Node | undefined>,
   options: DrainNodesOptions,
-): { turns: Turn[]; slots: number } {
-  checkNodes(named, options);
-  const { runId, maxUnavailable } = options;
-  const nodes = [...named.values()].filter((node) => node !== undefined);
-  const slots = countSlots(maxUnavailable, nodes.length);
-  const holders = nodes.filter((node) => keepsSlot(node, options));
-  const noSlot = holders.length >= slots ? noSlotBlocker(holders, runId) : undefined;
-  const turns = [...named].map(([name, node]): Turn => {
-    const skip = skipOf(node, options);
-    const isResumed =
-      node !== undefined &&
-      !options.keepCordoned &&
-      (!skip || skip.reason === 'under-way') &&
-      isOwnCordon(node, runId);
-    const turn = { name, node, skip, isResumed };
-    if (!node) return { ...turn, blocker: undefined };
-    if (skip?.reason === 'cordoned' && rivalOn(node, runId) !== undefined)
-      return { ...turn, blocker: noSlot ?? rivalBlocker(node, runId) };
-    const needsSlot = !skip && !standingOf(node, options, true).isUnavailable;
-    return { ...turn, blocker: needsSlot ? noSlot : undefined };
+): Promise<{ turns: Turn[]; slots: number; warnings: string[] }> {
+  const stored = await listRuns(client, options).catch((error: unknown) =>
+    isForbidden(error) ? undefined : Promise.reject(error),
+  );
+  // Only a node that is out needs a look at the nodes that were not named.
+  const needsAll = stored?.some(({ record }) => record && hasNodeOut(record));
+  const all = needsAll ? (await client.list(Nodes, { signal: options.signal })).items : [];
+  const nodes = new Map(
+    [...all, ...named.values()].flatMap((node) => (node ? [[keyOf(node).name, node]] : [])),
+  );
+  const call = { names: [...named.keys()], nodes, options };
+  const run = findRun(call, stored ?? []);
+  checkRun(call, run);
+
+  // The run would wait for a live rival to end, and that one gives its nodes back.
+  const live = run.rivals.filter(({ lease }) => liveHolderOf(lease));
+  const rivalOf = (node: V1Node): string | undefined => rivalOn(node, run.record.id);
+  const isLent = (node: V1Node): boolean => live.some(({ record }) => record.id === rivalOf(node));
+  const kept = run.names
+    .flatMap((name) => nodes.get(name) ?? [])
+    .filter((node) => keepsSlot(node, run) && !isLent(node));
+  const unreplaced = unreplacedBy(
+    run.rivals.filter((rival) => !live.includes(rival)),
+    nodes,
+  );
+  const slots = limitOf(call, run);
+  const holders = findHolders(kept, unreplaced, run.record.id);
+  const noSlot = kept.length + unreplaced.size >= slots ? blockerFor('no-slot', holders) : undefined;
+
+  const turns = run.names.map((name): Turn => {
+    const node = nodes.get(name);
+    const { skip, isUnavailable } = standingOf(name, node, run, true);
+    const isOurs = node !== undefined && cordoningRun(node) === run.record.id;
+    const turn = {
+      name,
+      node,
+      skip: skip ?? underWay(name, node, run),
+      isResumed: isOurs && !skip && !options.keepCordoned,
+    };
+    if (node && skip?.reason === 'cordoned' && rivalOf(node) !== undefined && !isLent(node))
+      return {
+        ...turn,
+        blocker: noSlot ?? blockerFor('held-by-run', findHolders([node], new Map(), run.record.id)),
+      };
+    return { ...turn, blocker: turn.skip || isUnavailable ? undefined : noSlot };
   });
-  return { turns, slots };
+  const warnings = live.map(
+    ({ record }) => `run ${record.id} is working on these nodes, so this one would wait`,
+  );
+  if (!stored && options.runId !== undefined)
+    warnings.push(
+      `no permission to list leases in ${recordNamespaceOf(options)}, so the run's record is unknown`,
+    );
+  return { turns, slots, warnings };
 }
 
-function skipOf(node: V1Node | undefined, options: DrainNodesOptions): Turn['skip'] {
-  const { runId } = options;
-  if (!node) return runId === undefined ? undefined : { reason: 'missing', message: SKIP_MESSAGES.missing };
-  if (isFinishedBy(node, runId)) return { reason: 'finished', message: SKIP_MESSAGES.finished };
-  const { obstacle } = standingOf(node, options, true);
-  if (obstacle) return { ...obstacle, message: printable(obstacle.message) };
-  const phase = ownRecord(node, runId)?.phase;
-  // An unfinished hook runs again, after another drain. So may that of a node that has lost its cordon.
-  const isDrained = phase === 'settling' || (phase === 'recovering' && node.spec?.unschedulable);
+/** An unfinished hook runs again, after another drain. So may that of a node that has lost its cordon. */
+function underWay(name: string, node: V1Node | undefined, run: FoundRun): Turn['skip'] {
+  const isRemoved = !isMember(run.record.nodes.get(name), node) || node.metadata?.deletionTimestamp;
+  const phase = run.options.runId === undefined ? undefined : ownProgress(node, run)?.phase;
+  const isDrained = isRemoved || phase === 'settling' || (phase === 'recovering' && node.spec?.unschedulable);
   return isDrained ? { reason: 'under-way', message: 'An earlier call of this run drained it.' } : undefined;
 }
 
-/** It takes a slot that the run will not get back. A node that is only not Ready may be repaired by its hook. */
-function keepsSlot(node: V1Node, options: DrainNodesOptions): boolean {
-  const { runId, keepCordoned } = options;
-  const { isUnavailable, obstacle } = standingOf(node, options, true);
-  if (!isUnavailable) return false;
-  if (isFinishedBy(node, runId)) return !keepCordoned;
-  return (
-    obstacle !== undefined ||
-    (!keepCordoned && Boolean(node.spec?.unschedulable) && !isOwnCordon(node, runId))
-  );
+/** It takes a slot that the run will not get back. A node that is leaving will be gone, and a new one will be Ready. */
+function keepsSlot(node: V1Node, run: FoundRun): boolean {
+  const { isUnavailable, skip } = standingOf(keyOf(node).name, node, run, true);
+  if (!isUnavailable || !skip || skip.reason === 'leaving') return false;
+  if (skip.reason === 'joined') return Boolean(node.spec?.unschedulable);
+  return !(skip.reason === 'finished' && run.options.keepCordoned);
 }
 
-function isOwnCordon(node: V1Node, runId: string | undefined): boolean {
-  return isOurCordon(node) && cordoningRun(node) === runId;
-}
-
-function noSlotBlocker(holders: V1Node[], runId: string | undefined): DrainBlocker {
-  const { causes, remedies } = explainHolders(holders, runId);
+function blockerFor(kind: 'no-slot' | 'held-by-run', holders: SlotHolders[]): DrainBlocker {
   // A run waits for a rival's node however many slots it has.
-  const hasRival = holders.some((node) => rivalOn(node, runId) !== undefined);
-  const otherwise = `Or name only the other nodes${hasRival ? '' : ', or raise maxUnavailable'}.`;
+  const mayRaise = !holders.some(({ cause }) => cause === 'run');
+  const causes = holders.map(describeHolders).join(', and ');
+  const otherwise =
+    kind === 'no-slot' ? [`Or name only the other nodes${mayRaise ? ', or raise maxUnavailable' : ''}.`] : [];
   return {
-    kind: 'no-slot',
+    kind,
     pods: [],
     budgets: [],
-    message: printable(`no slot is free, because ${causes.join(', and ')}`),
-    remedy: printable([...remedies, otherwise].join(' ')),
-    remedies: hasRival ? ['free-node'] : ['free-node', 'raise-max-unavailable'],
-  };
-}
-
-function rivalBlocker(node: V1Node, runId: string | undefined): DrainBlocker {
-  const { causes, remedies } = explainHolders([node], runId);
-  return {
-    kind: 'held-by-run',
-    pods: [],
-    budgets: [],
-    message: printable(causes.join()),
-    remedy: printable(remedies.join()),
-    remedies: ['free-node'],
+    holders,
+    message: kind === 'no-slot' ? `no slot is free, because ${causes}` : causes,
+    remedy: [...holders.map(adviseOn), ...otherwise].join(' '),
+    remedies: mayRaise ? ['free-node', 'raise-max-unavailable'] : ['free-node'],
   };
 }

@@ -1,6 +1,7 @@
 import type { Downtime, DowntimeCause, NoSurge } from '../surge/decide.ts';
 import type { RefusalCode } from '../filters/status.ts';
 import type { SkipReason } from '../fleet/fleet-report.ts';
+import type { SlotHolders } from '../fleet/holders.ts';
 import type { Placement } from '../placement/placement.ts';
 import type { RemedyCode } from './remedies.ts';
 
@@ -125,6 +126,8 @@ export interface DrainBlocker {
     | 'no-slot'
     /** From `planDrains`: another named run has cordoned the node and not finished it. */
     | 'held-by-run';
+  /** For `no-slot` and `held-by-run`: the nodes that are in the way. */
+  holders?: SlotHolders[];
   /** As `namespace/name`. Empty if the node cannot be started at all. */
   pods: string[];
   budgets: string[];
