@@ -41,21 +41,6 @@ importers:
 
   .:
     dependencies:
-      '@peculiar/asn1-schema':
-        specifier: ^3.1.1
-        version: 3.1.1(asn1js@4.1.0)
-      '@peculiar/asn1-x509':
-        specifier: ^3.1.1
-        version: 3.1.1(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
-      '@prometheus-io/client':
-        specifier: ^0.16.1
-        version: 0.16.1
-      asn1js:
-        specifier: ^4.0.0
-        version: 4.1.0
-      commander:
-        specifier: ^14.0.3
-        version: 14.0.3
       fast-json-patch:
         specifier: ^3.1.2
         version: 3.1.2
@@ -65,9 +50,6 @@ importers:
       log-update:
         specifier: ^7.2.0
         version: 7.2.0
-      p-retry:
-        specifier: ^7.1.1
-        version: 7.1.1
       wrap-ansi:
         specifier: ^10.0.2
         version: 10.0.2
@@ -81,6 +63,15 @@ importers:
       '@kubernetes/client-node':
         specifier: ^2.0.2
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
+      '@peculiar/asn1-schema':
+        specifier: ^3.1.1
+        version: 3.1.1(asn1js@4.1.0)
+      '@peculiar/asn1-x509':
+        specifier: ^3.1.1
+        version: 3.1.1(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
+      '@prometheus-io/client':
+        specifier: ^0.16.1
+        version: 0.16.1
       '@types/js-yaml':
         specifier: ^4.0.9
         version: 4.0.9
@@ -93,6 +84,12 @@ importers:
       '@vitest/coverage-v8':
         specifier: ^5.1.2
         version: 5.1.2(vitest@5.1.2)
+      asn1js:
+        specifier: ^4.0.0
+        version: 4.1.0
+      commander:
+        specifier: ^14.0.3
+        version: 14.0.3
       fast-check:
         specifier: ^5.0.1
         version: 5.0.1
@@ -108,6 +105,9 @@ importers:
       oxlint-tsgolint:
         specifier: ^7.1.2000
         version: 7.1.2000
+      p-retry:
+        specifier: ^7.1.1
+        version: 7.1.1
       publint:
         specifier: ^0.3.25
         version: 0.3.25
@@ -380,9 +380,6 @@ importers:
       '@keelson/runtime':
         specifier: workspace:^
         version: link:../runtime
-      commander:
-        specifier: ^14.0.3
-        version: 14.0.3
       log-update:
         specifier: ^7.2.0
         version: 7.2.0
@@ -393,6 +390,9 @@ importers:
       '@kubernetes/client-node':
         specifier: 'catalog:'
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
+      commander:
+        specifier: ^14.0.3
+        version: 14.0.3
 
   packages/cloneset-utils:
     dependencies:
@@ -419,13 +419,13 @@ importers:
       js-yaml:
         specifier: 'catalog:'
         version: 4.3.3
-      p-retry:
-        specifier: 'catalog:'
-        version: 7.1.1
     devDependencies:
       '@kubernetes/client-node':
         specifier: 'catalog:'
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
+      p-retry:
+        specifier: 'catalog:'
+        version: 7.1.1
 
   packages/crd:
     dependencies:
@@ -473,13 +473,13 @@ importers:
       '@keelson/runtime':
         specifier: workspace:^
         version: link:../runtime
-      '@prometheus-io/client':
-        specifier: 'catalog:'
-        version: 0.16.1
     devDependencies:
       '@kubernetes/client-node':
         specifier: 'catalog:'
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
+      '@prometheus-io/client':
+        specifier: 'catalog:'
+        version: 0.16.1
 
   packages/nodeops:
     dependencies:
@@ -496,9 +496,6 @@ importers:
       '@keelson/core':
         specifier: workspace:^
         version: link:../core
-      '@prometheus-io/client':
-        specifier: 'catalog:'
-        version: 0.16.1
     devDependencies:
       '@keelson/apiclient':
         specifier: workspace:^
@@ -506,9 +503,9 @@ importers:
       '@kubernetes/client-node':
         specifier: 'catalog:'
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
-      esbuild:
-        specifier: ^0.28.2
-        version: 0.28.2
+      '@prometheus-io/client':
+        specifier: 'catalog:'
+        version: 0.16.1
 
   packages/testenv:
     dependencies:
@@ -531,6 +528,13 @@ importers:
       '@keelson/core':
         specifier: workspace:^
         version: link:../core
+      fast-json-patch:
+        specifier: 'catalog:'
+        version: 3.1.2
+    devDependencies:
+      '@kubernetes/client-node':
+        specifier: 'catalog:'
+        version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
       '@peculiar/asn1-schema':
         specifier: ^3.1.1
         version: 3.1.1(asn1js@4.1.0)
@@ -540,13 +544,6 @@ importers:
       asn1js:
         specifier: ^4.0.0
         version: 4.1.0
-      fast-json-patch:
-        specifier: 'catalog:'
-        version: 3.1.2
-    devDependencies:
-      '@kubernetes/client-node':
-        specifier: 'catalog:'
-        version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
 
 packages:
 

@@ -19,7 +19,7 @@ catalog:
 
 catalogs:
   peers:
-    '@kubernetes/client-node': ^1.4.0 || ^2.0.0
+    '@kubernetes/client-node': '>=0.20.0 <3'
 
 allowBuilds:
   esbuild: false

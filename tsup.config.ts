@@ -1,26 +1,17 @@
-import { copyFile, mkdir } from 'node:fs/promises';
-import { basename, join } from 'node:path';
 import { defineConfig } from 'tsup';
+import { embedDevDependencies, requireForImport } from './scripts/build-plugins.ts';
 
 export default defineConfig({
   entry: ['src/index.ts'],
-  format: 'esm',
+  format: ['esm', 'cjs'],
   target: 'node20',
-  dts: true,
+  dts: { resolve: ['@prometheus-io/client'] },
   clean: true,
   removeNodeProtocol: false,
-  esbuildPlugins: [
-    {
-      // A .cjs source file is shipped as it is: inside ESM output, its `require` calls would fail.
-      name: 'copy-commonjs',
-      setup(build) {
-        build.onResolve({ filter: /^\..*\.cjs$/ }, async ({ path, resolveDir }) => {
-          const outdir = build.initialOptions.outdir ?? 'dist';
-          await mkdir(outdir, { recursive: true });
-          await copyFile(join(resolveDir, path), join(outdir, basename(path)));
-          return { path: `./${basename(path)}`, external: true };
-        });
-      },
-    },
-  ],
+  // Entry points share chunks in both formats. With `treeshake`, Rollup makes the CommonJS; without it, Sucrase
+  // would, and it reorders class fields.
+  splitting: true,
+  treeshake: true,
+  plugins: [requireForImport],
+  esbuildPlugins: [embedDevDependencies],
 });

@@ -22,6 +22,19 @@ const LAYERS = {
 };
 
 const dependenciesOf = (name) => readManifest(join(ROOT, 'packages', name)).dependencies ?? {};
+/** The build embeds these: they are ESM only, refuse Node 20, or cannot run from a user's ESM bundle. */
+const EMBEDDED = [
+  'p-retry',
+  'commander',
+  '@prometheus-io/client',
+  '@peculiar/asn1-schema',
+  '@peculiar/asn1-x509',
+  'asn1js',
+];
+const embeddedIn = (name) =>
+  Object.entries(readManifest(join(ROOT, 'packages', name)).devDependencies).filter(([library]) =>
+    EMBEDDED.includes(library),
+  );
 const siblingIn = (specifier) => /^@keelson\/(.*)/.exec(specifier)?.[1] ?? [];
 
 function importsOf(name) {
@@ -51,6 +64,7 @@ describe.each(PACKAGES)('%s', (name) => {
   it('imports only its own files and what it depends on', () => {
     const allowed = [
       ...Object.keys(dependenciesOf(name)),
+      ...embeddedIn(name).map(([library]) => library),
       '@kubernetes/client-node',
       '@keelson/core/toolkit',
     ];
@@ -66,23 +80,31 @@ describe('the umbrella', () => {
   const umbrella = readManifest(ROOT);
 
   it('exports every package', () => {
-    const entries = PACKAGES.map((name) => [
-      `./${name}`,
-      { types: `./dist/${name}.d.ts`, default: `./dist/${name}.js` },
-    ]);
+    const dual = (file) => ({
+      module: `./dist/${file}.js`,
+      import: `./dist/${file}.js`,
+      default: `./dist/${file}.cjs`,
+    });
     expect(umbrella.exports).toEqual({
-      ...Object.fromEntries(entries),
-      './core/toolkit': { types: './dist/toolkit.d.ts', default: './dist/toolkit.js' },
+      ...Object.fromEntries(PACKAGES.map((name) => [`./${name}`, dual(name)])),
+      './cli': './dist/cli.js',
+      './core/toolkit': dual('toolkit'),
       './package.json': './package.json',
     });
   });
 
   it('depends on exactly what the packages do', () => {
     const { catalog, catalogs } = parse(readFileSync(join(ROOT, 'pnpm-workspace.yaml'), 'utf8'));
-    const needed = PACKAGES.flatMap((name) => Object.entries(dependenciesOf(name)))
-      .filter(([dependency]) => !dependency.startsWith('@keelson/'))
-      .map(([dependency, range]) => [dependency, range === 'catalog:' ? catalog[dependency] : range]);
-    expect(umbrella.dependencies).toEqual(Object.fromEntries(needed));
+    const ranges = (entries) =>
+      Object.fromEntries(
+        entries
+          .filter(([dependency]) => !dependency.startsWith('@keelson/'))
+          .map(([dependency, range]) => [dependency, range === 'catalog:' ? catalog[dependency] : range]),
+      );
+    expect(umbrella.dependencies).toEqual(
+      ranges(PACKAGES.flatMap((name) => Object.entries(dependenciesOf(name)))),
+    );
+    expect(umbrella.devDependencies).toMatchObject(ranges(PACKAGES.flatMap(embeddedIn)));
     expect(umbrella.peerDependencies).toEqual(catalogs.peers);
   });
 });

@@ -1,4 +1,4 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { cp, writeFile } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import { ROOT } from '../../scripts/workspace.ts';
 import { run } from '../support/run.ts';
@@ -11,15 +11,15 @@ export interface Consumer {
   write(file: string, text: string): Promise<void>;
 }
 
-export async function createConsumer(folder: string, node: string): Promise<Consumer> {
+/** Copies one of the projects in `hosts/`. */
+export async function createConsumer(host: string, folder: string, node: string): Promise<Consumer> {
   const env = { ...process.env, PATH: `${dirname(node)}${delimiter}${process.env['PATH']}` };
   const consumer: Consumer = {
     folder,
     run: (program, args, variables) => run(program, args, { cwd: folder, env: { ...env, ...variables } }),
     write: (file, text) => writeFile(join(folder, file), text),
   };
-  await mkdir(folder);
-  await consumer.write('package.json', '{ "private": true }');
+  await cp(join(import.meta.dirname, 'hosts', host), folder, { recursive: true });
   return consumer;
 }
 

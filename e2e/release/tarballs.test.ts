@@ -6,13 +6,17 @@ import { run } from '../support/run.ts';
 const runTool = (name, ...args) => run(join(ROOT, 'node_modules/.bin', name), args);
 
 describe.each(PACKAGES)('the tarball of %s', (name) => {
+  const isEsmOnly = name === 'cli';
+  const commonJs = isEsmOnly ? [] : ['dist/index.cjs', 'dist/index.d.cts'];
+
   it('holds the built code, its types, the README and the licence, and no source', async () => {
     const files = (await run('tar', ['-tzf', tarballOf(name)])).trim().split('\n');
-    const optional = /^package\/(CHANGELOG\.md|crds\/.*\.yaml|dist\/(?!index\.)[\w-]+\.(c?js|d\.ts))$/;
+    const optional =
+      /^package\/(CHANGELOG\.md|crds\/.*\.yaml|dist\/(THIRD-PARTY-LICENSES|(?!index\.)[\w-]+\.(c?js|d\.c?ts)))$/;
     expect(files.filter((file) => !optional.test(file)).sort()).toEqual(
-      ['LICENSE', 'README.md', 'dist/index.d.ts', 'dist/index.js', 'package.json'].map(
-        (file) => `package/${file}`,
-      ),
+      ['LICENSE', 'README.md', 'dist/index.d.ts', 'dist/index.js', 'package.json', ...commonJs]
+        .sort()
+        .map((file) => `package/${file}`),
     );
   });
 
@@ -22,7 +26,13 @@ describe.each(PACKAGES)('the tarball of %s', (name) => {
 
   it('passes attw', async () => {
     await expect(
-      runTool('attw', tarballOf(name), '--profile', 'esm-only', '--no-definitely-typed'),
+      runTool(
+        'attw',
+        tarballOf(name),
+        '--profile',
+        isEsmOnly ? 'esm-only' : 'strict',
+        '--no-definitely-typed',
+      ),
     ).resolves.toContain(`@keelson/${name}`);
   });
 });

@@ -16,7 +16,6 @@ export function useUnpackedProject(): { folder: string } {
     await writeFile(join(project.folder, 'package.json'), '{ "type": "module" }');
     for (const dependency of ['@kubernetes/client-node', '@types/node'])
       await link(dependency, ROOT, project.folder);
-    await link('@prometheus-io/client', join(ROOT, 'e2e'), project.folder);
     for (const name of PACKAGES) {
       const folder = join(project.folder, 'node_modules/@keelson', name);
       await mkdir(folder, { recursive: true });

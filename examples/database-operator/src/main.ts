@@ -1,5 +1,5 @@
 import { parseArgs } from 'node:util';
-import { createClient, loadKubeConfig } from '@keelson/core';
+import { connect } from '@keelson/core';
 import { Manager } from '@keelson/runtime';
 import { WebhookServer } from '@keelson/webhook';
 import { pino } from 'pino';
@@ -12,7 +12,7 @@ const { BIND_ADDRESS, HTTP_PORT = 8080, WEBHOOK_PORT = 9443, WEBHOOK_URL } = pro
 const [host, port] = [BIND_ADDRESS || '127.0.0.1', Number(WEBHOOK_PORT)];
 const logger = pino({ name });
 // Like `onWarning`, the logger gets the server's warnings: the only sign of a misspelt field in a patch.
-const client = createClient(await loadKubeConfig({ path: flags.kubeconfig }), { userAgent: name, logger });
+const client = await connect({ path: flags.kubeconfig, userAgent: name, logger });
 
 const health = { host, port: Number(HTTP_PORT) };
 const manager = new Manager({ client, logger, leaderElection: { namespace, name }, health, metrics: health });

@@ -34,6 +34,6 @@ export { isRecord } from './objects/json.ts';
 export { describeObject } from './objects/kube-object.ts';
 export { type FieldSelector, type FieldTerm, parseFieldSelector } from './selectors/field-selector.ts';
 export { LiveSet, type LiveSetOptions } from './watch/live-set.ts';
-export { importClientNode, importCommonJs } from './import-commonjs.ts';
+export { importClientNode } from './import-client-node.ts';
 export { parseYaml } from './objects/yaml.ts';
 export { fs } from './transport/built-in-modules.ts';

@@ -9,8 +9,7 @@ import {
   Pods,
 } from '@keelson/core';
 import { checkCount, messageOf, safeLogger } from '@keelson/core/toolkit';
-import type { Manager, ObjectEvent, ReconcileResult } from '@keelson/runtime';
-import type { Registry } from '@prometheus-io/client';
+import type { Manager, ObjectEvent, ReconcileResult, Registry } from '@keelson/runtime';
 import { type Hvpa, Hvpas } from './api/hvpa.ts';
 import { podSelectorOf, readTarget, type Target } from './api/target.ts';
 import { VerticalPodAutoscalers } from './api/vpa.ts';

@@ -1,5 +1,4 @@
-import { Counter, Gauge } from '@keelson/runtime';
-import type { Registry } from '@prometheus-io/client';
+import { Counter, Gauge, type Registry } from '@keelson/runtime';
 import { formatKey, keyOf, type ObjectKey } from '@keelson/core';
 import { BLOCKING_REASONS, type Hvpa, type ScalingStatus } from './api/hvpa.ts';
 import type { ScalingDecision } from './decision/decide-scaling.ts';

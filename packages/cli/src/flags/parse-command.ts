@@ -1,5 +1,4 @@
-import { importCommonJs } from '@keelson/core/toolkit';
-import type { Command } from 'commander';
+import { Command, CommanderError } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import { CommandError } from '../outcome.ts';
 import * as flags from './flags.ts';
@@ -74,10 +73,9 @@ Example:
 
 /** Throws a `CommandError` that names the flag. */
 export async function parseCommand(args: readonly string[]): Promise<ParsedCommand> {
-  const commander = await importCommonJs(() => import('commander'));
   let text = '';
   let chosen: Command | undefined;
-  const program = new commander.Command('keelson')
+  const program = new Command('keelson')
     .version(manifest.version, '--version', 'Print the version')
     .exitOverride()
     .configureOutput({ writeOut: (help) => (text += help), writeErr: (help) => (text += help) })
@@ -91,7 +89,7 @@ export async function parseCommand(args: readonly string[]): Promise<ParsedComma
   try {
     program.parse(respell(args, options), { from: 'user' });
   } catch (error) {
-    if (!(error instanceof commander.CommanderError)) throw error;
+    if (!(error instanceof CommanderError)) throw error;
     if (error.exitCode === 0) return { name: 'help', text };
     const isHelp = error.code === 'commander.help';
     throw new CommandError('usage', isHelp ? text.trimEnd() : `${text.replace(/^error: /, '')}See --help.`);

@@ -1,6 +1,6 @@
 import type { Configuration } from '@kubernetes/client-node';
 import { KubeError } from '../errors/kube-error.ts';
-import { importClientNode } from '../import-commonjs.ts';
+import { importClientNode } from '../import-client-node.ts';
 import type { HttpMethod } from '../transport/transport.ts';
 import type { KubeClient, RawResponse } from './kube-client.ts';
 import { checkRawPath } from './paths.ts';
@@ -11,7 +11,7 @@ const PLACEHOLDER_ORIGIN = 'https://keelson.invalid';
 /**
  * One of client-node's API classes (`CoreV1Api`, `KubernetesObjectApi`, ...) on our client: pooled, with deadlines,
  * path checks and dry run. Its serializer is still client-node's, which drops fields that its models lack.
- * This call loads client-node.
+ * This call loads client-node, and needs version 1 or later.
  *
  * @example
  * const core = await makeApiClient(client, CoreV1Api);
@@ -22,7 +22,7 @@ export async function makeApiClient<Api>(
   ApiClass: new (configuration: Configuration) => Api,
 ): Promise<Api> {
   const { createConfiguration, ResponseContext, ServerConfiguration, wrapHttpLibrary } =
-    await importClientNode();
+    await importClientNode('makeApiClient');
   const server = new ServerConfiguration(PLACEHOLDER_ORIGIN, {});
   const configuration = createConfiguration({
     baseServer: {

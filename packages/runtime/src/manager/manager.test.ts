@@ -1,11 +1,5 @@
-import { execFile } from 'node:child_process';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { promisify } from 'node:util';
 import { createDryRunClient } from '@keelson/apiclient';
 import { ConfigMaps, metadataOf, Secrets } from '@keelson/core';
-import { build } from 'esbuild';
 import { describe, expect, it } from 'vitest';
 import { cacheOver, Gauge, Manager } from '../index.ts';
 import { buildObject, recordingLogger, start } from '../run.test-support.ts';
@@ -79,23 +73,6 @@ describe('over the fake client', () => {
     manager.add({ run: () => Promise.reject(new Error('broken')) }, { needsLeadership: false });
     await expect(done).rejects.toThrow('broken');
   });
-});
-
-it('a manager runs from a plain ESM bundle, and leaves no global behind', async ({ onTestFinished }) => {
-  const folder = await mkdtemp(join(tmpdir(), 'keelson-bundle-'));
-  onTestFinished(() => rm(folder, { recursive: true }));
-  const contents = `
-    import { createDryRunClient } from '@keelson/apiclient';
-    import { Counter, Manager } from '@keelson/runtime';
-    const manager = new Manager({ client: createDryRunClient() });
-    new Counter({ name: 'my_total', help: 'Mine.', registers: [manager.registry] }).inc(7);
-    await manager.run({ signal: AbortSignal.abort() });
-    console.log(await manager.registry.metrics(), 'require' in globalThis);`;
-  const outfile = join(folder, 'main.mjs');
-  const stdin = { contents, resolveDir: import.meta.dirname };
-  await build({ stdin, outfile, bundle: true, format: 'esm', platform: 'node' });
-  const { stdout } = await promisify(execFile)(process.execPath, [outfile], { cwd: folder });
-  expect(stdout).toMatch(/my_total 7\n[^]* false\n$/);
 });
 
 it('refuses a client whose writes it cannot observe', () => {

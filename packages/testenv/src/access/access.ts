@@ -45,7 +45,7 @@ export async function createAccess(
   const kubeconfigPath = join(folder, `${randomUUID()}.kubeconfig`);
   await writeFile(kubeconfigPath, text, { mode: 0o600 });
   // Loaded late: it is slow to import, and the control plane can start meanwhile.
-  const { KubeConfig } = await importClientNode();
+  const { KubeConfig } = await importClientNode('@keelson/testenv', 0);
   const kubeConfig = new KubeConfig();
   kubeConfig.loadFromString(text);
   return { client: createClient(kubeConfig), kubeConfig, kubeconfigPath };
