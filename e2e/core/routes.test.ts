@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import http from 'node:http';
 import https from 'node:https';
 import net from 'node:net';
@@ -7,9 +7,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { createClient, loadKubeConfig } from '@keelson/core';
+import { issueCertificate } from '@keelson/core/toolkit';
 import { findBinaries } from '@keelson/testenv';
 import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
-import { findTool } from '../release/tools.ts';
 import { run } from '../support/run.ts';
 
 // A stand-in server shows what arrives by each route. kubectl is the control.
@@ -18,22 +18,16 @@ let folder, kubectl, keyPair;
 beforeAll(async () => {
   folder = await mkdtemp(join(tmpdir(), 'keelson-routes-'));
   ({ kubectl } = await findBinaries());
-  const openssl = await findTool('openssl', /^OpenSSL/, 'openssl');
-  await writeFile(join(folder, 'openssl.cnf'), '');
-  async function issue(name, issuer, extension = 'basicConstraints=critical,CA:true') {
-    const key = `-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout ${name}.key`;
-    const signer = issuer ? ` -CA ${issuer}.crt -CAkey ${issuer}.key` : '';
-    const args = `req -x509 -config openssl.cnf ${key} -out ${name}.crt -subj /CN=${name} -addext ${extension}${signer}`;
-    await run(openssl, args.split(' '), { cwd: folder });
+  const validity = { notBefore: Date.now() - 60_000, notAfter: Date.now() + 3_600_000 };
+  async function issue(commonName, issuer, role = 'authority') {
+    const issued = issueCertificate({ commonName, issuer, role, ...validity });
+    await writeFile(join(folder, `${commonName}.crt`), issued.cert);
+    return issued;
   }
-  await issue('root');
-  await issue('intermediate', 'root');
-  await issue('sibling', 'root');
-  await issue('server', 'intermediate', 'subjectAltName=IP:127.0.0.1');
-  keyPair = {
-    cert: await readFile(join(folder, 'server.crt')),
-    key: await readFile(join(folder, 'server.key')),
-  };
+  const root = await issue('root');
+  await issue('sibling', root);
+  const { cert, key } = await issue('server', await issue('intermediate', root), { hosts: ['127.0.0.1'] });
+  keyPair = { cert, key };
 });
 afterAll(() => rm(folder, { recursive: true }));
 

@@ -28,6 +28,7 @@ export { checkChoice, checkCount, checkDuration } from './errors/arguments.ts';
 export { brandError } from './errors/brand.ts';
 export { isSecretPath, redactSecretStatus } from './errors/redact.ts';
 export { messageOf, printable, quote, shortList } from './errors/text.ts';
+export { issueCertificate } from './issue-certificate.ts';
 export { isSameJson, stringifyJson } from './objects/deep-json.ts';
 export { parseGoDuration } from './objects/go-duration.ts';
 export { isRecord } from './objects/json.ts';

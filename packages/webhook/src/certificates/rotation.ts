@@ -1,4 +1,5 @@
-import { BACKDATE_MS, issue } from './issue.ts';
+import { randomBytes } from 'node:crypto';
+import { issueCertificate } from '@keelson/core/toolkit';
 import { coversHost, extendBundle, type KeyPair, parseCertificates, parseKeyPair } from './pem.ts';
 
 /** The certificate Secret's data, as PEM. The `next` pair is trusted through `ca.crt`, but not served yet. */
@@ -13,6 +14,8 @@ export interface RotationInput {
 }
 
 const MAX_SETTLE_MS = 300_000;
+// Certificates are valid from this long ago, in case the API server's clock is behind.
+const BACKDATE_MS = 3_600_000;
 
 /** How long every API server gets to load a new CA, before a certificate of that CA is served. */
 export function settleMs(lifetimeMs: number): number {
@@ -53,6 +56,20 @@ export function rotate(stored: Stored, input: RotationInput): Stored | undefined
   const bundle = extendBundle(stored['ca.crt'], issued.ca, now);
   if (!isUsable(current)) return serve(issued, bundle);
   return { ...stored, 'ca.crt': bundle, 'next.crt': issued.cert, 'next.key': issued.key };
+}
+
+/** A new CA and one serving certificate. The CA's key is discarded, so it can sign nothing else. */
+function issue(hosts: string[], now: number, lifetimeMs: number): { ca: string; cert: string; key: string } {
+  const validity = { notBefore: now - BACKDATE_MS, notAfter: now + lifetimeMs };
+  const commonName = `keelson-webhook-ca-${randomBytes(8).toString('hex')}`;
+  const issuer = issueCertificate({ commonName, role: 'authority', ...validity });
+  const { cert, key } = issueCertificate({
+    commonName: 'keelson-webhook',
+    role: { hosts },
+    issuer,
+    ...validity,
+  });
+  return { ca: issuer.cert, cert, key };
 }
 
 /** `undefined` if the pair is absent, damaged, or not signed by a stored CA. */
