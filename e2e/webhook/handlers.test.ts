@@ -1,9 +1,9 @@
-import { CustomResourceDefinitions, keyOf, NetworkPolicies, Secrets } from '@keelson/core';
-import { crdFor, defineCustomResource, installCrd } from '@keelson/crd';
+import { Deployments, keyOf, NetworkPolicies, Pods, Secrets, ServiceAccounts } from '@keelson/core';
+import { defineCustomResource, installCrd } from '@keelson/crd';
 import { describe, it } from 'vitest';
 import { z } from 'zod';
 import { useTestEnv } from '../support/test-env.ts';
-import { converters, createStage } from './stage.ts';
+import { createStage } from './stage.ts';
 
 const env = useTestEnv();
 const merge = (resource, object, body, options) =>
@@ -198,85 +198,128 @@ describe.concurrent('a mutator', () => {
   });
 });
 
-describe.concurrent('conversion', () => {
-  it('serves every version through the stored one, and admission sees only that', async (context) => {
-    const { expect } = context;
-    const { start, create, Databases, unlucky, namespace } = await createStage(env, context);
-    const { v1alpha1, v1beta1 } = Databases.versions;
-    await start((server) => {
-      unlucky(server);
-      server.convert(Databases, converters);
+describe.concurrent('on workloads', () => {
+  const spec = { containers: [{ name: 'a', image: 'a' }] };
+  async function createPod(namespace, name) {
+    await env.client.create(ServiceAccounts, { metadata: { namespace, name: 'default' } }).catch(() => {});
+    return env.client.create(Pods, { metadata: { namespace, name }, spec });
+  }
+  function createDeployment(metadata) {
+    const labels = { app: metadata.name };
+    const template = { metadata: { labels }, spec };
+    return env.client.create(Deployments, {
+      metadata,
+      spec: { selector: { matchLabels: labels }, template },
     });
-    await expect(create({ size: 13 }, {}, v1alpha1)).rejects.toThrow('unlucky');
-    const created = await create({ size: 3 }, {}, v1alpha1);
-    await merge(v1alpha1, created, { status: { phase: 'Up' } }, { subresource: 'status' });
-    expect((await env.client.get(Databases, keyOf(created))).spec).toEqual({ replicas: 3 });
-    expect((await env.client.list(v1beta1, { namespace })).items).toMatchObject([
-      { metadata: { uid: created.metadata.uid }, spec: { instances: { count: 3 } }, status: { phase: 'Up' } },
+  }
+
+  it('a validator can delay an eviction with a 429, and sees both kinds of dry run', async (context) => {
+    const { expect } = context;
+    const { start, namespace, here } = await createStage(env, context);
+    const key = keyOf(await createPod(namespace, 'a'));
+    const seen = [];
+    await start((server) =>
+      server.validate(
+        Pods,
+        ({ metadata, deleteOptions }, { dryRun }) => {
+          seen.push([metadata.namespace, metadata.name, deleteOptions?.gracePeriodSeconds, dryRun]);
+          return seen.length < 4 ? { retryLater: 'its replacement is starting' } : [];
+        },
+        { ...here, subresource: 'eviction' },
+      ),
+    );
+    const evict = (query, deleteOptions) =>
+      env.client.request({
+        method: 'POST',
+        path: `/api/v1/namespaces/${namespace}/pods/a/eviction`,
+        query,
+        body: { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name: 'a' }, deleteOptions },
+        maxRetries: 0,
+      });
+    const delayed = { code: 429, message: expect.stringContaining('its replacement is starting') };
+    await expect(env.client.evict(key, { gracePeriodSeconds: 7, maxRetries: 0 })).rejects.toMatchObject(
+      delayed,
+    );
+    await expect(evict({ dryRun: 'All' })).rejects.toMatchObject(delayed);
+    await expect(evict({}, { dryRun: ['All'] })).rejects.toMatchObject(delayed);
+    await env.client.evict(key);
+    expect(seen).toEqual([
+      [namespace, 'a', 7, false],
+      [namespace, 'a', undefined, true],
+      [namespace, 'a', undefined, true],
+      [namespace, 'a', undefined, false],
     ]);
   });
 
-  it('lets managers apply one object in different versions', async (context) => {
-    const { expect } = context;
-    const { start, Databases, namespace } = await createStage(env, context);
-    await start((server) => server.convert(Databases, converters));
-    const key = { namespace, name: 'shared' };
-    const apply = (resource, fieldManager, body, options) =>
-      env.client.patch(resource, key, { type: 'apply', body }, { fieldManager, maxRetries: 0, ...options });
-    for (const count of [1, 2]) {
-      await apply(Databases.versions.v1beta1, 'user', { spec: { instances: { count } } });
-      await apply(Databases, 'operator', { status: { phase: `Up ${count}` } }, { subresource: 'status' });
-      await apply(Databases.versions.v1alpha1, 'labeller', {
-        metadata: { labels: { count: String(count) } },
-      });
-    }
-    expect(await env.client.get(Databases, key)).toMatchObject({
-      spec: { replicas: 2 },
-      status: { phase: 'Up 2' },
+  it('a validator and a mutator can cover scaling', async (context) => {
+    const { start, namespace, here } = await createStage(env, context);
+    const web = await createDeployment({ namespace, name: 'web' });
+    const options = { ...here, subresource: 'scale' };
+    await start((server) => {
+      server.mutate(Deployments, ({ spec }) => void (spec.replicas |= 1), options);
+      server.validate(
+        Deployments,
+        ({ spec }, { oldObject }) => (spec.replicas > 5 ? [`too many after ${oldObject.spec.replicas}`] : []),
+        options,
+      );
     });
+    const scale = (replicas) => merge(Deployments, web, { spec: { replicas } }, { subresource: 'scale' });
+    await scale(2);
+    await context.expect(scale(9)).rejects.toThrow('too many after 3');
   });
 
-  it('lets a manager move its apply to another version', async (context) => {
-    const { start, Databases, namespace } = await createStage(env, context);
-    await start((server) => server.convert(Databases, converters));
-    const { v1, v1alpha1, v1beta1 } = Databases.versions;
-    const key = { namespace, name: 'moved' };
-    const apply = (resource, fieldManager, body) =>
-      env.client.patch(resource, key, { type: 'apply', body }, { fieldManager, maxRetries: 0, force: true });
-    await apply(v1beta1, 'user', { spec: { instances: { count: 1 } } });
-    await apply(v1beta1, 'labeller', { metadata: { labels: { a: 'b' } } });
-    await apply(v1, 'user', { spec: { replicas: 2 } });
-    await apply(v1beta1, 'user', { spec: { instances: { count: 3 } } });
-    await apply(v1alpha1, 'user', { spec: { size: 4 } });
-    await apply(v1beta1, 'user', { spec: { instances: { count: 5 } } });
-    await apply(v1beta1, 'user', { spec: { instances: { count: 6 } } });
-    context
-      .expect(await env.client.get(v1, key))
-      .toMatchObject({ metadata: { labels: { a: 'b' } }, spec: { replicas: 6 } });
-  });
-
-  it('says why a converter failed', async (context) => {
-    const { start, create, Databases } = await createStage(env, context);
-    const v1alpha1 = { ...converters.v1alpha1, toStorage: () => Promise.reject(new Error('no such size')) };
-    await start((server) => server.convert(Databases, { ...converters, v1alpha1 }));
-    await context
-      .expect(create({ size: 1 }, {}, Databases.versions.v1alpha1))
-      .rejects.toThrow('no such size');
-  });
-
-  it('keeps its caBundle when the CRD is installed again, and restores it after a replace', async (context) => {
-    const { expect } = context;
-    const { start, Databases, reachedAt, crdKey } = await createStage(env, context);
-    await installCrd(env.client, Databases, { conversion: reachedAt });
-    await start((server) => server.convert(Databases, converters));
-    const read = () => env.client.get(CustomResourceDefinitions, crdKey);
-    const { conversion } = (await read()).spec;
-    expect(conversion.webhook.clientConfig.caBundle).toBeTruthy();
-    expect((await installCrd(env.client, Databases, { conversion: reachedAt })).spec.conversion).toEqual(
-      conversion,
+  it('a mutator that adds a sidecar leaves older pods editable', async (context) => {
+    const { start, namespace, here } = await createStage(env, context);
+    const older = await createPod(namespace, 'older');
+    await start((server) =>
+      server.mutate(Pods, ({ spec }) => spec.containers.push({ name: 'b', image: 'b' }), here),
     );
-    await env.client.update(CustomResourceDefinitions, { ...(await read()), spec: crdFor(Databases).spec });
-    await expect.poll(async () => (await read()).spec.conversion).toEqual(conversion);
-    expect((await installCrd(env.client, Databases)).spec.conversion).toEqual(conversion);
+    const pods = [
+      await merge(Pods, older, { metadata: { labels: { a: 'b' } } }),
+      await createPod(namespace, 'newer'),
+    ];
+    context.expect(pods.map((pod) => pod.spec.containers.length)).toEqual([1, 2]);
+  });
+
+  it('an object that is older than a rule can lose its finalizers, unless the rule is about them', async (context) => {
+    const { expect } = context;
+    const { start, namespace, here } = await createStage(env, context);
+    const finalizers = ['a.test/first', 'a.test/second', 'a.test/guarded'];
+    const older = await createDeployment({ namespace, name: 'older', finalizers });
+    await env.client.delete(Deployments, keyOf(older));
+    await start((server) => {
+      server.mutate(Deployments, ({ spec }) => void (spec.minReadySeconds ||= 5), here);
+      server.validate(
+        Deployments,
+        ({ metadata }) => (metadata.labels?.team ? [] : ['add a team label']),
+        here,
+      );
+      server.validate(Deployments, ({ metadata }) => metadata.annotations.missing, {
+        ...here,
+        name: 'throws',
+      });
+      server.validate(Deployments, ({ metadata }) => (metadata.finalizers ? [] : ['keep one']), {
+        ...here,
+        name: 'guard',
+      });
+    });
+    const keep = (count, rest) =>
+      merge(Deployments, older, { metadata: { finalizers: finalizers.slice(3 - count) }, ...rest });
+    await expect(keep(2, { spec: { replicas: 2 } })).rejects.toThrow('denied the request');
+    await keep(1);
+    await expect(keep(0)).rejects.toThrow('keep one');
+  });
+
+  it('a mutator that moves list items keeps their 64-bit integers', async (context) => {
+    const { start, namespace, Databases } = await createStage(env, context);
+    await start((server) => server.mutate(Databases, ({ spec }) => spec.ids.unshift(1)));
+    const ids = '1234567890123456789,1234567890123456790';
+    const { text } = await env.client.request({
+      method: 'POST',
+      path: `/apis/${Databases.apiVersion}/namespaces/${namespace}/databases`,
+      headers: { 'content-type': 'application/json' },
+      body: `{"apiVersion":"${Databases.apiVersion}","kind":"Database","metadata":{"name":"a"},"spec":{"ids":[${ids}]}}`,
+    });
+    context.expect(text).toContain(`"ids":[1,${ids}]`);
   });
 });

@@ -199,6 +199,11 @@ it('can start again behind a Service, although its own webhooks refuse everythin
   await (await start(add, options)).stop();
   await expect(attempt(Pods, elsewhere)).rejects.toThrow('failed calling webhook');
   for (const resource of [Pods, Leases, Secrets]) await attempt(resource, namespace);
+  await env.client
+    .create(ServiceAccounts, { metadata: { namespace: 'kube-system', name: 'default' } })
+    .catch(() => {});
+  await attempt(Pods, 'kube-system');
+  await attempt(Leases, 'kube-node-lease');
   await attempt(Nodes, undefined, kubelet.client);
 
   await env.client.delete(Secrets, secret);

@@ -7,6 +7,7 @@ import { Manager } from '@keelson/runtime';
 import { describe, it } from 'vitest';
 import { useTestEnv } from '../support/test-env.ts';
 import { until } from '../support/until.ts';
+import { startInSmallHeap } from './small-heap.ts';
 import { converters, createStage } from './stage.ts';
 
 const env = useTestEnv();
@@ -98,9 +99,75 @@ describe.concurrent('the server', () => {
     await expect(server.ready()).rejects.toThrow('has stopped');
   });
 
+  it('loses no request when it stops after leaving its balancer', async (context) => {
+    const { start, create, unlucky, replicas } = await createStage(env, context);
+    const failures = [];
+    let [sent, isDone] = [0, false];
+    let current = await start(unlucky);
+    const writers = Array.from({ length: 16 }, async () => {
+      for (; !isDone; sent++)
+        await create({}, { dryRun: true }).catch((error) => failures.push(error.message));
+    });
+    for (let round = 0; round < 3; round++) {
+      const leaving = current;
+      current = await start(unlucky);
+      replicas.delete(leaving.server);
+      const before = sent;
+      await until(() => sent > before + 50);
+      await leaving.stop();
+    }
+    isDone = true;
+    await Promise.all(writers);
+    context.expect(failures).toEqual([]);
+  });
+
+  it('answers dense reviews and a long list within a heap of 256 MB', async (context) => {
+    const { expect } = context;
+    const send = await startInSmallHeap(env, context);
+    const thing = (length) => ({
+      apiVersion: 'heap.test/v1',
+      kind: 'Thing',
+      metadata: {},
+      spec: { list: Array(length).fill({}) },
+    });
+    const admit = (length) =>
+      send('/mutate.things.v1.heap.test', {
+        apiVersion: 'admission.k8s.io/v1',
+        kind: 'AdmissionReview',
+        request: { uid: 'a', operation: 'CREATE', object: thing(length) },
+      });
+    const convert = (objects) =>
+      send('/convert', {
+        apiVersion: 'apiextensions.k8s.io/v1',
+        kind: 'ConversionReview',
+        request: { uid: 'a', desiredAPIVersion: 'heap.test/v2', objects },
+      });
+    const refused = { allowed: false, status: { message: expect.stringContaining('the limit is 400000') } };
+    expect(await Promise.all([1e6, 1e6, 1e6, 399_000, 399_000, 399_000].map(admit))).toMatchObject([
+      ...Array(3).fill(refused),
+      ...Array(3).fill({ allowed: true }),
+    ]);
+    expect((await convert([thing(399_000), ...Array(1000).fill(thing(10))])).convertedObjects).toHaveLength(
+      1001,
+    );
+  });
+
+  it('listens on loopback only, if that is where it is reached', async (context) => {
+    const { start, unlucky } = await createStage(env, context);
+    const { server } = await start(unlucky, { host: undefined });
+    const sockets = process.report.getReport().libuv.filter(({ type }) => type === 'tcp');
+    const addresses = sockets.flatMap(({ localEndpoint }) =>
+      localEndpoint?.port === server.port ? localEndpoint.ip4 : [],
+    );
+    context.expect(new Set(addresses)).toEqual(new Set(['127.0.0.1']));
+  });
+
   it("serves on a manager's standby, and counts in its probes and metrics", async (context) => {
     const { expect } = context;
-    const { build, create, unlucky, namespace, Databases, crdKey } = await createStage(env, context);
+    const { build, create, unlucky, namespace, Databases, crdKey, reachedAt } = await createStage(
+      env,
+      context,
+    );
     const controller = new AbortController();
     const listen = { host: '127.0.0.1', port: 0 };
     const [leader, standby] = [1, 2].map(
@@ -130,7 +197,7 @@ describe.concurrent('the server', () => {
       .poll(() => webhooks.ready({ timeoutMs: 1 }).catch(String))
       .toMatch(/Waiting for CustomResourceDefinition/);
     expect(await readyz()).toBe(503);
-    await installCrd(env.client, Databases);
+    await installCrd(env.client, Databases, { conversion: reachedAt });
     await webhooks.ready();
     expect(await readyz()).toBe(200);
 

@@ -72,7 +72,6 @@ export async function createStage(env, { onTestFinished }) {
   const name = `test-${randomUUID().slice(0, 8)}`;
   const namespace = await createNamespace(env.client);
   const Databases = defineDatabases(`${name}.example.com`);
-  await installCrd(env.client, Databases);
   const replicas = new Set<WebhookServer>();
   const balancer = await startBalancer(replicas);
   const stops = [];
@@ -85,6 +84,8 @@ export async function createStage(env, { onTestFinished }) {
     lines.push(`${message} ${JSON.stringify(fields)} ${fields.err?.stack ?? ''}`);
   const secret = { namespace, name: 'certificate' };
   const reachedAt = { url: `https://${HOST}:${balancer.port}` };
+
+  await installCrd(env.client, Databases, { conversion: reachedAt });
 
   function build(addWebhooks, options = {}) {
     const logger = { debug: log, info: log, warn: log, error: log };
@@ -130,6 +131,7 @@ export async function createStage(env, { onTestFinished }) {
     Databases,
     crdKey: { name: `databases.${name}.example.com` },
     balancer,
+    replicas,
     lines,
     build,
     launch,

@@ -26,6 +26,24 @@ webhooks.validate(Websites, ({ spec }, { oldObject }) => {
   return spec.replicas < (oldObject?.spec.replicas ?? 0) ? ['cannot shrink'] : undefined;
 });
 webhooks.mutate(Pods, async (draft) => draft.spec?.containers.push({ name: 'sidecar' }));
+webhooks.validate(Pods, ({ deleteOptions }) => (deleteOptions ? [] : { retryLater: 'moving' }), {
+  subresource: 'eviction',
+});
+webhooks.validate(Websites, ({ status }) => (status?.selector ? [] : ['no']), { subresource: 'scale' });
+// @ts-expect-error: an Eviction has no spec
+webhooks.validate(Pods, ({ spec }) => (spec ? [] : ['no']), { subresource: 'eviction' });
+webhooks.convert(
+  Websites,
+  {
+    v1: {
+      toHub: ({ spec }) => ({ spec: { size: spec.replicas } }),
+      fromHub: ({ spec }) => ({ spec: { replicas: spec.size } }),
+    },
+  },
+  { hub: 'v1alpha1' },
+);
+// @ts-expect-error: v1 needs a converter
+webhooks.convert(Websites, {}, { hub: 'v1alpha1' });
 // @ts-expect-error: a validator returns its problems
 webhooks.validate(Websites, () => false);
 

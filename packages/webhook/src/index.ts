@@ -6,7 +6,7 @@ export type {
   ValidateOptions,
   Validator,
 } from './admission/hook.ts';
-export type { Converter, Converters } from './conversion.ts';
+export type { Converters, HubConverters } from './conversion/converters.ts';
 export type { WebhookServerOptions } from './options.ts';
 export type { Address } from './registration/address.ts';
 export type { MetricsRegistry } from './serving/metrics.ts';

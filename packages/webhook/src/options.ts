@@ -10,7 +10,7 @@ export interface WebhookServerOptions {
   name: string;
   /** 0 picks a free port. */
   port: number;
-  /** Default: every interface, as a pod needs. */
+  /** Default: loopback if `reachedAt` is a loopback URL, and otherwise every interface, as a pod needs. */
   host?: string | undefined;
   reachedAt: Address;
   /**

@@ -43,14 +43,22 @@ it.for([
   [(server) => server.validate(Pods, allow, { timeoutMs: 30_000 }), 'at most 29000'],
   [(server) => server.validate(Pods, allow, { operations: [] }), 'at least one'],
   [(server) => server.validate(Pods, allow, { name: 'a/b' }), 'name must look like'],
-  [(server) => server.validate(Pods, allow, { subresource: 'scale' }), 'subresource must be one of'],
+  [(server) => server.validate(Pods, allow, { subresource: 'exec' }), 'subresource must be one of'],
+  [(server) => server.validate(Things, allow, { subresource: 'eviction' }), 'Only Pods'],
+  [(server) => server.validate(Pods, allow, { subresource: 'eviction', operations: ['DELETE'] }), 'CREATE'],
+  [(server) => server.validate(Things, allow, { subresource: 'scale', objectSelector: {} }), 'has no labels'],
+  [
+    (server) => server.convert({ ...Things, versions: { v1: {} } }, {}, { hub: 'v2' }),
+    'hub must be one of v1',
+  ],
+  [(server) => server.convert(Things, { v2: { toStorage: allow } }, { hub: 'v1' }), '{ toHub, fromHub }'],
   [(server) => server.mutate(Pods, allow, { operations: ['DELETE'] }), 'one of CREATE, UPDATE,'],
   [(server) => [1, 2].map(() => server.mutate(Pods, allow)), 'Give this one a name'],
   [
     (server) => server.convert({ ...Things, versions: { v1: {}, v2: {} } }, {}),
     'Version v2 of Thing needs a converter',
   ],
-  [(server) => server.convert(Things, { v1: {} }), 'is the storage version'],
+  [(server) => server.convert(Things, { v1: {} }), 'is the hub'],
 ])('refuses a wrong webhook (%#)', ([add, message]) => {
   expect(() => add(create())).toThrow(message);
 });
@@ -81,4 +89,17 @@ it('exempts its own namespace for what it is made of, but not for custom resourc
       .manifests()[0]
       .webhooks.map((webhook) => webhook.namespaceSelector.matchExpressions.map(({ key }) => key)),
   ).toEqual([['team', 'kubernetes.io/metadata.name'], ['team']]);
+});
+
+it.for([
+  [{}, ['kube-system', 'kube-node-lease']],
+  [
+    { namespaceSelector: { matchLabels: { 'kubernetes.io/metadata.name': 'kube-system' } } },
+    ['kube-node-lease'],
+  ],
+  [{ systemNamespaces: true }, undefined],
+])('exempts the system namespaces unless they are asked for: %j', ([options, exempt]) => {
+  const server = create({ reachedAt: { url: 'https://127.0.0.1:9443' } });
+  server.validate(Pods, allow, options);
+  expect(server.manifests()[0].webhooks[0].namespaceSelector?.matchExpressions[0].values).toEqual(exempt);
 });

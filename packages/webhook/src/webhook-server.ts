@@ -10,18 +10,22 @@ import {
   createHook,
   type Hook,
   type MutateOptions,
+  type Reviewed,
+  type Subresource,
   type ValidateOptions,
   type Validator,
 } from './admission/hook.ts';
 import type { CertificateSource } from './certificates/certificate-source.ts';
 import { FolderSource } from './certificates/folder-source.ts';
 import { SecretSource } from './certificates/secret-source.ts';
-import { ConversionRoute, type Converters } from './conversion.ts';
+import { ConversionRoute } from './conversion/conversion-route.ts';
+import type { Converters, HubConverters, VersionName } from './conversion/converters.ts';
 import { Maintainer } from './maintainer.ts';
 import { checkOptions, DEFAULT_LIFETIME_MS, type WebhookServerOptions } from './options.ts';
-import { CONVERSION_PATH, hostOf } from './registration/address.ts';
+import { CONVERSION_PATH, hostOf, loopbackOf } from './registration/address.ts';
 import { configurationFor, type Registered } from './registration/configurations.ts';
 import { Registrar } from './registration/registrar.ts';
+import { HeapBudget } from './serving/heap-budget.ts';
 import { Listener } from './serving/listener.ts';
 import { Metrics, type MetricsRegistry } from './serving/metrics.ts';
 import type { Route } from './serving/route.ts';
@@ -45,7 +49,8 @@ export class WebhookServer {
   readonly #options: WebhookServerOptions;
   #logger: Logger | undefined;
   readonly #hooks: Hook[] = [];
-  readonly #conversion = new ConversionRoute();
+  readonly #budget = new HeapBudget();
+  readonly #conversion = new ConversionRoute(this.#budget);
   readonly #routes = new Map<string, Route>();
   readonly #listener: Listener;
   readonly #metrics: Metrics = new Metrics(() => this.#listener.pair?.expiresAt);
@@ -56,7 +61,7 @@ export class WebhookServer {
 
   constructor(options: WebhookServerOptions) {
     checkOptions(options);
-    const { port, host, registry } = options;
+    const { port, host = loopbackOf(options.reachedAt), registry } = options;
     this.#options = options;
     this.#logger = safeLogger(options.logger);
     if (registry) this.#metrics.addTo(registry);
@@ -86,10 +91,10 @@ export class WebhookServer {
    * @example
    * server.validate(Databases, ({ spec }) => (spec.replicas % 2 ? [] : ['spec.replicas must be odd']));
    */
-  validate<T extends KubeObject>(
+  validate<T extends KubeObject, S extends Subresource = 'status'>(
     resource: Resource<T>,
-    validator: Validator<NoInfer<T>>,
-    options: ValidateOptions = {},
+    validator: Validator<NoInfer<Reviewed<T, S>>>,
+    options: ValidateOptions<S> = {},
   ): void {
     this.#addHook(createHook('validate', resource, validator, options));
   }
@@ -102,28 +107,35 @@ export class WebhookServer {
    *   spec.tier ??= 'standard';
    * });
    */
-  mutate<T extends KubeObject>(
+  mutate<T extends KubeObject, S extends Subresource = 'status'>(
     resource: Resource<T>,
-    mutator: AdmissionMutator<NoInfer<T>>,
-    options: MutateOptions = {},
+    mutator: AdmissionMutator<NoInfer<Reviewed<T, S>>>,
+    options: MutateOptions<S> = {},
   ): void {
     this.#addHook(createHook('mutate', resource, mutator, options));
   }
 
   /**
-   * Converts between the versions of a custom resource, through `resource`, which is the storage version.
+   * Converts between the versions of a custom resource, through the version `hub`, which need not be the stored one.
+   * What a version has no place for is kept in annotations, so a converter need only map the fields that it can.
    *
    * @example
-   * server.convert(Databases, {
-   *   v1alpha1: {
-   *     toStorage: ({ spec }) => ({ spec: { replicas: spec.size } }),
-   *     fromStorage: ({ spec }) => ({ spec: { size: spec.replicas } }),
-   *   },
-   * });
+   * const v1alpha1 = {
+   *   toHub: ({ spec }) => ({ spec: { replicas: spec.size } }),
+   *   fromHub: ({ spec }) => ({ spec: { size: spec.replicas } }),
+   * };
+   * server.convert(Databases, { v1alpha1 }, { hub: 'v1' });
    */
-  convert<R extends Resource>(resource: R, converters: NoInfer<Converters<R>>): void {
+  convert<R extends Resource, Hub extends VersionName<R>>(
+    resource: R,
+    converters: NoInfer<HubConverters<R, Hub>>,
+    options: { hub: Hub },
+  ): void;
+  /** Converts through the storage version, with `toStorage` and `fromStorage`. */
+  convert<R extends Resource>(resource: R, converters: NoInfer<Converters<R>>): void;
+  convert(resource: Resource, converters: object, options?: { hub: string }): void {
     this.#checkNotStarted();
-    this.#conversion.add(resource, converters);
+    this.#conversion.add(resource, converters, options?.hub);
     this.#routes.set(CONVERSION_PATH, this.#conversion);
   }
 
@@ -173,6 +185,7 @@ export class WebhookServer {
     });
     const scope = createScope({ signal });
     try {
+      this.#conversion.followSchemas(client, { signal: scope.signal, logger });
       await this.#maintainer.run(scope.signal);
     } catch (error) {
       this.#ended = { error: signal?.aborted ? new Error('The webhook server has stopped.') : error };
@@ -210,7 +223,7 @@ export class WebhookServer {
     if (this.#routes.has(hook.path))
       throw new Error(`There is already a webhook ${hook.name}. Give this one a name.`);
     this.#hooks.push(hook);
-    this.#routes.set(hook.path, admissionRoute(hook));
+    this.#routes.set(hook.path, admissionRoute(hook, this.#budget));
   }
 
   #checkNotStarted(): void {

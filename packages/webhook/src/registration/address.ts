@@ -40,6 +40,13 @@ export function hostOf(address: Address): string {
   return new URL(address.url).hostname.replace(/^\[|\]$/g, '');
 }
 
+/** Where to listen if the API server calls this machine's loopback. Nobody else need reach the server then. */
+export function loopbackOf(address: Address): string | undefined {
+  const host = hostOf(address);
+  if (host === 'localhost') return '127.0.0.1';
+  return /^(127(\.\d+){3}|::1)$/.test(host) ? host : undefined;
+}
+
 export function clientConfigFor(address: Address, path: string): AdmissionregistrationV1WebhookClientConfig {
   if ('url' in address) return { url: address.url.replace(/\/$/, '') + path };
   const { namespace, name, port = 443 } = address.service;

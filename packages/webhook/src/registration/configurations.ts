@@ -30,6 +30,8 @@ export interface Registered {
 // The groups of the objects that a Deployment needs in order to run and be reached.
 const WORKLOAD_GROUP =
   /^(|apps|batch|policy|(coordination|discovery|networking|rbac\.authorization)\.k8s\.io)$/;
+const SYSTEM_NAMESPACES = ['kube-system', 'kube-node-lease'];
+const NAME_LABEL = 'kubernetes.io/metadata.name';
 const IS_CLUSTER_COMPONENT = String.raw`request.userInfo.username.matches('^system:(node:|kube-controller-manager$|serviceaccount:kube-system:)')`;
 
 export function configurationFor(type: Hook['type'], registered: Registered): Configuration {
@@ -58,7 +60,7 @@ function webhookFor(hook: Hook, registered: Registered): V1MutatingWebhook {
         apiGroups: [group],
         apiVersions: [resource.apiVersion.replace(/.*\//, '')],
         resources: [subresource ? `${resource.plural}/${subresource}` : resource.plural],
-        operations: [...(options.operations ?? (subresource ? ['UPDATE'] : ['CREATE', 'UPDATE']))],
+        operations: [...hook.operations],
       },
     ],
     admissionReviewVersions: ['v1'],
@@ -74,19 +76,25 @@ function webhookFor(hook: Hook, registered: Registered): V1MutatingWebhook {
   };
 }
 
-/** While no replica runs, a webhook refuses all that it covers. So it must not cover what a replica is made of. */
+/** While no replica runs, a webhook refuses all that it covers. So it leaves out what a replica or a node is made of. */
 function namespaceSelectorFor(
   { resource, options }: Hook,
   address: Address,
 ): V1MutatingWebhook['namespaceSelector'] {
   const given = options.namespaceSelector;
-  if (!('service' in address) || !WORKLOAD_GROUP.test(groupOf(resource.apiVersion))) return given;
-  const elsewhere = {
-    key: 'kubernetes.io/metadata.name',
-    operator: 'NotIn',
-    values: [address.service.namespace],
-  };
-  return { ...given, matchExpressions: [...(given?.matchExpressions ?? []), elsewhere] };
+  if (!WORKLOAD_GROUP.test(groupOf(resource.apiVersion))) return given;
+  const { matchLabels, matchExpressions = [] } = given ?? {};
+  const isAskedFor = (namespace: string): boolean =>
+    options.systemNamespaces === true ||
+    matchLabels?.[NAME_LABEL] === namespace ||
+    matchExpressions.some(
+      ({ key, operator, values }) => key === NAME_LABEL && operator === 'In' && values?.includes(namespace),
+    );
+  const exempt = new Set(SYSTEM_NAMESPACES.filter((namespace) => !isAskedFor(namespace)));
+  if ('service' in address) exempt.add(address.service.namespace);
+  if (exempt.size === 0) return given;
+  const elsewhere = { key: NAME_LABEL, operator: 'NotIn', values: [...exempt] };
+  return { ...given, matchExpressions: [...matchExpressions, elsewhere] };
 }
 
 /** A CEL condition for the other requests that a start depends on. */

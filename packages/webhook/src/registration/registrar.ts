@@ -148,6 +148,8 @@ export class Registrar {
       live: V1CustomResourceDefinition,
     ): Promise<Write<V1CustomResourceDefinition> | undefined> => {
       const registered = live.spec.conversion?.webhook?.clientConfig;
+      // A newer release has left one version, and has taken the webhook off.
+      if (!registered && live.spec.versions.length === 1) return undefined;
       const rewrites = ownsObjects && (isFirst || !registered);
       if (!rewrites && !(registered && this.#pointsHere(registered))) {
         if (!isFirst) return undefined;

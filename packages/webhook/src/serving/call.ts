@@ -5,13 +5,15 @@ export const MAX_MESSAGE_LENGTH = 4096;
 
 /** The deadline of one request. It costs a timer only if the handler is async or asks for the signal. */
 export class Call {
+  readonly logger: Logger | undefined;
   readonly #stopping: AbortSignal;
   readonly #timeoutMs: number;
   readonly #startedAt = performance.now();
   #scope: Scope | undefined;
   #isClosed = false;
 
-  constructor(stopping: AbortSignal, timeoutMs: number) {
+  constructor(stopping: AbortSignal, timeoutMs: number, logger: Logger | undefined) {
+    this.logger = logger;
     this.#stopping = stopping;
     this.#timeoutMs = timeoutMs;
   }
@@ -33,7 +35,7 @@ export class Call {
   /** Logs a handler's failure, and words it for the client. */
   explain(
     error: unknown,
-    { webhook, resource, logger }: { webhook: string; resource?: Resource; logger: Logger | undefined },
+    { webhook, resource }: { webhook: string; resource?: Resource },
   ): { result: 'error' | 'timeout'; message: string } {
     const timedOut = this.#scope?.timedOut === true;
     // A parser's error quotes its input, and the input is a Secret's value.
@@ -45,7 +47,7 @@ export class Call {
     else if (isSecret)
       message = 'The handler failed. Its error is withheld, since it could quote the Secret.';
     else message = `The handler failed: ${printable(describe(error).slice(0, MAX_MESSAGE_LENGTH))}`;
-    logger?.error(
+    this.logger?.error(
       { webhook, problem: message, ...(!isSecret && { err: error }) },
       'A webhook handler failed',
     );
@@ -58,7 +60,7 @@ export class Call {
   }
 }
 
-/** A handler returned what it should not. The message is ours, and holds no data. */
+/** A handler returned what it should not, or a request is past a limit. The message is ours, and holds no data. */
 export class HandlerMisuse extends TypeError {}
 
 export function isThenable(value: unknown): value is PromiseLike<unknown> {

@@ -2,13 +2,13 @@ import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import type { AddressInfo } from 'node:net';
-import type { Duplex } from 'node:stream';
 import type { Logger } from '@keelson/core';
-import { createScope, isRecord, messageOf, onAbort, startTimer } from '@keelson/core/toolkit';
+import { createScope, messageOf } from '@keelson/core/toolkit';
 import type { KeyPair } from '../certificates/pem.ts';
 import { Call } from './call.ts';
+import { Connections } from './connections.ts';
 import type { Metrics } from './metrics.ts';
-import type { Answer, Result, ReviewRequest, Route } from './route.ts';
+import type { Answer, Result, Route } from './route.ts';
 
 interface ListenerOptions {
   port: number;
@@ -28,13 +28,17 @@ const TIMEOUTS = {
 const STOP_GRACE_MS = 2000;
 const FLUSH_MS = 250;
 const REPLY_MARGIN_MS = 250;
+// Bodies wait as bytes, outside the heap. A small one always gets in.
+const MAX_BYTES_IN_FLIGHT = 192 * 2 ** 20;
+const SMALL_BODY_BYTES = 2 ** 16;
 
 /** The HTTPS server: it reads reviews, hands them to their routes, and refuses everything else. */
 export class Listener {
   pair: KeyPair | undefined;
   readonly #options: ListenerOptions;
   readonly #handlers = createScope();
-  readonly #sockets = new Set<Duplex>();
+  #connections: Connections | undefined;
+  #bytesInFlight = 0;
   #server: Server | undefined;
   #isClosing = false;
 
@@ -57,15 +61,13 @@ export class Listener {
       const server = createServer({ ...credentials, ...TIMEOUTS }, (request, response) =>
         this.#receive(request, response),
       );
-      server.on('connection', (socket) => {
-        this.#sockets.add(socket);
-        socket.once('close', () => this.#sockets.delete(socket));
-      });
+      const connections = new Connections(server);
       await once(server.listen({ port, host }), 'listening').catch((cause: unknown) => {
         throw new Error(`The webhook server cannot listen: ${messageOf(cause)}. Check its port and host.`, {
           cause,
         });
       });
+      this.#connections = connections;
       this.#server = server.on('error', (err) =>
         logger?.error({ err }, 'The webhook server failed to accept a connection'),
       );
@@ -79,20 +81,13 @@ export class Listener {
 
   /** Lets running handlers finish for a moment, or not at all once `cancel` aborts. Then it denies their requests. */
   async close(cancel: AbortSignal | undefined): Promise<void> {
-    const server = this.#server;
-    if (!server) return;
     this.#isClosing = true;
     const grace = createScope({ signal: cancel, timeoutMs: STOP_GRACE_MS });
-    let cancelFlush: (() => void) | undefined;
-    const unsubscribe = onAbort(grace.signal, () => {
-      this.#handlers.close();
-      cancelFlush = startTimer(FLUSH_MS, () => this.#sockets.forEach((socket) => socket.destroy()));
-    });
-    await new Promise((resolve) => server.close(resolve));
-    unsubscribe();
-    cancelFlush?.();
+    // It rejects only when the grace is over.
+    await this.#connections?.drain(grace.signal).catch(() => {});
     grace.close();
     this.#handlers.close();
+    await this.#connections?.end(FLUSH_MS);
   }
 
   #receive(request: IncomingMessage, response: ServerResponse): void {
@@ -112,46 +107,46 @@ export class Listener {
 
     const chunks: Buffer[] = [];
     let size = 0;
+    response.on('close', () => (this.#bytesInFlight -= size));
     request.on('data', (chunk: Buffer) => {
-      if (response.headersSent) return;
+      if (response.headersSent || response.closed) return;
       size += chunk.length;
+      this.#bytesInFlight += chunk.length;
       if (size > route.maxBodyBytes) tooLarge();
-      else chunks.push(chunk);
+      else if (size > SMALL_BODY_BYTES && this.#bytesInFlight > MAX_BYTES_IN_FLIGHT) {
+        // The API server sends the request again when it is told how long to wait.
+        response.setHeader('retry-after', '1');
+        reject(429, 'Too many large reviews are under way.');
+      } else chunks.push(chunk);
     });
     request.on('end', () => {
       if (response.headersSent) return;
-      const call = new Call(this.#handlers.signal, Math.min(route.timeoutMs, callerTimeoutMs(query)));
-      const reviewed = parseReview(chunks, route);
-      const answer = reviewed && route.answer(reviewed, call, this.#options.getLogger());
-      if (!answer) return reject(400, `The body is not a valid ${route.review.kind} for this webhook.`);
-      const send = ({ result, response: verdict }: Answer): void => {
+      const timeoutMs = Math.min(route.timeoutMs, callerTimeoutMs(query));
+      const call = new Call(this.#handlers.signal, timeoutMs, this.#options.getLogger());
+      const body = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks.splice(0));
+      void route.answer(body, call).then((answer) => {
         call.close();
-        count(result);
-        const body = JSON.stringify({ ...route.review, response: verdict });
-        if (this.#isClosing) response.setHeader('connection', 'close');
-        response.writeHead(200, {
-          'content-type': 'application/json',
-          'content-length': Buffer.byteLength(body),
-        });
-        response.end(body);
-      };
-      // Only a reply that is too large or too deep to serialise can fail here.
-      if (answer instanceof Promise) answer.then(send).catch(() => response.destroy());
-      else send(answer);
+        if (!answer) return reject(400, `The body is not a valid ${route.review.kind} for this webhook.`);
+        count(answer.result);
+        this.#send(response, route, answer);
+      });
     });
   }
-}
 
-/** A parser's message quotes the body, which may hold a Secret, so it is dropped. */
-function parseReview(chunks: Buffer[], { review }: Route): ReviewRequest | undefined {
-  try {
-    const { apiVersion, kind, request } = JSON.parse(
-      String(chunks.length === 1 ? chunks[0] : Buffer.concat(chunks)),
-    );
-    const isReview = apiVersion === review.apiVersion && kind === review.kind && isRecord(request);
-    return isReview && typeof request['uid'] === 'string' ? (request as ReviewRequest) : undefined;
-  } catch {
-    return undefined;
+  #send(response: ServerResponse, { review }: Route, answer: Answer): void {
+    const parts = [
+      `{"apiVersion":"${review.apiVersion}","kind":"${review.kind}","response":`,
+      ...answer.response,
+      '}',
+    ];
+    if (this.#isClosing) response.setHeader('connection', 'close');
+    response.writeHead(200, {
+      'content-type': 'application/json',
+      'content-length': parts.reduce((sum, part) => sum + Buffer.byteLength(part), 0),
+    });
+    if (answer.response.length === 1) return void response.end(parts.join(''));
+    for (const part of parts) response.write(part);
+    response.end();
   }
 }
 

@@ -1,12 +1,12 @@
-import type { Logger } from '@keelson/core';
+import { isRecord } from '@keelson/core/toolkit';
 import type { Call } from './call.ts';
 
 export type Result = 'allowed' | 'denied' | 'converted' | 'error' | 'timeout' | 'bad_request';
 
-/** The `response` of a review, and how to count it. */
+/** The `response` of a review as JSON, and how to count it. */
 export interface Answer {
   result: Result;
-  response: object;
+  response: (string | Buffer)[];
 }
 
 /** The `request` of a review. */
@@ -19,10 +19,21 @@ export interface Route {
   review: { apiVersion: string; kind: string };
   maxBodyBytes: number;
   timeoutMs: number;
-  /** `undefined` if the request is malformed. It never throws or rejects. */
-  answer(
-    request: ReviewRequest,
-    call: Call,
-    logger: Logger | undefined,
-  ): Answer | Promise<Answer> | undefined;
+  /** `undefined` if the request is malformed. It never rejects. */
+  answer(body: Buffer, call: Call): Promise<Answer | undefined>;
+}
+
+/** A parser's message quotes the body, which may hold a Secret, so it is dropped. */
+export function parseReview(
+  body: Buffer,
+  review: Route['review'],
+  json: { parse(text: string): unknown } = JSON,
+): ReviewRequest | undefined {
+  try {
+    const { apiVersion, kind, request } = json.parse(String(body)) as Record<string, unknown>;
+    const isReview = apiVersion === review.apiVersion && kind === review.kind && isRecord(request);
+    return isReview && typeof request['uid'] === 'string' ? (request as ReviewRequest) : undefined;
+  } catch {
+    return undefined;
+  }
 }
