@@ -9,7 +9,13 @@ export {
   type VersionResource,
 } from './define-custom-resource.ts';
 export type { Column, ResourceDefinition, VersionDefinition } from './definition.ts';
-export { installCrd, type InstallCrdOptions } from './install-crd.ts';
 export { immutable, listKeys, type Marker, type Rule, rule } from './schema/markers.ts';
 export type { Schema } from './schema/standard-schema.ts';
 export { typesFor, type TypesOptions } from './types/types-for.ts';
+export { checkUpgrade, type UpgradeProblem } from './upgrade/check-upgrade.ts';
+export { installCrd, type InstallCrdOptions, UnsafeUpgradeError } from './upgrade/install-crd.ts';
+export {
+  migrateStorage,
+  type MigrateStorageOptions,
+  type MigrationProgress,
+} from './upgrade/migrate-storage.ts';
