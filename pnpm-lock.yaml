@@ -63,12 +63,6 @@ importers:
       '@kubernetes/client-node':
         specifier: ^2.0.2
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
-      '@peculiar/asn1-schema':
-        specifier: ^3.1.1
-        version: 3.1.1(asn1js@4.1.0)
-      '@peculiar/asn1-x509':
-        specifier: ^3.1.1
-        version: 3.1.1(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
       '@prometheus-io/client':
         specifier: ^0.16.1
         version: 0.16.1
@@ -84,9 +78,6 @@ importers:
       '@vitest/coverage-v8':
         specifier: ^5.1.2
         version: 5.1.2(vitest@5.1.2)
-      asn1js:
-        specifier: ^4.0.0
-        version: 4.1.0
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -535,15 +526,6 @@ importers:
       '@kubernetes/client-node':
         specifier: 'catalog:'
         version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
-      '@peculiar/asn1-schema':
-        specifier: ^3.1.1
-        version: 3.1.1(asn1js@4.1.0)
-      '@peculiar/asn1-x509':
-        specifier: ^3.1.1
-        version: 3.1.1(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)
-      asn1js:
-        specifier: ^4.0.0
-        version: 4.1.0
 
 packages:
 
@@ -1383,23 +1365,6 @@ packages:
     cpu: [x64]
     os: [win32]
 
-  '@peculiar/asn1-schema@3.1.1':
-    resolution: {integrity: sha512-VNGkl1UooawbnXXjz73CdQ0r33IjPibjEGMzBaY21iHx9k7QDqg8tsRFUs05iyKDtrlll+/wYlr3e54Iqs1dNA==}
-    engines: {node: ^20.19.0 || >=22.12.0}
-    peerDependencies:
-      asn1js: ^4.0.0
-
-  '@peculiar/asn1-x509@3.1.1':
-    resolution: {integrity: sha512-aYlvNB0598KpFqMmlW/KfAMf7dk5kDvNMoJ3WUkX7xN62v5Zb95r3fduckNqOrtcNqdhir5fbdSYuTt0Q2DuaQ==}
-    engines: {node: ^20.19.0 || >=22.12.0}
-    peerDependencies:
-      '@peculiar/asn1-schema': ^3.1.1
-      asn1js: ^4.0.0
-
-  '@peculiar/utils@4.1.1':
-    resolution: {integrity: sha512-Iw+pcp/fKEmKFhM3GCBXWBnfI/KvgZiAnquogvkQf+ExvrVSaj6H0Exa3nU0LgyNRpgnOFyFFpm4T2jAcvbJ0Q==}
-    engines: {node: ^20.19.0 || >=22.12.0}
-
   '@pinojs/redact@0.4.0':
     resolution: {integrity: sha512-k2ENnmBugE/rzQfEcdWHcCY+/FM3VLzH9cYEsbdsoqrvzAKRhUZeRNhAZvB8OitQJ1TBed3yqWtdjzS6wJKBwg==}
 
@@ -1921,10 +1886,6 @@ packages:
   arktype@3.0.7:
     resolution: {integrity: sha512-IEVnYOc2NbEVUktQ6TfIhZL7zzHhl5vZnSQDCjjsZrqZ4BEuHwXLf9wlAjAbPqgRotNE9u3rh6er1+bJ0iCsLA==}
     hasBin: true
-
-  asn1js@4.1.0:
-    resolution: {integrity: sha512-kcL7adqQpfp+n+18Hh43X5bmN97JSULs26OpJSycfQA6pWXxxPUgMZc+SqfmB3im32zno+u2qxCd7fTJxVai+A==}
-    engines: {node: ^20.19.0 || >=22.12.0}
 
   assertion-error@2.0.1:
     resolution: {integrity: sha512-Izi8RQcffqCeNVgFigKli1ssklIbpHnCYc6AknXGYoB6grJqyeby7jv12JUQgmTAnIDnbck1uxksT4dzN3PWBA==}
@@ -3684,19 +3645,6 @@ snapshots:
   '@oxlint/binding-win32-x64-msvc@1.99.0':
     optional: true
 
-  '@peculiar/asn1-schema@3.1.1(asn1js@4.1.0)':
-    dependencies:
-      '@peculiar/utils': 4.1.1
-      asn1js: 4.1.0
-
-  '@peculiar/asn1-x509@3.1.1(@peculiar/asn1-schema@3.1.1(asn1js@4.1.0))(asn1js@4.1.0)':
-    dependencies:
-      '@peculiar/asn1-schema': 3.1.1(asn1js@4.1.0)
-      '@peculiar/utils': 4.1.1
-      asn1js: 4.1.0
-
-  '@peculiar/utils@4.1.1': {}
-
   '@pinojs/redact@0.4.0': {}
 
   '@pnpm/deps.graph-sequencer@1100.0.1': {}
@@ -4023,10 +3971,6 @@ snapshots:
   argparse@3.0.5: {}
 
   arktype@3.0.7: {}
-
-  asn1js@4.1.0:
-    dependencies:
-      '@peculiar/utils': 4.1.1
 
   assertion-error@2.0.1: {}
 

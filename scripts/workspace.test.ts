@@ -23,14 +23,7 @@ const LAYERS = {
 
 const dependenciesOf = (name) => readManifest(join(ROOT, 'packages', name)).dependencies ?? {};
 /** The build embeds these: they are ESM only, refuse Node 20, or cannot run from a user's ESM bundle. */
-const EMBEDDED = [
-  'p-retry',
-  'commander',
-  '@prometheus-io/client',
-  '@peculiar/asn1-schema',
-  '@peculiar/asn1-x509',
-  'asn1js',
-];
+const EMBEDDED = ['p-retry', 'commander', '@prometheus-io/client'];
 const embeddedIn = (name) =>
   Object.entries(readManifest(join(ROOT, 'packages', name)).devDependencies).filter(([library]) =>
     EMBEDDED.includes(library),
