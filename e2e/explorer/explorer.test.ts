@@ -1,14 +1,16 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { ClusterRoles, ConfigMaps, Secrets } from '@keelson/core';
+import { ClusterRoles, ConfigMaps, retry, Secrets } from '@keelson/core';
 import { untilAborted } from '@keelson/core/toolkit';
 import { Manager } from '@keelson/runtime';
 import { exploreFaults } from '@keelson/testenv';
-import { beforeAll, describe, it } from 'vitest';
+import { beforeAll, describe, it, vi } from 'vitest';
 import { useTestEnv } from '../support/test-env.ts';
 import { buildCrd, Widgets } from '../support/widgets.ts';
 import { PLANTED_BUGS } from './planted-bugs.ts';
 
+// These tests mostly wait.
+vi.setConfig({ maxConcurrency: 12 });
 const env = useTestEnv();
 beforeAll(async () => {
   await env.installCrds({
@@ -164,7 +166,7 @@ describe.concurrent('exploreFaults', { timeout: 300_000 }, () => {
     );
     const report = await exploreFaults(env, { ...IDLE, start, faults: ['crash'] });
     expect(report).toMatchObject({
-      verdict: 'passed',
+      verdict: 'incomplete',
       unconfirmed: [{ difference: 'start threw: Bad luck' }],
     });
   });
@@ -173,11 +175,25 @@ describe.concurrent('exploreFaults', { timeout: 300_000 }, () => {
     let starts = 0;
     const start = atStart(async (context) => {
       const isCleanRun = ++starts <= 2;
-      await applySettings(context);
+      await retry(() => applySettings(context), context);
       if (isCleanRun) await applySettings(context);
     });
     const report = await exploreFaults(env, { ...IDLE, start, faults: ['lost-reply'], concurrency: 2 });
-    expect(report.unreached).toEqual([{ fault: 'lost-reply', at: 'patch configmaps/settings #2' }]);
+    const unreached = [{ fault: 'lost-reply', at: 'patch configmaps/settings #2' }];
+    expect(report).toMatchObject({ verdict: 'incomplete', unreached });
+  });
+
+  it('passes without a request that only one of the clean runs made, and says so', async ({ expect }) => {
+    let starts = 0;
+    const start = atStart(async (context) => {
+      for (let writes = ++starts === 1 ? 2 : 1; writes > 0; writes--)
+        await retry(() => applySettings(context), context);
+    });
+    const report = await exploreFaults(env, { ...IDLE, start, faults: ['lost-reply'], concurrency: 2 });
+    expect(report).toMatchObject({
+      verdict: 'passed',
+      ignored: ['lost-reply, patch configmaps/settings #2'],
+    });
   });
 
   it('reports an operator that fails without a fault', async ({ expect }) => {

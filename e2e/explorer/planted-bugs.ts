@@ -144,7 +144,7 @@ export const PLANTED_BUGS: Record<string, PlantedBug> = {
         () =>
           client.create(ConfigMaps, named(namespace, 'config')),
     ),
-    runTimeoutMs: 10_000,
+    runTimeoutMs: 6000,
     foundBy: { fault: 'crash', at: 'after create configmaps/config' },
     difference: /did not go quiet.*create configmaps\/config/,
   },

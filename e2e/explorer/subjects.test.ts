@@ -21,7 +21,7 @@ describe.concurrent.for(NAMES)('the %s operator', { timeout: 300_000 }, (name) =
     expect(runs).toBe(SHORT.maxRuns);
 
     const user = await env.createUser({ rules });
-    const restricted = await exploreFaults(env, { ...subject, user, faults: [] });
+    const restricted = await exploreFaults(env, { ...subject, user, maxRuns: 1 });
     expect(restricted.failures.map(({ message }) => message)).toEqual([]);
     // Only a full exploration is sure to meet each conflict that needs a fresh read, and each repeated Event.
     expect(restricted.forbidden.filter((request) => !/^get |^patch events$/.test(request))).toEqual([]);
@@ -40,6 +40,12 @@ it('finds the rights that the server asks for implicitly, and no others', async 
       .map((rule) => ({ ...rule, resources: rule.resources.filter((one) => one !== resource) }))
       .filter(({ resources }) => resources.length > 0);
   const user = await env.createUser({ rules: without('widgets/finalizers') });
-  const { forbidden } = await exploreFaults(env, { ...subject, user, maxRuns: 1, quietMs: 50 });
+  const { forbidden } = await exploreFaults(env, {
+    ...subject,
+    user,
+    maxRuns: 1,
+    quietMs: 50,
+    patienceMs: 200,
+  });
   expect(forbidden).toContain('patch configmaps');
 });

@@ -14,7 +14,7 @@ function watchQuiet(activity) {
 }
 
 it('is not quiet before the first request, nor while a request is open', async () => {
-  const activity = new Activity();
+  const activity = new Activity(5000);
   const state = watchQuiet(activity);
   await vi.advanceTimersByTimeAsync(10 * QUIET_MS);
   let answer;
@@ -31,7 +31,7 @@ it.for([
   ['reads new URLs', (count) => `/pods/${count}`, false],
   ['writes', () => undefined, false],
 ])('an operator that %s', async ([, readUrl, isQuiet]) => {
-  const activity = new Activity();
+  const activity = new Activity(5000);
   const state = watchQuiet(activity);
   for (let count = 0; count < 10; count++) {
     await activity.track('request', readUrl(count), answered);

@@ -1,6 +1,7 @@
 import { sleep } from '@keelson/core';
+import { nameOf, Reconciles } from './reconciles.ts';
 
-const TICK_MS = 25;
+export const TICK_MS = 25;
 const REMEMBERED_REQUESTS = 3;
 
 /**
@@ -14,6 +15,18 @@ export class Activity {
   #count = 0;
   #heldEvents = 0;
   #isStarting = true;
+  readonly #patienceMs: number;
+  #reconciles: Reconciles;
+
+  constructor(patienceMs: number) {
+    this.#patienceMs = patienceMs;
+    this.#reconciles = new Reconciles(patienceMs);
+  }
+
+  /** Those of the operator's present start. */
+  get reconciles(): Reconciles {
+    return this.#reconciles;
+  }
 
   /** Rises with everything that the operator does or is given. */
   get count(): number {
@@ -22,12 +35,16 @@ export class Activity {
 
   describe(): string {
     if (this.#isStarting) return 'The operator made no request. Check that it uses client or kubeconfigPath.';
-    return `The operator did not go quiet. Its last requests: ${this.#recent.join(', ')}.`;
+    const [running] = this.#reconciles.running;
+    const busy = running ? ` The ${nameOf(running)} is still running.` : '';
+    return `The operator did not go quiet.${busy} Its last requests: ${this.#recent.join(', ')}.`;
   }
 
   /** Until its first request, a new operator is not quiet but starting. */
   expectStart(): void {
     this.#isStarting = true;
+    this.#count++;
+    this.#reconciles = new Reconciles(this.#patienceMs);
     this.#readsSinceWrite.clear();
   }
 
@@ -59,7 +76,8 @@ export class Activity {
   }
 
   waitForQuiet(quietMs: number, signal: AbortSignal): Promise<void> {
-    return this.#waitForIdle(quietMs, Infinity, () => this.#heldEvents > 0, signal);
+    const isBusy = (): boolean => this.#heldEvents > 0 || this.#reconciles.running.length > 0;
+    return this.#waitForIdle(quietMs, Infinity, isBusy, signal);
   }
 
   async #waitForIdle(

@@ -21,12 +21,14 @@ export interface ApiRequest extends Address {
 /** An object as JSON, with its times as text. */
 export interface WireObject {
   type?: unknown;
+  propagationPolicy?: string;
   metadata?: {
     name?: string;
     namespace?: string;
     uid?: string;
     resourceVersion?: string;
     generation?: number;
+    deletionTimestamp?: string;
     finalizers?: string[];
     ownerReferences?: { apiVersion: string; kind: string; uid: string; blockOwnerDeletion?: boolean }[];
   };

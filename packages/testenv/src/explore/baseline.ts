@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Address, ApiRequest } from './api-request.ts';
 import { Expectation } from './expectation.ts';
 import { labelOf } from './fault-plan.ts';
@@ -10,13 +11,23 @@ export interface Checkpoint {
   /** What the operator had written to by then. */
   readonly addresses: readonly Address[];
   readonly snapshot: Snapshot;
+  /** A reconcile still threw. The scenario may have meant it to. */
+  readonly isFailing: boolean;
+}
+
+export interface ScenarioWrite extends ApiRequest {
+  readonly propagationPolicy?: string | undefined;
 }
 
 export interface Recording {
   readonly namespace: string;
   /** The operator's writes and watches, in order. */
-  readonly requests: readonly ApiRequest[];
+  readonly requests: readonly (ApiRequest & { step: number })[];
+  /** The scenario's writes. `step` counts the calls of `settled()` that had returned. */
+  readonly writes: readonly (ScenarioWrite & { step: number })[];
   readonly checkpoints: readonly Checkpoint[];
+  /** The longest silence after which the operator went on by itself. */
+  readonly pauseMs: number;
 }
 
 /** What the clean runs agree on. */
@@ -52,6 +63,10 @@ export class Baseline {
     return [...new Set(this.#expectations.flatMap(({ ignored }) => ignored))].sort();
   }
 
+  get pauseMs(): number {
+    return Math.max(0, ...this.runs.map(({ pauseMs }) => pauseMs));
+  }
+
   get canFail(): boolean {
     return this.#expectations.some(({ canFail }) => canFail);
   }
@@ -64,15 +79,31 @@ export class Baseline {
       ?.addresses.map((address) => moveAddress(address, first.namespace, namespace));
   }
 
-  differencesAt(step: number, snapshot: Snapshot): string[] {
+  isFailingAt(step: number): boolean {
+    return this.runs.some(({ checkpoints }) => checkpoints.at(step)?.isFailing);
+  }
+
+  /** What another run deletes in this step. Nothing unless the step only deletes, and the same in each run. */
+  deletesIn(step: number, namespace: string): ScenarioWrite[] {
+    const [first = [], ...others] = this.runs.map((run) =>
+      run.writes
+        .filter((write) => write.step === step)
+        .map((write) => ({ ...write, ...moveAddress(write, run.namespace, namespace) })),
+    );
+    const isRepeatable = others.every((writes) => isDeepStrictEqual(writes, first));
+    return isRepeatable && first.every(({ verb }) => verb === 'delete') ? first : [];
+  }
+
+  differencesAt(step: number, snapshot: Snapshot, { onlyLeaks = false } = {}): string[] {
     const expectation = this.#expectations.at(step);
     if (!expectation) return ['The scenario called settled() more often than in the clean runs.'];
-    return expectation.compare(stateOf(snapshot, this.isStable));
+    const state = stateOf(snapshot, this.isStable);
+    return onlyLeaks ? expectation.findLeaks(state) : expectation.compare(state);
   }
 }
 
 function labelsIn({ namespace, requests, checkpoints }: Recording): Set<string> {
-  const objects = checkpoints.flatMap(({ snapshot }) => ('objects' in snapshot ? snapshot.objects : []));
+  const objects = checkpoints.flatMap(({ snapshot }) => snapshot.objects);
   return new Set([
     ...objects.map(({ plural, object }) => labelOf(plural, object.metadata?.name ?? '', namespace)),
     ...requests.flatMap(({ plural, name }) => (name ? labelOf(plural, name, namespace) : [])),

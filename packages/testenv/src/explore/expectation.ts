@@ -1,5 +1,5 @@
 import { printable } from '@keelson/core/toolkit';
-import { type Fields, parentPath, type State } from './state.ts';
+import { type Fields, OBSERVED, parentPath, type State } from './state.ts';
 
 const MAX_VALUE_LENGTH = 80;
 
@@ -31,10 +31,11 @@ export class Expectation {
     return [...this.#varyingObjects, ...fields];
   }
 
-  /** False if no state could differ, because the clean runs agree on nothing. */
+  /** False if the clean runs agree on nothing. If there is an `observe`, only its result counts. */
   get canFail(): boolean {
     return [...this.#expected].some(
       ([label, { fields }]) =>
+        (label === OBSERVED || !this.#expected.has(OBSERVED)) &&
         !this.#varyingObjects.has(label) &&
         [...fields.keys()].some((path) => !this.#variationOf(label, path)),
     );
@@ -53,6 +54,16 @@ export class Expectation {
       return `${label}: ${found ? 'should not exist' : 'is missing'}`;
     });
     return lines.map((line) => printable(line));
+  }
+
+  /** For a run that skipped some work: only `observe` and surplus objects count. */
+  findLeaks(state: State): string[] {
+    const relevant = new Map(this.#expected);
+    for (const [label, found] of state) {
+      const isSurplus = found.count > (this.#expected.get(label)?.count ?? 0);
+      if (label === OBSERVED || isSurplus) relevant.set(label, found);
+    }
+    return this.compare(relevant);
   }
 
   #compareFields(label: string, expected: Fields, found: Fields): string[] {

@@ -3,7 +3,7 @@ import { notify, quote, withDeadline } from '@keelson/core/toolkit';
 import type { Access } from '../access/access.ts';
 import { upstreamOf } from '../proxy/upstream.ts';
 import { Baseline } from './baseline.ts';
-import { FAULT_KINDS, planFaults } from './fault-plan.ts';
+import { FAULT_KINDS, type PlannedFault, planFaults } from './fault-plan.ts';
 import { LeastRules } from './least-rules.ts';
 import { type ExploreOptions, type Limits, limitsOf } from './options.ts';
 import {
@@ -16,6 +16,7 @@ import {
 import { type Exploration, Run, type RunResult } from './run.ts';
 
 const CLEAN_RUNS = 2;
+const ATTEMPTS_TO_REACH = 3;
 const NO_FAULT = { fault: 'none', at: 'a clean run' } as const;
 
 /**
@@ -69,7 +70,7 @@ class Explorer {
   readonly #results = new Map<Fault, { outcome: ExploreProgress['outcome']; failure?: FaultFailure }>();
   readonly #failures: FaultFailure[] = [];
   #baseline = new Baseline([]);
-  #planned: Fault[] | undefined;
+  #planned: PlannedFault[] | undefined;
   #refused: string[] | undefined;
   #runs = 0;
 
@@ -88,9 +89,10 @@ class Explorer {
     }
     const planned = (this.#planned = this.#plan());
     const { concurrency, maxFailures } = this.#limits;
-    const tryFault = async (fault: Fault): Promise<void> => {
+    const tryFault = async (plan: PlannedFault): Promise<void> => {
+      const { fault } = plan;
       const result =
-        this.#failures.length < maxFailures ? await this.#tryAndConfirm(fault, signal) : undefined;
+        this.#failures.length < maxFailures ? await this.#tryAndConfirm(plan, signal) : undefined;
       if (!result) return;
       const { outcome, failure } = result;
       this.#results.set(fault, result);
@@ -107,43 +109,51 @@ class Explorer {
 
   report(): ExploreReport {
     const results = [...this.#results];
-    const untried = this.#planned?.filter((fault) => !this.#results.has(fault));
+    const untried = this.#planned?.map(({ fault }) => fault).filter((fault) => !this.#results.has(fault));
+    const faultsThatWere = (wanted: ExploreProgress['outcome']): Fault[] =>
+      results.flatMap(([fault, { outcome }]) => (outcome === wanted ? fault : []));
+    const unreached = faultsThatWere('unreached');
+    const isComplete = untried?.length === 0 && unreached.length + faultsThatWere('unconfirmed').length === 0;
     return {
-      verdict: this.#failures.length > 0 ? 'failed' : untried?.length === 0 ? 'passed' : 'incomplete',
+      verdict: this.#failures.length > 0 ? 'failed' : isComplete ? 'passed' : 'incomplete',
       runs: this.#runs,
       failures: this.#failures,
       unconfirmed: results.flatMap(
         ([, { outcome, failure }]) => (outcome === 'unconfirmed' && failure) || [],
       ),
-      unreached: results.flatMap(([fault, { outcome }]) => (outcome === 'unreached' ? fault : [])),
+      unreached,
       untried: untried ?? [],
-      ignored: this.#baseline.ignored,
+      ignored: [
+        ...this.#baseline.ignored,
+        ...faultsThatWere('ignored').map(({ fault, at }) => `${fault}, ${at}`),
+      ],
       rules: this.#shared.rules.toRules(),
       forbidden: [...this.#shared.forbidden].sort(),
       refused: this.#refused ?? [],
     };
   }
 
-  #plan(): Fault[] {
+  #plan(): PlannedFault[] {
     const { faults = FAULT_KINDS, replay, observe } = this.#shared.options;
-    const { runs, isStable, canFail } = this.#baseline;
-    const possible = planFaults(runs, isStable);
+    const planned = planFaults(this.#baseline);
+    const possible = planned.map(({ fault }) => fault);
     if (!possible.some(({ fault }) => fault === 'crash')) {
       const forbidden = [...this.#shared.forbidden].join(', ');
       const advice = forbidden
         ? `These requests were forbidden: ${forbidden}.`
-        : 'Check that it watches the namespace passed to start, and that its reconciler does not fail before its first write: give it a logger.';
+        : 'Check that it watches the namespace passed to start, and that its reconciler does not fail before its first write.';
       throw new Error(`The operator wrote nothing in a clean run, so there is nothing to explore. ${advice}`);
     }
-    if (!canFail) {
+    if (!this.#baseline.canFail) {
       const advice = observe
         ? 'Make observe return the same value in each run.'
         : 'Call settled() while the objects of the operator exist, or pass observe.';
       throw new Error(`The clean runs leave nothing to compare. ${advice}`);
     }
-    if (!replay) return possible.filter(({ fault }) => faults.includes(fault));
+    if (!replay) return planned.filter(({ fault }) => faults.includes(fault.fault));
     const chosen = possible.filter(({ fault, at }) => fault === replay.fault && at === replay.at);
-    if (chosen.length > 0 || replay.fault === 'none') return chosen;
+    if (chosen.length > 0 || replay.fault === 'none')
+      return chosen.map((fault) => ({ fault, isOccasional: false }));
     const known = possible.filter(({ fault }) => fault === replay.fault).map(({ at }) => at);
     throw new Error(
       `Cannot replay ${replay.fault} at ${quote(replay.at)}: the clean runs made no such request. Choose one of: ${known.join('; ')}.`,
@@ -151,10 +161,14 @@ class Explorer {
   }
 
   /** Undefined if `maxRuns` is reached before there is a result. */
-  async #tryAndConfirm(fault: Fault, signal: AbortSignal) {
-    const first = await this.#run(fault, 1, signal);
+  async #tryAndConfirm({ fault, isOccasional }: PlannedFault, signal: AbortSignal) {
+    let first = await this.#run(fault, 1, signal);
+    for (let attempts = 1; first && !first.wasInjected && !first.problem; attempts++) {
+      if (attempts === ATTEMPTS_TO_REACH) return { outcome: isOccasional ? 'ignored' : 'unreached' } as const;
+      first = await this.#run(fault, 1, signal);
+    }
     if (!first) return undefined;
-    if (!first.problem) return { outcome: first.wasInjected ? 'passed' : 'unreached' } as const;
+    if (!first.problem) return { outcome: 'passed' } as const;
 
     // The clean runs may have been cut short, or have agreed on a random value by chance.
     const clean = await this.#run(undefined, 2, signal);

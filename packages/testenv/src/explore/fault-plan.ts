@@ -1,9 +1,16 @@
 import { groupOf } from '@keelson/core';
 import { type Address, type ApiRequest, isBookkeeping, isWrite } from './api-request.ts';
+import type { Baseline, Recording } from './baseline.ts';
 import { ANY_NAMESPACE } from './footprint.ts';
 import type { Fault, FaultKind } from './report.ts';
 
-export const FAULT_KINDS: readonly FaultKind[] = ['crash', 'lost-reply', 'conflict', 'stale-cache'];
+export const FAULT_KINDS: readonly FaultKind[] = [
+  'crash',
+  'lost-reply',
+  'conflict',
+  'stale-cache',
+  'missed-step',
+];
 
 /** What happens to one request. */
 export type Effect = 'crash-before' | 'crash-after' | 'lost-reply' | 'conflict' | 'stale-cache';
@@ -39,6 +46,8 @@ export class FaultSites {
     return [
       { fault: 'crash', at: `before ${at}`, effect: 'crash-before' },
       { fault: 'crash', at: `after ${at}`, effect: 'crash-after' },
+      { fault: 'missed-step', at: `before ${at}`, effect: 'crash-before' },
+      { fault: 'missed-step', at: `after ${at}`, effect: 'crash-after' },
       { fault: 'lost-reply', at, effect: 'lost-reply' },
       ...(request.isGuarded ? [{ fault: 'conflict', at, effect: 'conflict' } as const] : []),
     ];
@@ -50,16 +59,43 @@ export class FaultSites {
   }
 }
 
+/** Where the operator goes down as a call of `settled()` returns. `step` counts them from 0. */
+export function afterSettled(step: number): string {
+  return `after call ${step + 1} of settled()`;
+}
+
+export interface PlannedFault {
+  readonly fault: Fault;
+  /** Some clean run did without the request, so a run with the fault may too. */
+  readonly isOccasional: boolean;
+}
+
 /** Every fault that could have hit one of the clean runs. */
-export function planFaults(
-  runs: readonly { namespace: string; requests: readonly ApiRequest[] }[],
-  isStable: IsStable,
-): Fault[] {
-  const faults = runs.flatMap(({ namespace, requests }) => {
-    const sites = new FaultSites(namespace, isStable);
-    return requests.flatMap((request) => sites.next(request));
+export function planFaults(baseline: Baseline): PlannedFault[] {
+  const found = new Map<string, { fault: Fault; runs: Set<Recording> }>();
+  for (const run of baseline.runs) {
+    for (const { fault, at } of faultsOf(run, baseline)) {
+      const entry = found.get(`${fault} ${at}`) ?? { fault: { fault, at }, runs: new Set() };
+      found.set(`${fault} ${at}`, entry);
+      entry.runs.add(run);
+    }
+  }
+  return Array.from(found.values(), ({ fault, runs }) => ({
+    fault,
+    isOccasional: runs.size < baseline.runs.length,
+  }));
+}
+
+function faultsOf({ namespace, requests, checkpoints }: Recording, baseline: Baseline): Fault[] {
+  const sites = new FaultSites(namespace, baseline.isStable);
+  const atRequests = requests.flatMap((request) => {
+    const isBeforeDeletes = baseline.deletesIn(request.step + 1, namespace).length > 0;
+    return sites.next(request).filter(({ fault }) => fault !== 'missed-step' || isBeforeDeletes);
   });
-  return [...new Map(faults.map(({ fault, at }) => [`${fault} ${at}`, { fault, at }])).values()];
+  const betweenSteps = checkpoints
+    .slice(1)
+    .map((_, step): Fault => ({ fault: 'missed-step', at: afterSettled(step) }));
+  return [...atRequests, ...betweenSteps];
 }
 
 function qualified({ apiVersion, plural }: Address): string {

@@ -15,6 +15,8 @@ interface SupervisorContext extends GatewayContext {
   readonly onThrow: (error: unknown) => void;
   /** Called at each start. `crash` resolves once nothing more of that start can land. */
   readonly onStart: (crash: () => Promise<void>) => void;
+  /** Runs between a crash and the next start. */
+  readonly whileDown: () => Promise<void>;
 }
 
 /** Runs the operator until the run's signal aborts, and starts it again after each crash. */
@@ -23,6 +25,7 @@ export async function superviseOperator(context: SupervisorContext): Promise<voi
     await runUntilCrash(context);
     // The next leader would have to wait for the Lease to expire.
     for (const lease of context.footprint.leases) await removeObjects(context.admin, lease);
+    if (!context.signal.aborted) await context.whileDown();
   }
 }
 
@@ -39,9 +42,11 @@ async function runUntilCrash(context: SupervisorContext): Promise<void> {
   context.onStart(crash);
   const frontend = await openFrontend(env, namespace, gateway.handle);
   const life = new AbortController();
-  const running = (async () => context.start({ ...frontend.access, namespace, signal: life.signal }))().catch(
-    (error: unknown) => life.signal.aborted || context.onThrow(error),
-  );
+  const start = async (): Promise<unknown> =>
+    context.start({ ...frontend.access, namespace, signal: life.signal });
+  const running = activity.reconciles
+    .follow(start, life.signal)
+    .catch((error: unknown) => life.signal.aborted || context.onThrow(error));
   await untilAborted(crashed, context.signal).catch(() => {});
   await gateway.cutOff();
   life.abort();

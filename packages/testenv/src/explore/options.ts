@@ -30,9 +30,9 @@ export interface ExploreOptions extends Abortable {
   start: (context: OperatorContext) => Promise<unknown>;
   /** Acts as the user. If it throws under a fault, that is a failure. */
   scenario: (context: ScenarioContext) => Promise<unknown>;
-  /** Returns JSON data to compare, in place of the objects. It is called often, and must change nothing. */
+  /** Returns JSON data to compare as well as the objects, such as what an outside system holds. It is called often, and must change nothing. */
   observe?: ((context: ObserveContext) => unknown) | undefined;
-  /** Default: all four kinds. */
+  /** Default: all kinds. */
   faults?: readonly FaultKind[] | undefined;
   /** Tries only this fault. Pass a failure, or its `fault` and `at`. */
   replay?: Pick<FaultFailure, 'fault' | 'at'> | undefined;
@@ -42,7 +42,7 @@ export interface ExploreOptions extends Abortable {
   onProgress?: ((progress: ExploreProgress) => unknown) | undefined;
   /** How many runs go in parallel. Raise it only if each operator stays in its namespace, and shares no port or state. Default 1. */
   concurrency?: number | undefined;
-  /** The operator is quiet after this long without a request. A clean run waits four times as long. Default 250. */
+  /** The operator is quiet after this long without a request or a running reconcile. A clean run waits four times as long. Default 250. */
   quietMs?: number | undefined;
   /** How long a quiet operator may leave the state wrong. Set it above its longest retry delay. Default 5,000. */
   patienceMs?: number | undefined;

@@ -3,6 +3,7 @@ import { isSecretPath, printable, redactSecretStatus } from '@keelson/core/toolk
 import { type ApiRequest, isRead, isWrite, parseObject, pathOf } from './api-request.ts';
 
 interface Refusal {
+  readonly code: number;
   readonly description: string;
   /** This many attempts show that the operator is stuck. */
   readonly maxAttempts: number;
@@ -35,6 +36,12 @@ export class Refusals {
       .map(({ description }) => description);
   }
 
+  /** Whether this is the error of a refused write that the operator has told its user about. */
+  isReported(error: unknown): boolean {
+    const code = asKubeError(error)?.code;
+    return [...this.#refusals.values()].some((refusal) => refusal.isReported && refusal.code === code);
+  }
+
   recordOperator(request: ApiRequest, status: number, body: string): void {
     if (isRead(request) || request.isDryRun) return;
     if (isWrite(request)) {
@@ -46,8 +53,7 @@ export class Refusals {
   }
 
   /** The scenario may have taken back what the operator could not do. */
-  recordScenario(request: ApiRequest, status: number): void {
-    if (status >= 300) return;
+  recordScenario(request: ApiRequest): void {
     if (request.name) this.#scenarioObjects.add(pathOf(request));
     this.resetAttempts();
   }
@@ -73,6 +79,7 @@ export class Refusals {
     if (!error || ROUTINE_CODES.has(code)) return void this.#refusals.delete(target);
     const { attempts = 0, isReported = false } = this.#refusals.get(target) ?? {};
     this.#refusals.set(target, {
+      code,
       description: describe(request, error),
       maxAttempts: isMalformed(error) ? 1 : RETRY_LOOP_ATTEMPTS,
       attempts: attempts + 1,

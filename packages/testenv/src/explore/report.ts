@@ -6,8 +6,9 @@ import type { V1PolicyRule } from '@kubernetes/client-node';
  * - `lost-reply`: the server executes a write, and the connection breaks.
  * - `conflict`: someone else changes the object just before an update.
  * - `stale-cache`: the watch events of one kind arrive only once the operator has nothing else to do.
+ * - `missed-step`: the operator crashes, and the scenario's next step happens before it is back.
  */
-export type FaultKind = 'crash' | 'lost-reply' | 'conflict' | 'stale-cache';
+export type FaultKind = 'crash' | 'lost-reply' | 'conflict' | 'stale-cache' | 'missed-step';
 
 export interface Fault {
   readonly fault: FaultKind;
@@ -26,7 +27,7 @@ export interface FaultFailure {
 }
 
 export interface ExploreReport {
-  /** `incomplete`: nothing failed, but `maxRuns` or `timeoutMs` left faults untried. */
+  /** `incomplete`: nothing failed, but a limit cut it short, or a fault is `unconfirmed` or `unreached`. */
   readonly verdict: 'passed' | 'failed' | 'incomplete';
   /** How many times the scenario ran, with or without a fault. */
   readonly runs: number;
@@ -34,11 +35,11 @@ export interface ExploreReport {
   readonly failures: FaultFailure[];
   /** These failed once, but not when repeated with longer waits: a rare race, or a busy machine. */
   readonly unconfirmed: FaultFailure[];
-  /** Faults that were not injected, because the operator did not make their request in that run. */
+  /** Faults that were not injected, because the operator made their request in both clean runs but in none of three more. */
   readonly unreached: Fault[];
   /** Faults that a limit left without a result. */
   readonly untried: Fault[];
-  /** The objects and fields that were not compared, because they differ between clean runs. */
+  /** The objects and fields that were not compared, and the faults not injected, because clean runs differ in them. */
   readonly ignored: string[];
   /** The minimal RBAC rules that cover all runs. They lack whatever the operator did not get to. */
   readonly rules: V1PolicyRule[];
@@ -49,7 +50,7 @@ export interface ExploreReport {
 }
 
 export interface ExploreProgress extends Fault {
-  readonly outcome: 'passed' | 'failed' | 'unconfirmed' | 'unreached';
+  readonly outcome: 'passed' | 'failed' | 'unconfirmed' | 'unreached' | 'ignored';
   /** How many faults have a result, this one included. */
   readonly done: number;
   readonly total: number;
@@ -60,6 +61,8 @@ export function failureOf(
   difference: string,
 ): FaultFailure {
   const lines = [fault === 'none' ? 'Without any fault:' : `${fault}, ${at}:`, ...difference.split('\n')];
+  if (fault === 'missed-step')
+    lines.splice(1, 0, "The scenario's next step happened while the operator was down.");
   if (fault !== 'none') lines.push(`To repeat it, pass replay: ${JSON.stringify({ fault, at })}`);
   return { fault, at, difference, message: lines.join('\n  ') };
 }
@@ -74,6 +77,11 @@ export function listDifferences(step: number | undefined, differences: readonly 
 
 export function listRefusals(refusals: readonly string[]): string {
   return list('At the end, the server still refuses these writes of the operator:', refusals);
+}
+
+export function listThrows(when: string, failures: readonly string[]): string {
+  const advice = 'If the scenario means to cause this, make it undo the cause, or throw a TerminalError.';
+  return `${list(`${when}, the operator is still failing:`, failures)}\n${advice}`;
 }
 
 function list(heading: string, lines: readonly string[]): string {

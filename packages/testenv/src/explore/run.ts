@@ -1,21 +1,23 @@
 import { randomBytes } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import { createClient, type KubeClient, Namespaces } from '@keelson/core';
 import { createScope, startTimer, untilAborted } from '@keelson/core/toolkit';
 import type { Access } from '../access/access.ts';
 import { Activity } from './activity.ts';
-import { type ApiRequest, isWrite, parseRequest, pathOf } from './api-request.ts';
+import { type ApiRequest, isWrite, parseObject, parseRequest, pathOf } from './api-request.ts';
 import type { Baseline, Checkpoint, Recording } from './baseline.ts';
-import { type Effect, FaultSites } from './fault-plan.ts';
+import { afterSettled, type Effect, FaultSites } from './fault-plan.ts';
 import { Footprint } from './footprint.ts';
 import type { GatewayContext } from './gateway.ts';
+import { isRefusedByWebhook, missStep, possibleLeaks } from './missed-step.ts';
 import { superviseOperator } from './operator.ts';
 import type { ExploreOptions, Limits } from './options.ts';
 import { removeObjects } from './raw-objects.ts';
+import { describeFailure, type Trace } from './reconciles.ts';
 import { Refusals } from './refusals.ts';
-import { type Fault, listDifferences, listRefusals, summarize } from './report.ts';
-import { observeSnapshot, readSnapshot } from './snapshot.ts';
-import { stateOf } from './state.ts';
+import { type Fault, listDifferences, listRefusals, listThrows, summarize } from './report.ts';
+import { ScenarioState } from './scenario-state.ts';
+import { LAST_STEP, Settler } from './settler.ts';
+import { readObserved, readSnapshot } from './snapshot.ts';
 
 /** What all runs of one exploration share. */
 export interface Exploration extends Pick<GatewayContext, 'admin' | 'upstream' | 'rules' | 'forbidden'> {
@@ -37,28 +39,27 @@ export interface RunResult extends Recording {
   readonly problem: string | undefined;
 }
 
-const CLEAN_QUIET_FACTOR = 4;
 const STARTUP_QUIET_MS = 50;
-const LAST_STEP = -1;
+const NOTHING_MORE_TO_CHECK = new Error('The run has ended.');
 
 /** One run of the scenario, in a namespace of its own. */
 export class Run {
   readonly #exploration: Exploration;
   readonly #plan: RunPlan;
   readonly #namespace = `explore-${randomBytes(5).toString('hex')}`;
-  readonly #activity = new Activity();
+  readonly #activity: Activity;
+  readonly #settler: Settler;
   readonly #operator = new Footprint(this.#namespace);
   readonly #user = new Footprint(this.#namespace);
   readonly #refusals = new Refusals();
-  readonly #requests: ApiRequest[] = [];
-  readonly #checkpoints: Checkpoint[] = [];
+  readonly #requests: (ApiRequest & { step: number })[] = [];
+  readonly #scenario = new ScenarioState();
   readonly #scope;
   readonly #client: KubeClient;
   readonly #sites: FaultSites;
   #wasInjected = false;
   /** The fault has hit since the last checkpoint. */
   #isFaultRecent = false;
-  #isInScenario = false;
   #problem: string | undefined;
   #crashOperator: (() => Promise<void>) | undefined;
 
@@ -66,13 +67,20 @@ export class Run {
     this.#exploration = exploration;
     this.#plan = plan;
     this.#scope = createScope({ signal: exploration.signal });
+    this.#activity = new Activity(plan.patienceMs);
+    const read = (step: number): Promise<Checkpoint> => this.#read(step);
+    this.#settler = new Settler({ ...plan, activity: this.#activity, signal: this.#scope.signal, read });
     this.#sites = new FaultSites(this.#namespace, plan.baseline.isStable);
     this.#client = createClient(exploration.env.kubeConfig);
     this.#client.observe?.(({ method, path, query, body = '', response }) => {
       const request = parseRequest({ method, path, query: Object.fromEntries(query), watch: false, body });
       if (!request || !response || !isWrite(request)) return;
       this.#user.record(request, response.status, response.body);
-      this.#refusals.recordScenario(request, response.status);
+      if (response.status >= 300) return;
+      const { propagationPolicy } = parseObject(body) ?? {};
+      this.#scenario.writes.push({ ...request, propagationPolicy, step: this.#scenario.step });
+      this.#refusals.recordScenario(request);
+      if (request.verb === 'delete' && !plan.fault) this.#failIfNeverReconciled(request);
     });
   }
 
@@ -92,13 +100,20 @@ export class Run {
       effectOn: (request) => this.#effectOn(request),
       onThrow: (error) => this.#fail(`start threw: ${summarize(error)}`),
       onStart: (crash) => (this.#crashOperator = crash),
+      whileDown: () =>
+        missStep(this.#scenario, this.#plan, { client: admin, namespace, signal }).catch((error: unknown) =>
+          this.#scope.close(error),
+        ),
     });
     supervising.catch((error: unknown) => this.#scope.close(error));
     try {
       await untilAborted(this.#play(), signal);
     } catch (error) {
-      if (!this.#problem && (signal.aborted || !this.#plan.fault)) throw error;
-      this.#fail(`The scenario threw: ${summarize(error)}`);
+      const wasNotMissed = this.#plan.fault?.fault === 'missed-step' && isRefusedByWebhook(error);
+      if (error !== NOTHING_MORE_TO_CHECK && !wasNotMissed) {
+        if (!this.#problem && (signal.aborted || !this.#plan.fault)) throw error;
+        this.#fail(`The scenario threw: ${summarize(error)}`);
+      }
     } finally {
       cancelTimer();
       this.#scope.close();
@@ -106,9 +121,12 @@ export class Run {
       await supervising;
       await this.#cleanUp();
     }
-    const recording = { namespace, requests: this.#requests, checkpoints: this.#checkpoints };
     return {
-      ...recording,
+      namespace,
+      requests: this.#requests,
+      writes: this.#scenario.writes,
+      checkpoints: this.#scenario.checkpoints,
+      pauseMs: this.#settler.pauseMs,
       wasInjected: this.#wasInjected,
       refused: this.#refusals.all,
       problem: this.#problem,
@@ -118,8 +136,8 @@ export class Run {
   async #play(): Promise<void> {
     const { signal } = this.#scope;
     await this.#activity.waitForQuiet(STARTUP_QUIET_MS, signal);
-    const settled = (): Promise<void> => this.#settle(this.#checkpoints.length);
-    this.#isInScenario = true;
+    const settled = (): Promise<void> => this.#settle(this.#scenario.step);
+    this.#scenario.phase = 'acting';
     await this.#exploration.options.scenario({
       client: this.#client,
       namespace: this.#namespace,
@@ -127,7 +145,23 @@ export class Run {
       settled,
     });
     await this.#settle(LAST_STEP);
-    if (!this.#plan.fault) await this.#failIfStuck();
+    if (this.#plan.fault) return;
+    await this.#failIfStuck();
+    this.#failIfThrowing('At the end', this.#activity.reconciles.failing);
+  }
+
+  /** Once its object is gone, even a reconcile that could never finish succeeds. */
+  #failIfNeverReconciled({ plural, namespace, name }: ApiRequest): void {
+    if (!this.#scenario.checkpoints.at(-1)?.isFailing) return;
+    const failing = this.#activity.reconciles.failing.filter(
+      (trace) => trace.plural === plural && trace.key.namespace === namespace && trace.key.name === name,
+    );
+    this.#failIfThrowing(`When the scenario deletes ${plural}/${name}`, failing);
+  }
+
+  #failIfThrowing(when: string, failing: readonly Trace[]): void {
+    const unreported = failing.filter(({ error }) => !this.#refusals.isReported(error));
+    if (unreported.length > 0) this.#fail(listThrows(when, unreported.map(describeFailure)));
   }
 
   /** An operator that is stuck ends every run in the same state, so no comparison would show it. */
@@ -137,8 +171,8 @@ export class Run {
     const recorded = this.#requests.length;
     await this.#crashOperator?.();
     this.#refusals.resetAttempts();
-    this.#isInScenario = false;
-    await this.#waitUntilStable(LAST_STEP);
+    this.#scenario.phase = 'settling';
+    await this.#settler.waitUntilStable(LAST_STEP);
     // Runs with a fault will not make the requests of this start.
     this.#requests.length = recorded;
     const { unhandled } = this.#refusals;
@@ -148,84 +182,61 @@ export class Run {
   #effectOn(request: ApiRequest): Effect | undefined {
     const { fault } = this.#plan;
     const sites = this.#sites.next(request);
-    if (sites.length > 0) this.#requests.push(request);
+    if (sites.length > 0) this.#requests.push({ ...request, step: this.#scenario.step });
     const effect = sites.find((site) => site.fault === fault?.fault && site.at === fault.at)?.effect;
     if (effect) this.#wasInjected = this.#isFaultRecent = true;
     return effect;
   }
 
   async #settle(step: number): Promise<void> {
-    this.#isInScenario = false;
-    this.#checkpoints.push(await (this.#plan.fault ? this.#converge(step) : this.#waitUntilStable(step)));
-    this.#isInScenario = true;
-    this.#isFaultRecent &&= this.#plan.fault?.fault === 'stale-cache';
+    const { fault } = this.#plan;
+    this.#scenario.phase = 'settling';
+    this.#scenario.checkpoints.push(
+      await (fault ? this.#converge(step) : this.#settler.waitUntilStable(step)),
+    );
+    this.#scenario.phase = 'acting';
+    this.#isFaultRecent &&= fault?.fault === 'stale-cache';
+    if (fault?.at !== afterSettled(step)) return;
+    this.#wasInjected = this.#isFaultRecent = true;
+    await this.#crashOperator?.();
   }
 
-  /** A clean run does not know what to expect, so it waits for a long silence in which the state stands still. */
-  async #waitUntilStable(step: number): Promise<Checkpoint> {
-    const { quietMs, patienceMs } = this.#plan;
-    const neededMs = quietMs * CLEAN_QUIET_FACTOR;
-    let [silentMs, stillMs] = [0, 0];
-    let previous;
-    for (;;) {
-      const { checkpoint, wasSilent } = await this.#readWhenQuiet(step, quietMs);
-      const state = stateOf(checkpoint.snapshot, () => true);
-      silentMs = (wasSilent ? silentMs : 0) + quietMs;
-      stillMs = (wasSilent && isDeepStrictEqual(state, previous) ? stillMs : 0) + quietMs;
-      previous = state;
-      // Someone else may change the state for ever.
-      if (stillMs >= neededMs || silentMs >= Math.max(neededMs, patienceMs)) return checkpoint;
-    }
-  }
-
-  /**
-   * Silence alone proves little on a busy machine. So a run with a fault goes on as soon as it is quiet in the
-   * expected state, and gives the operator much longer before it accepts any other.
-   */
   async #converge(step: number): Promise<Checkpoint> {
-    const { baseline, quietMs, patienceMs } = this.#plan;
-    // A late, harmful write is likely after the fault and at the end. At other steps a shorter wait is enough.
-    const neededMs = (): number =>
-      this.#isFaultRecent || step === LAST_STEP ? quietMs : quietMs / CLEAN_QUIET_FACTOR;
-    let stillMs = 0;
-    let previous;
-    for (;;) {
-      const waitedMs = stillMs > 0 ? quietMs : neededMs();
-      const { checkpoint, wasSilent } = await this.#readWhenQuiet(step, waitedMs);
-      const differences = baseline.differencesAt(step, checkpoint.snapshot);
-      if (differences.length === 0 && waitedMs >= neededMs()) return checkpoint;
-      stillMs = (wasSilent && isDeepStrictEqual(differences, previous) ? stillMs : 0) + waitedMs;
-      previous = differences;
-      if (differences.length > 0 && stillMs >= patienceMs)
-        throw this.#fail(listDifferences(step === LAST_STEP ? undefined : step, differences));
-    }
+    const { checkpoint, differences } = await this.#settler.converge(() => ({
+      step: this.#scenario.skippedTo ?? step,
+      onlyLeaks: this.#scenario.skippedTo !== undefined,
+      isRisky: this.#isFaultRecent || step === LAST_STEP,
+    }));
+    const isNumbered = step !== LAST_STEP && this.#scenario.skippedTo === undefined;
+    if (differences.length > 0) throw this.#fail(listDifferences(isNumbered ? step : undefined, differences));
+    if (this.#scenario.skippedTo !== undefined) this.#scope.close(NOTHING_MORE_TO_CHECK);
+    this.#scope.signal.throwIfAborted();
+    return checkpoint;
   }
 
-  /** `wasSilent`: the operator did nothing during the whole call. */
-  async #readWhenQuiet(
-    step: number,
-    quietMs: number,
-  ): Promise<{ checkpoint: Checkpoint; wasSilent: boolean }> {
+  async #read(step: number): Promise<Checkpoint> {
     const { admin, options } = this.#exploration;
     const context = { client: this.#client, namespace: this.#namespace, signal: this.#scope.signal };
-    const atStart = this.#activity.count;
-    for (;;) {
-      await this.#activity.waitForQuiet(quietMs, context.signal);
-      const atRead = this.#activity.count;
-      const addresses = this.#plan.baseline.addressesAt(step, this.#namespace) ?? this.#operator.written;
-      const snapshot = options.observe
-        ? await observeSnapshot(options.observe, context, step === LAST_STEP && !this.#plan.fault)
-        : await readSnapshot({ ...context, client: admin }, addresses, this.#operator.created);
-      if (this.#activity.count === atRead)
-        return { checkpoint: { addresses, snapshot }, wasSilent: atRead === atStart };
-    }
+    const addresses = this.#plan.baseline.addressesAt(step, this.#namespace) ?? this.#operator.written;
+    const { created } = this.#operator;
+    const whole = await readSnapshot({ ...context, client: admin }, addresses, created);
+    const snapshot = this.#scenario.skippedTo === undefined ? whole : possibleLeaks(whole, created);
+    const mustSucceed = step === LAST_STEP && !this.#plan.fault;
+    const observed = options.observe && (await readObserved(options.observe, context, mustSucceed));
+    return {
+      addresses,
+      snapshot: { ...snapshot, observed },
+      isFailing: this.#activity.reconciles.failing.length > 0,
+    };
   }
 
   #timeOut(): void {
-    const cause = this.#isInScenario ? 'The scenario did not finish.' : this.#activity.describe();
+    const cause =
+      this.#scenario.phase === 'acting' ? 'The scenario did not finish.' : this.#activity.describe();
     const { unhandled } = this.#refusals;
     const refusals = unhandled.length > 0 ? `\n${listRefusals(unhandled)}` : '';
-    this.#fail(`The run took more than ${this.#plan.runTimeoutMs} ms. ${cause}${refusals}`);
+    const lines = [`The run took more than ${this.#plan.runTimeoutMs} ms. ${cause}${refusals}`];
+    this.#fail([...lines, ...this.#activity.reconciles.failing.map(describeFailure)].join('\n'));
   }
 
   /** Ends the run, and returns the reason. */

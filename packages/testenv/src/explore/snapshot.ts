@@ -3,11 +3,13 @@ import type { ObserveContext } from './options.ts';
 import { readObjects } from './raw-objects.ts';
 import { summarize } from './report.ts';
 
-/** What was read when the operator was quiet: objects, or the result of `observe`. */
-export type Snapshot = { readonly namespace: string } & (
-  | { readonly objects: readonly { plural: string; object: WireObject }[] }
-  | { readonly observed: unknown }
-);
+/** What was read when the operator was quiet. */
+export interface Snapshot {
+  readonly namespace: string;
+  readonly objects: readonly { plural: string; object: WireObject }[];
+  /** The result of `observe`, if there is one. */
+  readonly observed?: unknown;
+}
 
 // The controller manager adds these to every namespace, sooner or later.
 const AUTOMATIC = new Set(['configmaps/kube-root-ca.crt', 'serviceaccounts/default']);
@@ -35,16 +37,15 @@ export async function readSnapshot(
 }
 
 /** An error is a result like any other, since what `observe` reads may not exist yet, unless it `mustSucceed`. */
-export async function observeSnapshot(
+export async function readObserved(
   observe: (context: ObserveContext) => unknown,
   context: ObserveContext,
   mustSucceed: boolean,
-): Promise<Snapshot> {
-  const { namespace } = context;
+): Promise<unknown> {
   try {
-    return { namespace, observed: JSON.parse(JSON.stringify(await observe(context)) ?? 'null') };
+    return JSON.parse(JSON.stringify(await observe(context)) ?? 'null');
   } catch (error) {
     if (mustSucceed) throw error;
-    return { namespace, observed: { threw: summarize(error) } };
+    return { threw: summarize(error) };
   }
 }

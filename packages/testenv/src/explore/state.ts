@@ -6,6 +6,9 @@ import type { Snapshot } from './snapshot.ts';
 /** The annotation that is written to an object to cause a real conflict. */
 export const CONFLICT_ANNOTATION = 'testenv.keelson.dev/conflict';
 
+/** The label of what `observe` returned. */
+export const OBSERVED = 'observe()';
+
 /** The values at each path. A path has several where objects share a label or items share a list. */
 export type Fields = Map<string, string[]>;
 
@@ -30,10 +33,11 @@ const IGNORED_PATHS = new Set(['apiVersion', 'kind', 'metadata.name', 'spec.node
 /** Flattens a snapshot, without what differs from run to run by nature. */
 export function stateOf(snapshot: Snapshot, isStable: IsStable): State {
   const { namespace } = snapshot;
-  if ('observed' in snapshot) {
+  const state: State = new Map();
+  if (snapshot.observed !== undefined) {
     const fields: Fields = new Map();
     flattenInOrder(snapshot.observed, '', fields, namespace);
-    return new Map([['observe()', { count: 1, fields }]]);
+    state.set(OBSERVED, { count: 1, fields });
   }
   const generated = new Set<string>();
   const labelled = snapshot.objects.map(({ plural, object }) => {
@@ -49,7 +53,6 @@ export function stateOf(snapshot: Snapshot, isStable: IsStable): State {
       .replace(UID, '<uid>')
       .replace(TIME, '<time>');
 
-  const state: State = new Map();
   for (const { label, object } of labelled) {
     const group = state.get(label) ?? { count: 0, fields: new Map() };
     state.set(label, group);
