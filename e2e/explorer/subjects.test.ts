@@ -1,7 +1,9 @@
 import { exploreFaults } from '@keelson/testenv';
-import { beforeAll, describe, it } from 'vitest';
+import { beforeAll, describe, it, vi } from 'vitest';
 import { startSubjectEnv, SUBJECTS } from './subjects.ts';
 
+// All at once, since they mostly wait.
+vi.setConfig({ maxConcurrency: 6 });
 let env;
 beforeAll(async () => {
   env = await startSubjectEnv();
@@ -28,7 +30,7 @@ describe.concurrent.for(NAMES)('the %s operator', { timeout: 300_000 }, (name) =
   });
 });
 
-it('finds the rights that the server asks for implicitly, and no others', async ({ expect }) => {
+it.concurrent('finds the rights that the server asks for implicitly, and no others', async ({ expect }) => {
   const subject = { ...SUBJECTS.widgets, faults: [] };
   const { rules } = await exploreFaults(env, subject);
   const verbsOn = (resource) => rules.find(({ resources }) => resources.includes(resource))?.verbs;

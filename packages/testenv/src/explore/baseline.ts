@@ -94,7 +94,7 @@ export class Baseline {
     return isRepeatable && first.every(({ verb }) => verb === 'delete') ? first : [];
   }
 
-  differencesAt(step: number, snapshot: Snapshot, { onlyLeaks = false } = {}): string[] {
+  differencesAt(step: number, snapshot: Snapshot, { onlyLeaks }: { onlyLeaks?: boolean } = {}): string[] {
     const expectation = this.#expectations.at(step);
     if (!expectation) return ['The scenario called settled() more often than in the clean runs.'];
     const state = stateOf(snapshot, this.isStable);
