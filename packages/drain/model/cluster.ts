@@ -5,6 +5,13 @@ export const NODE = 'worker';
 const HASH = 'pod-template-hash';
 const COST = 'controller.kubernetes.io/pod-deletion-cost';
 const CONTROLLER_LAG_MS = 20;
+const DENIAL = 'violates PodSecurity "restricted:latest"';
+const UNSCHEDULABLE = {
+  type: 'PodScheduled',
+  status: 'False',
+  reason: 'Unschedulable',
+  message: 'Too many pods',
+};
 
 export const isReady = (pod) =>
   pod.status.conditions?.[0]?.status === 'True' && !pod.metadata.deletionTimestamp;
@@ -23,6 +30,8 @@ export class Cluster extends Store {
   /** For each pod's UID: the how-manieth node of its name it was bound to. */
   generationOf = new Map();
   generation = 0;
+  /** Whether the server creates pods. */
+  admits = true;
   /** Called just before a pod starts to terminate at a client's request. */
   onRemoval = (_pod) => {};
   #timers = new Set<NodeJS.Timeout>();
@@ -65,6 +74,28 @@ export class Cluster extends Store {
     });
   }
 
+  get hasRoom() {
+    return this.find('nodes', 'spare').status.allocatable.pods !== '0';
+  }
+
+  setRoom(hasRoom) {
+    this.merge('nodes', 'spare', { status: { allocatable: { pods: hasRoom ? '500' : '0' } } });
+  }
+
+  setAdmission(admits) {
+    this.admits = admits;
+    this.sync();
+  }
+
+  /** A dry run. */
+  admit() {
+    if (!this.admits) throw new KubeError({ code: 403, message: DENIAL });
+  }
+
+  fail(name) {
+    this.merge('pods', name, { status: { conditions: [] } });
+  }
+
   replaceNode() {
     this.remove('nodes', NODE);
     this.generation++;
@@ -74,9 +105,14 @@ export class Cluster extends Store {
   addPod(name, { nodeName = NODE, spec = {}, startMs = 0, ...metadata } = {}) {
     const pod = this.create('pods', {
       metadata: { namespace: 'shop', name, labels: {}, ...metadata },
-      spec: { nodeName, ...spec },
-      status: { phase: 'Pending' },
+      spec: { containers: [], ...(nodeName && { nodeName }), ...spec },
+      status: { phase: 'Pending', ...(!nodeName && { conditions: [UNSCHEDULABLE] }) },
     });
+    if (nodeName) this.#start(pod, startMs);
+  }
+
+  #start(pod, startMs) {
+    const { name } = pod.metadata;
     this.generationOf.set(pod.metadata.uid, this.generation);
     const start = () => {
       const conditions = [{ type: 'Ready', status: 'True', lastTransitionTime: new Date() }];
@@ -92,10 +128,10 @@ export class Cluster extends Store {
     const namespace = 'shop';
     const labels = { app: name, [HASH]: 'v1' };
     const replicas = nodeNames.length;
-    const spec = returns ? { tolerations: [{ operator: 'Exists' }] } : {};
+    const spec = { containers: [], ...(returns && { tolerations: [{ operator: 'Exists' }] }) };
     const deployment = this.create('deployments', {
       metadata: { namespace, name },
-      spec: { replicas, strategy },
+      spec: { replicas, strategy, minReadySeconds, selector: { matchLabels: { app: name } } },
     });
     const replicaSet = this.create('replicasets', {
       metadata: { namespace, name: `${name}-v1`, ownerReferences: ownedBy('Deployment', deployment) },
@@ -180,8 +216,17 @@ export class Cluster extends Store {
       this.merge('pods', metadata.name, {
         metadata: { ownerReferences: [...metadata.ownerReferences, ...owners] },
       });
-    for (let count = members.length; count < replicas; count++) {
-      const nodeName = template.spec.tolerations && this.node ? NODE : 'spare';
+    for (const pod of members.filter(({ spec }) => !spec.nodeName && this.hasRoom)) {
+      this.merge('pods', pod.metadata.name, { spec: { nodeName: 'spare' }, status: { conditions: null } });
+      this.#start(pod, this.startMs);
+    }
+    const isDenied = members.length < replicas && !this.admits;
+    if (isDenied !== Boolean(replicaSet.status?.conditions)) {
+      const conditions = isDenied ? [{ type: 'ReplicaFailure', status: 'True', message: DENIAL }] : null;
+      this.merge('replicasets', replicaSet.metadata.name, { status: { conditions } });
+    }
+    for (let count = members.length; count < replicas && this.admits; count++) {
+      const nodeName = template.spec.tolerations && this.node ? NODE : this.hasRoom ? 'spare' : '';
       const parts = { nodeName, labels, spec: template.spec, ownerReferences: owners, startMs: this.startMs };
       this.addPod(`${labels.app}-r${this.version}`, parts);
     }

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { drainStep, uncordonNode } from '../src/index.ts';
 import { isReady, NODE } from './cluster.ts';
 import { settle } from './fake-time.ts';
-import { setUp } from './fixtures.ts';
+import { AS_KUBECTL, setUp } from './fixtures.ts';
 import { forbidden, unavailable } from './scripted-client.ts';
 
 const CHECKPOINT = 'drain.keelson.dev/checkpoint';
@@ -70,7 +70,8 @@ describe('from one step to the next', () => {
   });
 
   it.each([
-    [{ surge: { readyTimeoutMs: 20_000 } }, 'replacement-not-ready'],
+    [{ surge: { readyTimeoutMs: 20_000 } }, 'refused'],
+    [{ surge: { when: 'always', readyTimeoutMs: 20_000 } }, 'replacement-not-ready'],
     [{ surge: true, timeoutMs: 20_000 }, 'timeout'],
   ])('the clock of %j runs on, and the pod is then put back', async (options, reason) => {
     const { cluster, client, elapsedMs } = setUp();
@@ -96,7 +97,7 @@ describe('from one step to the next', () => {
   it('the deadline runs on', async () => {
     const { cluster, client, elapsedMs } = setUp();
     cluster.addDeployment('web', [NODE], { budget: { minAvailable: 1 } });
-    const steps = await takeSteps(client, { deleteAfterMs: 20_000 });
+    const steps = await takeSteps(client, { surge: false, deleteAfterMs: 20_000 });
     expect(steps.at(-1).report.pods).toMatchObject([{ state: 'deleted', bypassedBudgets: ['shop/web'] }]);
     expect(Math.floor(elapsedMs() / 1000)).toBe(20);
   });
@@ -105,7 +106,7 @@ describe('from one step to the next', () => {
     const { cluster, client, count } = setUp();
     cluster.addDeployment('clingy', [NODE], { returns: true });
     // Each step ends before the pod that it evicted is back.
-    const steps = await takeSteps(client, { forMs: 15 });
+    const steps = await takeSteps(client, { ...AS_KUBECTL, forMs: 15 });
     expect(steps.at(-1).error.reason).toBe('returning');
     expect([steps.length, count('evict')]).toEqual([4, 3]);
   });
@@ -116,7 +117,7 @@ describe('from one step to the next', () => {
     cluster.startMs = 30_000;
     cluster.addDeployment('web', [NODE]);
     cluster.onRemoval = () => (isDead = true);
-    const options = { waitForReplacements: true, reportReplacements: true };
+    const options = { surge: false, waitForReplacements: true, reportReplacements: true };
     await settle(drainStep(client, NODE, options));
     isDead = false;
     const steps = await takeSteps(client, options);
@@ -152,7 +153,7 @@ describe('from one step to the next', () => {
   it('steps that only wait write nothing, and uncordonNode removes the checkpoint', async () => {
     const { cluster, client, count } = setUp();
     cluster.addDeployment('web', [NODE], { budget: { minAvailable: 1 } });
-    await takeSteps(client, {}, 5);
+    await takeSteps(client, { surge: false }, 5);
     expect(count('patch', 'nodes')).toBe(2);
     expect(cluster.node.metadata.annotations).toHaveProperty([CHECKPOINT]);
     await settle(uncordonNode(client, NODE));
@@ -179,7 +180,9 @@ describe('the result of a step', () => {
     ['evict', 'pods'],
     ['list', 'pods'],
     ['patch', 'nodes'],
-    ['watch', 'replicasets'],
+    ['get', 'deployments'],
+    ['patch', 'pods'],
+    ['list', 'nodes'],
   ])('names a missing right to %s %s, however short the step', async (verb, plural) => {
     const { cluster, client } = setUp((request) =>
       request.verb === verb && request.plural === plural ? { error: forbidden(request) } : undefined,
@@ -187,7 +190,7 @@ describe('the result of a step', () => {
     cluster.startMs = Infinity;
     cluster.addDeployment('web', [NODE]);
     const { error, message } = await settle(
-      drainStep(client, NODE, { forMs: 2000, surge: verb === 'watch' }),
+      drainStep(client, NODE, { forMs: 2000, surge: verb === 'patch' }),
     );
     expect(error).toMatchObject({ reason: 'failed', cause: { code: 403 } });
     expect(message).toContain(`cannot ${verb} resource "${plural}"`);

@@ -3,6 +3,8 @@ import { Cluster } from './cluster.ts';
 import { startFakeTime } from './fake-time.ts';
 import { createScriptedClient } from './scripted-client.ts';
 
+export const AS_KUBECTL = { surge: false, allowDowntime: 'lasting' };
+
 /** A model cluster on fake time, for one test. */
 export function setUp(script?: Parameters<typeof createScriptedClient>[1]) {
   startFakeTime();

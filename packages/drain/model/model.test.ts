@@ -1,15 +1,12 @@
-import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { LiveNode } from '../src/evict/live-node.ts';
+import { Recent } from '../src/live/recent.ts';
+import { Prospects } from '../src/placement/prospects.ts';
+import { Surges } from '../src/surge/run-surges.ts';
+import { Ledger } from '../src/workloads/siblings.ts';
+import { GAP, LASTING } from './downtime.ts';
 import { playCase } from './scenario.ts';
 
-async function importBuild(source) {
-  const files = ['index.ts', 'node/run-drain.ts', 'live/watches.ts'];
-  return Object.assign({}, ...(await Promise.all(files.map((file) => import(join(source, file))))));
-}
-
-const drain = await importBuild(join(import.meta.dirname, '../src'));
 const CASES = Number(process.env['KEELSON_MODEL_CASES'] ?? 2000);
 const seeds = Array.from({ length: CASES }, (_, index) => index + 1);
 
@@ -17,7 +14,7 @@ it(`keeps its invariants in ${CASES} seeded drains`, { timeout: CASES * 100 }, a
   const failures = [];
   const outcomes = {};
   for (const seed of seeds) {
-    const { outcome, broken } = await playCase(drain, seed).catch((error) => ({
+    const { outcome, broken } = await playCase(seed).catch((error) => ({
       outcome: 'crashed',
       broken: [error.stack],
     }));
@@ -40,59 +37,74 @@ it(`keeps its invariants in ${CASES} seeded drains`, { timeout: CASES * 100 }, a
   );
 });
 
-/** A copy of the package, with passages of its source replaced. */
-function importMutant(edits) {
-  const folder = mkdtempSync(join(tmpdir(), 'drain-mutant-'));
-  onTestFinished(() => rmSync(folder, { recursive: true }));
-  cpSync(join(import.meta.dirname, '../src'), join(folder, 'src'), { recursive: true });
-  symlinkSync(join(import.meta.dirname, '../node_modules'), join(folder, 'node_modules'));
-  for (const [file, passage, replacement] of edits) {
-    const path = join(folder, 'src', file);
-    const source = readFileSync(path, 'utf8');
-    expect(source, `${file} has changed, so update this mutant`).toContain(passage);
-    writeFileSync(path, source.replace(passage, replacement));
-  }
-  return importBuild(join(folder, 'src'));
+/** Takes one job away from the drain, whatever the text of its source. It throws if there is no such method. */
+const disable = (Class, method, instead) => () => {
+  const original = Class.prototype[method];
+  const spy = vi.spyOn(Class.prototype, method).mockImplementation(function (...call) {
+    return instead?.(original.bind(this), ...call);
+  });
+  onTestFinished(() => spy.mockRestore());
+};
+
+function showFiltersTheLivePod({ cluster, options }) {
+  options.filters = options.filters.map(
+    (filter) => (pod, context) => filter(cluster.find('pods', pod.metadata.name) ?? pod, context),
+  );
 }
 
-async function findsFault(api, invariant, options = {}) {
-  for (const seed of seeds) if ((await playCase(api, seed, options)).broken.includes(invariant)) return true;
-  return false;
+function believeNotFound({ client }) {
+  const { evict, list } = client;
+  const gone = new Set();
+  client.evict = (key, options) =>
+    evict(key, options).catch((error) => {
+      if ([404, 409].includes(error.code)) gone.add(options.preconditions.uid);
+      throw error;
+    });
+  client.list = async (...call) => {
+    const reply = await list(...call);
+    return { ...reply, items: reply.items.filter(({ metadata }) => !gone.has(metadata.uid)) };
+  };
 }
 
 describe('the model finds the fault', { timeout: 120_000 }, () => {
+  const [STAYS, UNCORDONED] = [
+    'it resolved with a pod that must leave',
+    'it evicted from a node that it had not cordoned',
+  ];
   it.each([
     [
       'filters see a surged pod without its label and owner',
-      [['filters/classifier.ts', 'runChain(chain, beforeSurge(pod)', 'runChain(chain, pod']],
-      'it resolved with a pod that must leave',
+      STAYS,
+      () => ({ tamper: showFiltersTheLivePod }),
+    ],
+    ['a 404 or 409 makes a pod gone for good', STAYS, () => ({ tamper: believeNotFound })],
+    [
+      "a gateway's 404 counts as NotFound",
+      'it reported a live node as deleted',
+      () => ({ gatewayReason: 'NotFound' }),
+    ],
+    ['a late pod is evicted without a look at the node', UNCORDONED, disable(LiveNode, 'invalidate')],
+    ['a failed drain does not put surged pods back', 'it left a surged pod out', disable(Surges, 'undo')],
+    [
+      'nobody looks for room',
+      LASTING,
+      disable(Prospects, 'of', async () => ({ place: 'unknown', reasons: [] })),
     ],
     [
-      'a 404 or 409 makes a pod gone for good',
-      [
-        ['evict/remove-pod.ts', 'await untilAborted(tracker.relist(), signal);', 'tracked.isGone = true;'],
-        ['evict/pod-tracker.ts', 'if (known?.wasGone)', 'if (false)'],
-        ['evict/eviction-loop.ts', 'remaining.length === 0 && ', ''],
-      ],
-      'it resolved with a pod that must leave',
+      'the server is not asked about admission',
+      LASTING,
+      () => ({ tamper: ({ client }) => delete client.create }),
     ],
     [
-      'a late pod is evicted without a look at the node',
-      [['evict/pod-tracker.ts', 'if (this.hasStarted) this.#drain.liveNode.invalidate();', '']],
-      'it evicted from a node that it had not cordoned',
+      'the evidence from before the cordon is used to the end',
+      LASTING,
+      disable(Recent, 'get', (get, key, read) => get(key, read, Infinity)),
     ],
-    [
-      'a failed drain does not put surged pods back',
-      [['surge/surge.ts', 'if (!drain.isPaused) await', 'if (false) await']],
-      'it left a surged pod out',
-    ],
-  ])('when %s', async (_name, edits, invariant) => {
-    expect(await findsFault(await importMutant(edits), invariant)).toBe(true);
-  });
-
-  it("when a gateway's 404 counts as NotFound", async () => {
-    expect(await findsFault(drain, 'it reported a live node as deleted', { gatewayReason: 'NotFound' })).toBe(
-      true,
-    );
+    ['siblings do not tell each other that they leave', GAP, disable(Ledger, 'noteRemoval')],
+  ])('when %s', async (_name, invariant, mutate) => {
+    const mutant = mutate();
+    let seed = 1;
+    while (seed <= 5000 && !(await playCase(seed, mutant)).broken.includes(invariant)) seed++;
+    expect(seed).toBeLessThanOrEqual(5000);
   });
 });

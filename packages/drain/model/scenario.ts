@@ -1,7 +1,11 @@
 import { getControllerOf, KubeError, PodDisruptionBudgets, Pods, sleep } from '@keelson/core';
 import { withDeadline } from '@keelson/core/toolkit';
 import { vi } from 'vitest';
+import * as api from '../src/index.ts';
+import { Watches } from '../src/live/watches.ts';
+import { runDrain } from '../src/node/run-drain.ts';
 import { Cluster, isReady, NODE } from './cluster.ts';
+import { watchDowntime } from './downtime.ts';
 import { settle, startFakeTime } from './fake-time.ts';
 import { createScriptedClient, type Fate, type Request, unavailable } from './scripted-client.ts';
 import { conflict, notFound } from './store.ts';
@@ -28,8 +32,11 @@ function populate(cluster, { chance, upTo, pick }) {
   for (const name of ['web', 'api'].slice(upTo(2))) {
     const nodeNames = [NODE, pick(NODE, 'spare'), pick(NODE, 'spare')].slice(0, 1 + upTo(2));
     const budget = chance(0.5) ? { minAvailable: nodeNames.length - pick(0, 1, 1) } : undefined;
-    cluster.addDeployment(name, nodeNames, { budget, returns: chance(0.05) });
+    const strategy = chance(0.4) ? { type: 'Recreate' } : {};
+    cluster.addDeployment(name, nodeNames, { budget, strategy, returns: chance(0.05) });
   }
+  cluster.setRoom(chance(0.93));
+  cluster.setAdmission(chance(0.95));
   for (let index = upTo(3); index > 0; index--)
     cluster.addPod(`pet-${index}`, { labels: chance(0.2) ? { [SKIP]: 'skip' } : {} });
   if (chance(0.2)) cluster.merge('nodes', NODE, { spec: { unschedulable: true } });
@@ -58,8 +65,7 @@ function disturb(cluster, { upTo, pick }) {
   for (let count = upTo(3); count > 0; count--) cluster.after(upTo(pick(20, 500, 4000)), pick(...events));
 }
 
-function createScript({ chance, upTo, pick }, gatewayError) {
-  const odds = pick(0, 0.05, 0.15, 0.3);
+function createScript({ chance, upTo, pick }, odds, gatewayError) {
   return ({ verb, name }: Request): Fate => {
     if (!chance(odds)) return { requestMs: 1 + upTo(4) };
     const failures = [{ error: unavailable() }, { error: gatewayError() }];
@@ -77,7 +83,7 @@ function createScript({ chance, upTo, pick }, gatewayError) {
   };
 }
 
-function chooseOptions(api, { chance, upTo, pick }) {
+function chooseOptions({ chance, upTo, pick }) {
   const skipBare = (pod) =>
     getControllerOf(pod) ? api.makePodDeleteStatusOkay() : api.makePodDeleteStatusSkip();
   const apiLast = async (pod) => (
@@ -99,9 +105,15 @@ function chooseOptions(api, { chance, upTo, pick }) {
   const options = {
     filters,
     force: chance(0.95),
+    ignoreMissing: true,
     timeoutMs: pick(1500, 15_000, 15_000),
-    surge: chance(0.5) && surge,
-    deleteAfterMs: pick(undefined, undefined, 0, 2000),
+    ...pick(
+      {},
+      {},
+      { leaveLoadBalancers: { delayMs: 3000 } },
+      { surge: chance(0.5) && surge, allowDowntime: pick('none', 'brief', 'lasting') },
+      { surge: chance(0.5) && surge, allowDowntime: 'lasting', deleteAfterMs: pick(undefined, 0, 2000) },
+    ),
     waitForReplacements: chance(0.2),
     rollback: chance(0.3),
   };
@@ -110,7 +122,7 @@ function chooseOptions(api, { chance, upTo, pick }) {
   return { options, mustLeave };
 }
 
-async function drainInSteps(api, client, options) {
+async function drainInSteps(client, options) {
   for (;;) {
     const { done, report, error, requeueAfterMs } = await api.drainStep(client, NODE, {
       ...options,
@@ -123,16 +135,19 @@ async function drainInSteps(api, client, options) {
 }
 
 /** As a fleet drains each of its nodes: on watches of the whole cluster, which began earlier. */
-async function drainOnSharedWatches(api, client, options) {
+async function drainOnSharedWatches(client, options) {
   return withDeadline({}, async (signal) => {
-    const watches = new api.Watches(client, { signal, fleet: true });
+    const watches = new Watches(client, { signal, fleet: true });
     await Promise.all([watches.share(Pods, signal), watches.share(PodDisruptionBudgets, signal)]);
-    return api.runDrain(client, NODE, options, { watches });
+    return runDrain(client, NODE, options, { watches });
   });
 }
 
-/** Plays one seeded drain with this build of the package. Resolves to how it ended, and the invariants that it broke. */
-export async function playCase(api, seed, { gatewayReason = 'GatewayNotFound' } = {}) {
+/**
+ * Plays one seeded drain. Resolves to how it ended, and the invariants that it broke. To show that the model finds
+ * a fault, `tamper` may change the client and the options that the drain gets.
+ */
+export async function playCase(seed, { gatewayReason = 'GatewayNotFound', tamper = (_given) => {} } = {}) {
   startFakeTime();
   const dice = createDice(seed);
   const random = vi.spyOn(Math, 'random').mockImplementation(dice.next);
@@ -141,7 +156,9 @@ export async function playCase(api, seed, { gatewayReason = 'GatewayNotFound' } 
     populate(cluster, dice);
     const gatewayError = () =>
       new KubeError({ code: 404, reason: gatewayReason, message: 'default backend' });
-    return await play(api, cluster, createScriptedClient(cluster, createScript(dice, gatewayError)), dice);
+    const odds = dice.pick(0, 0, 0.05, 0.15, 0.3);
+    const client = createScriptedClient(cluster, createScript(dice, odds, gatewayError));
+    return await play(cluster, client, dice, { isQuiet: odds === 0, tamper });
   } finally {
     cluster.stop();
     random.mockRestore();
@@ -149,15 +166,18 @@ export async function playCase(api, seed, { gatewayReason = 'GatewayNotFound' } 
   }
 }
 
-async function play(api, cluster, client, dice) {
+async function play(cluster, client, dice, { isQuiet, tamper }) {
   const broken = new Set();
-  const { options, mustLeave } = chooseOptions(api, dice);
+  const { options, mustLeave } = chooseOptions(dice);
+  tamper({ cluster, client, options });
+  const checkDowntime = watchDowntime(cluster, options, dice, isQuiet);
   const firstUid = cluster.node.metadata.uid;
   let cordonedGeneration = cluster.node.spec.unschedulable ? 0 : -1;
   cluster.listeners.add(() => cluster.node?.spec.unschedulable && (cordonedGeneration = cluster.generation));
   cluster.onRemoval = (pod) => {
     if (pod.spec.nodeName !== NODE || cluster.generationOf.get(pod.metadata.uid) > cordonedGeneration)
       broken.add('it evicted from a node that it had not cordoned');
+    for (const invariant of checkDowntime(pod)) broken.add(invariant);
     const siblings = cluster
       .all('pods')
       .filter((one) => one !== pod && one.metadata.labels.app === pod.metadata.labels.app);
@@ -168,11 +188,11 @@ async function play(api, cluster, client, dice) {
   disturb(cluster, dice);
 
   const stop = new AbortController();
-  const inOneCall = (_api, _client, given) => api.drainNode(client, NODE, given);
+  const inOneCall = (_client, given) => api.drainNode(client, NODE, given);
   const drainWith = dice.pick(inOneCall, inOneCall, drainInSteps, drainOnSharedWatches);
   if (drainWith !== drainInSteps && dice.chance(0.15))
     cluster.after(dice.upTo(3000), () => stop.abort('aborted'));
-  const drain = drainWith(api, client, { ...options, signal: stop.signal });
+  const drain = drainWith(client, { ...options, signal: stop.signal });
   const checkSuccess = (report) => {
     if (report.nodeDeleted) {
       if (cluster.node?.metadata.uid === firstUid) broken.add('it reported a live node as deleted');

@@ -19,7 +19,7 @@ export interface Fate {
 }
 
 export interface Request {
-  verb: 'get' | 'list' | 'watch' | 'patch' | 'evict' | 'delete';
+  verb: 'get' | 'list' | 'watch' | 'create' | 'patch' | 'evict' | 'delete';
   plural: string;
   name?: string;
   fieldSelector?: object;
@@ -107,8 +107,10 @@ export function createScriptedClient(
         items: cluster.all(plural).filter(matcher(selection)),
         resourceVersion: cluster.version,
       })),
-    patch: ({ plural }, { name }, { body }, { signal } = {}) =>
+    create: ({ plural }, _pod, { signal }) => send({ verb: 'create', plural }, signal, () => cluster.admit()),
+    patch: ({ plural }, { name }, { body }, { signal, dryRun } = {}) =>
       send({ verb: 'patch', plural, name }, signal, () => {
+        if (dryRun) return read(plural, name);
         const guard = body.metadata?.resourceVersion;
         if (guard && guard !== read(plural, name).metadata.resourceVersion)
           throw conflict(plural, 'the object has been modified');

@@ -1,7 +1,7 @@
 import { Pods } from '@keelson/core';
 import { describe, expect, it } from 'vitest';
 import { Watches } from '../src/live/watches.ts';
-import { doNotDisruptFilter, DrainHelper, drainNode } from '../src/index.ts';
+import { DrainHelper, drainNode } from '../src/index.ts';
 import { runDrain } from '../src/node/run-drain.ts';
 import { isReady, NODE } from './cluster.ts';
 import { settle } from './fake-time.ts';
@@ -17,7 +17,11 @@ describe('a budget', () => {
     cluster.addDeployment('web', Array(5).fill(NODE), { budget: { minAvailable: 5 } });
     const events = [];
     const error = await failureOf(
-      drainNode(client, NODE, { timeoutMs: 600_000, onProgress: (event) => events.push(event) }),
+      drainNode(client, NODE, {
+        surge: false,
+        timeoutMs: 600_000,
+        onProgress: (event) => events.push(event),
+      }),
     );
     expect(error.message).toContain('and 2 more: blocked by budget shop/web: Cannot evict pod');
     expect(count('evict')).toBeLessThanOrEqual(5 + 25);
@@ -31,7 +35,7 @@ describe('a budget', () => {
     let faults = 6;
     const { cluster, client } = setUp(() => (faults-- > 0 ? { error: unavailable() } : undefined));
     cluster.addDeployment('web', [NODE], { budget: { minAvailable: 1 } });
-    const error = await failureOf(drainNode(client, NODE, { timeoutMs: 60_000 }));
+    const error = await failureOf(drainNode(client, NODE, { surge: false, timeoutMs: 60_000 }));
     expect([error.reason, error.cause]).toEqual(['timeout', undefined]);
     expect(error.message).not.toContain('fault');
   });
@@ -69,13 +73,11 @@ describe('time', () => {
   it('ends the protection of a do-not-disrupt duration while the drain waits', async () => {
     const { cluster, client, elapsedMs } = setUp();
     cluster.addPod('batch', { annotations: { 'karpenter.sh/do-not-disrupt': '5m' } });
-    const report = await settle(
-      drainNode(client, NODE, { force: true, filters: [doNotDisruptFilter({ action: 'wait' })] }),
-    );
+    const report = await settle(drainNode(client, NODE, { force: true }));
     expect([statesOf(report), Math.floor(elapsedMs() / 1000)]).toEqual([{ batch: 'evicted' }, 300]);
   });
 
-  it.each([{ surge: true }, { waitForReplacements: true }])(
+  it.each([{ surge: true }, { surge: false, waitForReplacements: true }])(
     'must pass for minReadySeconds, with %j',
     async (options) => {
       const { cluster, client, elapsedMs } = setUp();
@@ -141,14 +143,15 @@ describe('a wrong reply', () => {
 describe('surge', () => {
   const surged = (report) => report.pods.map((pod) => pod.surged || pod.noSurge.code);
 
-  it('reads a large Deployment once', async () => {
+  it('does not list a large Deployment again for each pod', async () => {
     const { cluster, client } = setUp();
     cluster.addDeployment('web', [...Array(20).fill(NODE), ...Array(180).fill('spare')]);
     await settle(drainNode(client, NODE, { surge: true }));
     const lists = client.served.filter(
       ({ verb, plural, fieldSelector }) => verb === 'list' && plural === 'pods' && !fieldSelector,
     );
-    expect(lists).toHaveLength(1);
+    // To find a pod that stays, to record the first surge, and to start the watch.
+    expect(lists).toHaveLength(3);
   });
 
   it.each([
@@ -162,7 +165,7 @@ describe('surge', () => {
     cluster.listeners.add(() => {
       most = Math.max(most, cluster.all('pods').filter(({ metadata }) => !metadata.deletionTimestamp).length);
     });
-    await settle(drainNode(client, NODE, { surge: { maxPerWorkload: 3 } }));
+    await settle(drainNode(client, NODE, { surge: { when: 'always', maxPerWorkload: 3 } }));
     expect(most).toBe(4 + extra);
   });
 
@@ -180,17 +183,17 @@ describe('surge', () => {
   it('follows a function, and fails on one that gives no boolean', async () => {
     const { cluster, client } = setUp();
     for (const name of ['api', 'web']) cluster.addDeployment(name, [NODE]);
-    const error = await failureOf(drainNode(client, NODE, { surge: { when: async () => false } }));
+    const error = await failureOf(drainNode(client, NODE, { surge: { when: async () => 'no' } }));
     expect(error.message).toContain('surge.when must return true or false');
     const when = (pod) => pod.metadata.labels.app === 'web';
     expect(surged(await settle(drainNode(client, NODE, { surge: { when } })))).toEqual(['not-needed', true]);
   });
 
-  it("with otherwise 'evict' goes on after readyTimeoutMs, and says so", async () => {
+  it('with lasting downtime allowed goes on after readyTimeoutMs, and says so', async () => {
     const { cluster, client, elapsedMs } = setUp();
     cluster.startMs = Infinity;
     cluster.addDeployment('web', [NODE]);
-    const report = await settle(drainNode(client, NODE, { surge: { otherwise: 'evict' } }));
+    const report = await settle(drainNode(client, NODE, { allowDowntime: 'lasting' }));
     expect([surged(report), Math.floor(elapsedMs() / 1000)]).toEqual([['replacement-not-ready'], 300]);
     expect(report.warnings).toEqual([expect.stringContaining('no surge for shop/web-0')]);
   });

@@ -2,6 +2,7 @@ import { formatKey } from '@keelson/core';
 import { brandError, printable, shortList } from '@keelson/core/toolkit';
 import { count } from './facts/count.ts';
 import { groupBy } from './facts/group-by.ts';
+import { adviceFor } from './filters/status.ts';
 import type { DrainReport, PodReport, PodState } from './report.ts';
 
 /** Why a drain ended early. More reasons may be added. */
@@ -40,9 +41,14 @@ export class DrainError extends Error {
 
   readonly reason: DrainFailure;
   readonly report: DrainReport;
+  /** The message without the names of options, for a program that words its own advice. */
+  readonly facts: string;
 
   constructor(reason: DrainFailure, summary: string, report: DrainReport, options?: ErrorOptions) {
-    super(describeDrain(`Node ${report.node} is not drained: ${summary}`, report), options);
+    const isMissing = reason === 'not-found';
+    const headline = `Node ${report.node} ${isMissing ? 'was not found.' : `is not drained: ${summary}`}`;
+    super(describeDrain(isMissing ? summary : headline, report), options);
+    this.facts = describeDrain(headline, report, false);
     this.reason = reason;
     this.report = report;
   }
@@ -59,15 +65,15 @@ export class GiveUp extends Error {
 }
 
 /** The headline, then one line for each group of pods that are still on the node. */
-export function describeDrain(headline: string, report: DrainReport): string {
-  return [headline, ...obstacles(report)].map(printable).join('\n');
+export function describeDrain(headline: string, report: DrainReport, advises = true): string {
+  return [headline, ...obstacles(report, advises)].map(printable).join('\n');
 }
 
-function obstacles({ pods, waiting, warnings }: DrainReport): string[] {
+function obstacles({ pods, waiting, warnings }: DrainReport, advises: boolean): string[] {
   const lines = BLOCKING_STATES.flatMap(([state, words]) => {
     const groups = groupBy(
       pods.filter((pod) => pod.state === state),
-      (pod) => describe(words, pod),
+      (pod) => describe(words, pod) + (advises ? adviceFor(pod.refusals ?? [], pod.downtime) : ''),
     );
     return [...groups].map(([text, group]) => `* ${shortList(group.map(formatKey))}: ${text}`);
   });

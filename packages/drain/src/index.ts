@@ -66,6 +66,15 @@ export type { SlotHolders } from './fleet/holders.ts';
 export type { DrainNodesOptions, FleetClient } from './fleet/options.ts';
 export type { RunStatus } from './fleet/run-status.ts';
 export type { DrainClient, DrainOptions, SurgeOptions } from './options.ts';
+export { DEFAULTS as drainDefaults } from './options.ts';
+export { drainRbacRules } from './rbac.ts';
+export {
+  checkMove,
+  type MoveCheck,
+  type MoveOptions,
+  moveStep,
+  type MoveStepResult,
+} from './surge/move-step.ts';
 export type { Placement } from './placement/placement.ts';
 export { planDrain } from './plan/plan-drain.ts';
 export { planDrains } from './plan/plan-drains.ts';

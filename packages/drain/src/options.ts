@@ -178,7 +178,7 @@ export function checkSwitch(name: string, value: boolean | undefined): void {
     throw new TypeError(`${name} must be true or false, but is ${quote(value)}.`);
 }
 
-export function checkGracePeriod(seconds: number | undefined): void {
+function checkGracePeriod(seconds: number | undefined): void {
   if (seconds !== undefined && !Number.isSafeInteger(seconds)) {
     throw new RangeError(`gracePeriodSeconds must be an integer, but is ${quote(seconds)}.`);
   }

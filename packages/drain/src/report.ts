@@ -8,12 +8,12 @@ export type PodState =
   | 'pending'
   /** Its eviction was rejected or failed, and will be retried. */
   | 'blocked'
-  /** Waits for its replacement to be Ready (`surge`). */
+  /** Waits for its replacement, or that of a sibling, to be Ready. */
   | 'replacing'
   | 'terminating'
   /** Left to finish by itself. */
   | 'waiting'
-  /** A filter, or the lack of `force` or `deleteEmptyDirData`, forbids evicting it. */
+  /** A filter or the options forbid evicting it. */
   | 'refused'
   /** The drain gave up on it. */
   | 'failed'
@@ -49,9 +49,11 @@ export interface PodReport {
   bypassedBudgets: string[];
   /** Its replacement was Ready before it left. */
   surged: boolean;
-  /** With `surge`: why it left, or is to leave, before its replacement is Ready. */
+  /** Why it left, or is to leave, before its replacement is Ready. */
   noSurge?: NoSurge;
-  /** What its leaving means for its workload. `unknown` was not checked. Absent for a pod of no long-running workload. */
+  /** The long-running workload that it belongs to, in its own namespace. Set when its turn comes, or it is refused. */
+  workload?: { kind: string; name: string };
+  /** What its leaving means for its workload. `unknown` was not checked. */
   downtime?: Downtime | 'unknown';
   /** With `brief` and `lasting`: why. */
   downtimeCause?: DowntimeCause;
@@ -106,12 +108,14 @@ export interface DrainWait {
 export interface DrainReport {
   node: string;
   drained: boolean;
-  /** The node does not exist, which counts as drained. */
+  /** The node was deleted during the drain or, with `ignoreMissing`, before it. That counts as drained. */
   nodeDeleted: boolean;
   startedAt: string;
   durationMs: number;
   /** Every pod that was seen on the node, by order and name. */
   pods: PodReport[];
+  /** The workloads that lost their last Ready pod to this call. */
+  outages: Outage[];
   /** What the drain was waiting for when it ended. */
   waiting?: DrainWait;
   /** With `reportReplacements`: each workload that lost a pod, as it was when the drain ended. */

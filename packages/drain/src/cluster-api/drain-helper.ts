@@ -1,21 +1,39 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
-import { type Abortable, keyOf, type KubeClient, type Logger, mapConcurrently, Pods } from '@keelson/core';
-import { checkCount, createScope, printable, safeLogger } from '@keelson/core/toolkit';
-import { buildChain, type Filters } from '../filters/chain.ts';
-import { classifyWith } from '../filters/classifier.ts';
+import {
+  type Abortable,
+  getIfExists,
+  Nodes,
+  keyOf,
+  type KubeClient,
+  type Logger,
+  mapConcurrently,
+  Pods,
+} from '@keelson/core';
+import { createScope, printable, safeLogger } from '@keelson/core/toolkit';
+import type { Filters } from '../filters/chain.ts';
+import { createClassifier } from '../filters/classifier.ts';
 import { listDrainRules, type MachineDrainRule, type RuleSubjects } from '../filters/drain-rules.ts';
-import { orderOf } from '../filters/status.ts';
+import { adviceFor, orderOf, refusalsOf } from '../filters/status.ts';
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { groupBy } from '../facts/group-by.ts';
 import { cordonKnownNode } from '../node/cordon.ts';
-import { checkGracePeriod, checkNodeName, DEFAULTS } from '../options.ts';
+import {
+  checkDrainOptions,
+  checkNodeName,
+  DEFAULTS,
+  describeMissingNode,
+  type DrainOptions,
+} from '../options.ts';
 import { type EvictionAnswer, evictOnce } from '../evict/evict-once.ts';
 import { compareText, isTerminating, onNode, podName } from '../facts/pods.ts';
 import { podListToString } from '../facts/pod-list-to-string.ts';
 import { EvictionResult } from './eviction-result.ts';
 import { mustLeave, PodDeleteList } from './pod-delete-list.ts';
 
-export interface DrainHelperOptions {
+export interface DrainHelperOptions extends Pick<
+  DrainOptions,
+  'force' | 'deleteEmptyDirData' | 'doNotDisrupt' | 'self' | 'ignoreMissing'
+> {
   /** The cluster that holds the node. */
   client: Pick<KubeClient, 'get' | 'list' | 'patch' | 'evict'>;
   /** The cluster that holds MachineDrainRules, read only when a `machine` is given. Default: `client`. */
@@ -39,8 +57,8 @@ const NAMESPACE_TERMINATING =
   'its namespace is terminating; waiting for the namespace controller to delete it';
 
 /**
- * One bounded drain pass at a time, for a reconciler that requeues. As in Cluster API, and unlike `drainNode`,
- * it evicts pods that have `emptyDir` data or no controller, with a warning.
+ * One bounded drain pass at a time, for a reconciler that requeues. It chooses pods as `drainNode` does. As in
+ * Cluster API, it does not surge, and only budgets keep a workload up.
  *
  * @example
  * const helper = new DrainHelper({ client });
@@ -54,8 +72,7 @@ export class DrainHelper {
   constructor(options: DrainHelperOptions) {
     if (!options?.client)
       throw new TypeError('DrainHelper needs a client for the cluster that holds the node.');
-    checkGracePeriod(options.gracePeriodSeconds);
-    checkCount('concurrency', options.concurrency);
+    checkDrainOptions(options);
     this.#options = options;
   }
 
@@ -66,7 +83,7 @@ export class DrainHelper {
     await cordonKnownNode(this.#options.client, node, { signal });
   }
 
-  /** Lists the node's pods and runs the filters on them. Rejects, naming the pods, if a filter gives an error. */
+  /** Lists the node's pods and runs the filters on them. Rejects, naming the pods, if any is refused. */
   async getPodsForEviction(
     nodeName: string,
     { machine, cluster, signal }: RuleSubjects & Abortable = {},
@@ -77,18 +94,20 @@ export class DrainHelper {
       machine ? listDrainRules(managementClient, machine, { signal }) : [],
       client.list(Pods, { ...onNode(nodeName), signal }),
     ]);
-    const chain = buildChain(client, {
-      ...this.#options,
-      rules: [...rules, ...listedRules],
-      machine,
-      cluster,
-    });
-    const items = await classifyWith(chain)(pods, signal);
+    const { ignoreMissing, skipWaitForDeleteTimeoutSeconds } = this.#options;
+    if (
+      pods.length === 0 &&
+      !ignoreMissing &&
+      !(await getIfExists(client, Nodes, { name: nodeName }, { signal }))
+    )
+      throw new Error(describeMissingNode(nodeName));
+    const extras = { rules: [...rules, ...listedRules], machine, cluster, skipWaitForDeleteTimeoutSeconds };
+    const items = await createClassifier(client, this.#options, extras)(pods, signal);
     const summarize = (reason: string): string[] =>
       [
         ...groupBy(
           items.filter(({ status }) => status.reason === reason),
-          ({ status }) => status.message,
+          ({ status }) => `${status.message}${adviceFor(refusalsOf(status))}`,
         ),
       ].map(([message, group]) =>
         printable(

@@ -1,5 +1,5 @@
 import type { V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
-import type { ListWatchEvent } from '@keelson/core';
+import { type ListWatchEvent, PodDisruptionBudgets } from '@keelson/core';
 import { backoffDelay, type LiveSet, Notifier } from '@keelson/core/toolkit';
 import {
   budgetName,
@@ -11,6 +11,7 @@ import {
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { isReady } from '../facts/pods.ts';
 import { until } from '../live/until.ts';
+import type { Watches } from '../live/watches.ts';
 
 type Budgets = Pick<LiveSet<V1PodDisruptionBudget>, 'objects' | 'isCurrent'>;
 
@@ -22,6 +23,21 @@ interface Waiter {
 // With a watch, a timer only covers what the watch cannot show.
 const BACKOFF_WATCHING = { initialMs: 3000, maxMs: 30_000, jitter: 0.2 };
 const BACKOFF_UNWATCHED = { initialMs: 250, maxMs: 5000, jitter: 0.2 };
+
+const gates = new WeakMap<Watches, Map<string, BudgetGate>>();
+
+/** The gate of a pod's namespace. Drains that share their watches share it too. */
+export function gateFor(watches: Watches, pod: V1Pod): BudgetGate {
+  const namespace = pod.metadata?.namespace ?? '';
+  return getOrCreate(
+    getOrCreate(gates, watches, () => new Map()),
+    namespace,
+    () =>
+      new BudgetGate((onChange) =>
+        watches.follow(PodDisruptionBudgets, { namespace }, watches.signal, onChange),
+      ),
+  );
+}
 
 /**
  * Watches the budgets of one namespace, and lets as many pods try an eviction as their budget allows.

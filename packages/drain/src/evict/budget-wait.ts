@@ -3,7 +3,7 @@ import { Pods } from '@keelson/core';
 import { createScope, onAbort, type Scope, startTimer } from '@keelson/core/toolkit';
 import { budgetName, ignoresBudgets } from '../facts/budgets.ts';
 import { describePendingPod, findPendingPod, type PendingPod } from '../facts/pending-pod.ts';
-import type { BudgetGate } from './budget-gate.ts';
+import { type BudgetGate, gateFor } from './budget-gate.ts';
 import type { Drain } from './drain.ts';
 import type { TrackedPod } from './tracked-pod.ts';
 
@@ -50,7 +50,7 @@ export class BudgetWait {
   }
 
   get #gate(): BudgetGate {
-    return (this.#usedGate ??= this.#drain.watches.gateFor(this.#tracked.pod.metadata?.namespace ?? ''));
+    return (this.#usedGate ??= gateFor(this.#drain.watches, this.#tracked.pod));
   }
 
   async #wait(
@@ -66,11 +66,13 @@ export class BudgetWait {
     };
     this.#show();
     if (budgets.length === 1 && budgets[0]) this.#explaining ??= this.#explain(budgets[0]);
-    tracked.gate = this.#gate;
+    const { onChange } = this.#drain.tracker;
+    onChange.set(tracked, () => this.#gate.recheck());
     try {
-      await tracked.gate.untilOpen(tracked, rejections, retryAfterMs, this.#signal);
+      await this.#gate.untilOpen(tracked, rejections, retryAfterMs, this.#signal);
     } finally {
-      tracked.gate = this.#blocked = undefined;
+      onChange.delete(tracked);
+      this.#blocked = undefined;
     }
   }
 
@@ -94,12 +96,8 @@ export class BudgetWait {
     if (!this.#blocked) return;
     const pendingPod = this.#pendingPod;
     const { message, budgets } = this.#blocked;
-    this.#drain.tracker.show(this.#tracked, {
-      state: 'blocked',
-      message: pendingPod ? `${message}; ${describePendingPod(pendingPod)}` : message,
-      budgets,
-      pendingPod,
-    });
+    const why = pendingPod ? `${message}; ${describePendingPod(pendingPod)}` : message;
+    this.#tracked.blocked(why, budgets, pendingPod);
   }
 }
 

@@ -3,7 +3,8 @@ import { toMillis } from '@keelson/core';
 import { isRecord } from '@keelson/core/toolkit';
 import { CHECKPOINT } from '../facts/marks.ts';
 import { coalesce } from '../live/coalesce.ts';
-import type { DrainContext } from './context.ts';
+import { removeAnnotations } from '../live/edit.ts';
+import type { LiveNode } from './live-node.ts';
 
 // Half of what the server allows for all of a node's annotations, and enough for 400 workloads on one node.
 const MAX_BYTES = 128 * 1024;
@@ -15,18 +16,20 @@ export class Checkpoint {
   isResumed = false;
   /** When the first step began. */
   startedAt: number = Date.now();
-  readonly #drain: Pick<DrainContext, 'node' | 'editNode'>;
+  readonly #node: LiveNode;
+  readonly #signal: AbortSignal;
   readonly #sections = new Map<string, () => unknown>();
   #stored: Record<string, unknown> = {};
 
-  constructor(drain: Pick<DrainContext, 'node' | 'editNode'>, isStepped: boolean) {
-    this.#drain = drain;
+  constructor(node: LiveNode, isStepped: boolean, signal: AbortSignal) {
+    this.#node = node;
+    this.#signal = signal;
     this.isStepped = isStepped;
   }
 
   /** A checkpoint on a schedulable node is left from an earlier drain, and a damaged one is of no use. */
   load(): void {
-    const { node } = this.#drain;
+    const node = this.#node.current;
     const stored = this.isStepped && node?.spec?.unschedulable ? parse(node) : undefined;
     if (!stored) return;
     this.#stored = stored;
@@ -45,7 +48,7 @@ export class Checkpoint {
   /** Saves while the drain runs. Calls that overlap share one write. */
   readonly flush: () => Promise<void> = coalesce(() => this.save());
 
-  async save(signal?: AbortSignal): Promise<void> {
+  async save(signal: AbortSignal = this.#signal): Promise<void> {
     if (!this.isStepped) return;
     const text = JSON.stringify({
       ...this.#stored,
@@ -54,9 +57,15 @@ export class Checkpoint {
     });
     if (text.length > MAX_BYTES)
       throw new RangeError(`The drain's checkpoint exceeds ${MAX_BYTES} bytes. Use drainNode for this node.`);
-    if (this.#drain.node?.metadata?.annotations?.[CHECKPOINT] === text) return;
+    if (this.#node.current?.metadata?.annotations?.[CHECKPOINT] === text) return;
     const change = { metadata: { annotations: { [CHECKPOINT]: text } } };
-    await this.#drain.editNode((node) => (node.spec?.unschedulable ? change : undefined), signal);
+    await this.#node.edit((node) => (node.spec?.unschedulable ? change : undefined), signal);
+  }
+
+  /** For a node that is drained. */
+  async clear(): Promise<void> {
+    if (this.#node.current?.metadata?.annotations?.[CHECKPOINT] !== undefined)
+      await this.#node.edit((node) => removeAnnotations(node, CHECKPOINT));
   }
 }
 

@@ -1,141 +1,123 @@
-import type { V1Node, V1Pod } from '@kubernetes/client-node';
-import { type Abortable, isExpired, type KubeObject, type Resource } from '@keelson/core';
+import type { V1Node } from '@kubernetes/client-node';
+import type { Abortable } from '@keelson/core';
 import {
   createScope,
   messageOf,
   Notifier,
-  onAbort,
   retryThroughOutage,
   type Scope,
   Semaphore,
   withDeadline,
 } from '@keelson/core/toolkit';
+import { GiveUp } from '../drain-error.ts';
 import { readiness } from '../facts/nodes.ts';
-import { uidOf } from '../facts/pods.ts';
+import { settlingSignal } from '../live/settling.ts';
+import { type TimedCondition, until } from '../live/until.ts';
+import { Watches } from '../live/watches.ts';
+import { DEFAULTS, type DrainClient, type DrainOptions } from '../options.ts';
+import type { DrainReport } from '../report.ts';
+import { type Caller, Workloads } from '../workloads/workloads.ts';
 import { Checkpoint } from './checkpoint.ts';
-import type { DrainClient, DrainContext, ReportNotes } from './context.ts';
-import type { Edit } from '../live/edit.ts';
+import { Clock } from './clock.ts';
 import { Journal } from './journal.ts';
 import { LiveNode } from './live-node.ts';
 import { PodTracker } from './pod-tracker.ts';
-import type { DrainEvent, DrainReport, DrainProgress, DrainWait } from '../report.ts';
-import { settlingSignal } from '../live/settling.ts';
-import { type TimedCondition, until } from '../live/until.ts';
-import { type View, Watches, type WatchSelection } from '../live/watches.ts';
 
-/** The drain options that the engine reads. */
-export interface EngineOptions extends Abortable {
-  timeoutMs?: number | undefined;
-  gracePeriodSeconds?: number | undefined;
-  unreachable?: 'wait' | 'abandon' | undefined;
-  skipWaitForDeleteTimeoutSeconds?: number | undefined;
-  concurrency?: number | undefined;
-  rollbackTimeoutMs?: number | undefined;
-  onProgress?: ((event: DrainEvent) => void) | undefined;
+/** What `drainStep` and a run of many nodes add to a user's options. */
+export interface DrainInternals {
   /** Pauses after this long, for a later step to continue. */
   stepMs?: number | undefined;
-  /** Shared with other drains. Default: watches of its own. */
+  /** These two are shared by the drains of a run. Default: its own. */
   watches?: Watches | undefined;
+  workloads?: Workloads | undefined;
+  /** With `nodeUid`, another node of that name counts as deleted. `nodeReturns`: the run brings the node back. */
+  run?: { id?: string | undefined; nodeUid?: string | undefined; nodeReturns: boolean } | undefined;
 }
-
-// Well under the few hundred at which evictions start to conflict on their budget.
-export const DEFAULT_CONCURRENCY = 20;
 
 /** The abort reason of a step that ran out of time. */
 export const PAUSED: Error = new Error('The step ran out of time.');
 
-/** One running drain. Features get it only as a `DrainContext`. */
-export class Drain implements DrainContext {
+/** What the parts of one running drain share: what it has seen, its requests and its lifetime. */
+export class Drain {
   readonly client: DrainClient;
   readonly nodeName: string;
-  readonly options: EngineOptions;
+  readonly options: DrainOptions;
+  readonly run: DrainInternals['run'];
+  /** Aborts when the drain ends. */
   readonly signal: AbortSignal;
+  readonly clock: Clock;
   readonly watches: Watches;
+  readonly workloads: Workloads;
   readonly journal: Journal;
   readonly checkpoint: Checkpoint;
   readonly liveNode: LiveNode;
   readonly tracker: PodTracker;
   /** Bounds the requests that are made for pods. */
   readonly requests: Semaphore;
-  /** Notified when the node, one of its pods or a followed selection changes. */
+  /** Notified when the node or one of its pods changes. */
   readonly changes: Notifier = new Notifier();
-  wasEmpty = false;
   hasCleanUpFailed = false;
 
   readonly #scope: Scope;
   readonly #startedAt = new Date();
-  readonly #notes: ReportNotes = {};
 
-  constructor(client: DrainClient, nodeName: string, options: EngineOptions) {
+  constructor(
+    client: DrainClient,
+    nodeName: string,
+    options: DrainOptions,
+    { stepMs, watches, workloads, run }: DrainInternals,
+  ) {
     this.client = client;
     this.nodeName = nodeName;
     this.options = options;
+    this.run = run;
     this.#scope = createScope({ signal: options.signal });
     this.signal = this.#scope.signal;
-    this.watches = options.watches ?? new Watches(client, { signal: this.signal });
+    this.watches = watches ?? new Watches(client, { signal: this.signal });
+    this.workloads = workloads ?? new Workloads(client, this.watches);
     this.journal = new Journal(nodeName, options.onProgress);
-    this.checkpoint = new Checkpoint(this, options.stepMs !== undefined);
-    this.requests = new Semaphore(options.concurrency ?? DEFAULT_CONCURRENCY);
+    this.requests = new Semaphore(options.concurrency ?? DEFAULTS.concurrency);
     this.tracker = new PodTracker(this);
-    let wasAbandoned = false;
-    this.liveNode = new LiveNode(this, () => {
-      if (this.liveNode.isDeleted || wasAbandoned !== this.isAbandoned)
+    let wasUnreachable = false;
+    const onNodeChange = (): void => {
+      if (this.liveNode.isDeleted || wasUnreachable !== this.isUnreachable)
         for (const tracked of this.tracker.present) this.tracker.changed.add(tracked);
-      wasAbandoned = this.isAbandoned;
+      wasUnreachable = this.isUnreachable;
       this.changes.notify();
-    });
+    };
+    this.liveNode = new LiveNode(this, run?.nodeUid, onNodeChange);
+    this.checkpoint = new Checkpoint(this.liveNode, stepMs !== undefined, this.signal);
+    this.clock = new Clock(options.timeoutMs, stepMs, (elapsedMs) => this.end(this.#outOfTime(elapsedMs)));
   }
 
   /** Ends the whole drain at once. Only the first reason counts. */
-  readonly end = (reason?: unknown): void => this.#scope.close(reason);
+  readonly end = (reason?: unknown): void => {
+    this.clock.stop();
+    this.#scope.close(reason);
+  };
 
+  /** The node as it was last read. Absent once it is deleted. */
   get node(): V1Node | undefined {
     return this.liveNode.current;
   }
 
+  get isUnreachable(): boolean {
+    return this.node !== undefined && readiness(this.node) === 'Unknown';
+  }
+
+  /** The node is unreachable, and the caller chose not to wait for it. */
   get isAbandoned(): boolean {
-    return (
-      this.options.unreachable === 'abandon' && this.node !== undefined && readiness(this.node) === 'Unknown'
-    );
+    return this.options.unreachable === 'abandon' && this.isUnreachable;
   }
 
-  get isPaused(): boolean {
-    return this.signal.reason === PAUSED && !this.options.signal?.aborted;
-  }
-
-  pods(): V1Pod[] {
-    return this.tracker.present.map(({ pod }) => pod);
-  }
-
-  isNewcomer(pod: V1Pod): boolean {
-    const tracked = this.tracker.all.get(uidOf(pod));
-    return pod.spec?.nodeName === this.nodeName && (!tracked || tracked.isLate || tracked.returns > 0);
-  }
-
-  isDraining(nodeName: string | undefined): boolean {
-    return this.watches.draining.has(nodeName ?? '');
-  }
-
-  follow<T extends KubeObject>(
-    resource: Resource<T>,
-    selection: WatchSelection,
-    { signal, isOptional }: { signal: AbortSignal; isOptional?: boolean },
-  ): View<T> {
-    const view = this.watches.follow(resource, selection, signal, (event) => {
-      if (event?.type === 'error' && !isOptional && !isExpired(event.error))
-        this.journal.noteFault(source, event.error);
-      if (event?.type === 'synced') this.journal.clearFault(source);
-      this.changes.notify();
-    });
-    const source = {};
-    onAbort(signal, () => this.journal.clearFault(source));
-    return view;
-  }
+  /** Whether this drain, or one that shares its watches, is emptying that node. */
+  readonly isDraining = (nodeName: string | undefined): boolean => this.watches.draining.has(nodeName ?? '');
 
   until(condition: TimedCondition, signal: AbortSignal): Promise<void> {
     return until(this.changes, condition, signal);
   }
 
+  /** Retries an idempotent step through outages. */
   async retry<T>(step: () => Promise<T>, signal: AbortSignal = this.signal): Promise<T> {
     try {
       return await retryThroughOutage(step, {
@@ -147,10 +129,16 @@ export class Drain implements DrainContext {
     }
   }
 
+  /** Like `retry`, within the drain's `concurrency`. */
   request<T>(step: () => Promise<T>, signal: AbortSignal): Promise<T> {
     return this.retry(() => this.requests.run(step, signal), signal);
   }
 
+  caller(signal: AbortSignal): Caller {
+    return { signal, nodeName: this.nodeName, retry: (step, within) => this.request(step, within) };
+  }
+
+  /** Retries a write to the node. One that is under way at an abort may finish, so that a rollback sees it. */
   async writeNode<T>(
     write: (options: Abortable) => Promise<T>,
     signal: AbortSignal = this.signal,
@@ -160,52 +148,41 @@ export class Drain implements DrainContext {
     return stored;
   }
 
-  editNode(decide: (node: V1Node) => Edit | undefined, signal: AbortSignal = this.signal): Promise<void> {
-    return this.liveNode.edit(decide, signal);
-  }
-
-  refreshNode(signal: AbortSignal): Promise<void> {
-    return this.liveNode.edit(() => undefined, signal);
-  }
-
+  /** Runs a step after a failure or abort, with its own deadline. If it fails, the report gets a warning. */
   async cleanUp(what: string, step: (signal: AbortSignal) => Promise<unknown>): Promise<void> {
     try {
-      await withDeadline({ timeoutMs: this.options.rollbackTimeoutMs ?? 30_000 }, step);
+      await withDeadline({ timeoutMs: this.options.rollbackTimeoutMs ?? DEFAULTS.rollbackTimeoutMs }, step);
     } catch (error) {
       this.hasCleanUpFailed = true;
-      this.warn(`could not ${what}: ${messageOf(error)}. Call uncordonNode to finish.`);
+      this.journal.warn(`could not ${what}: ${messageOf(error)}. Call uncordonNode to finish.`);
     }
   }
 
-  emit(step: DrainProgress): void {
-    this.journal.emit(step);
-  }
-
-  warn(message: string): void {
-    this.journal.warn(message);
-  }
-
-  showWait(wait: DrainWait | undefined): void {
-    this.journal.showWait(wait);
-  }
-
-  note(notes: ReportNotes): void {
-    Object.assign(this.#notes, notes);
-  }
-
-  toReport(drained: boolean): DrainReport {
+  toReport(outcome: Pick<DrainReport, 'drained' | 'rolledBack' | 'replacements'>): DrainReport {
     const { waiting, warnings } = this.journal;
     return {
       node: this.nodeName,
-      drained,
+      ...outcome,
       nodeDeleted: this.liveNode.isDeleted,
       startedAt: this.#startedAt.toISOString(),
       durationMs: Date.now() - this.#startedAt.getTime(),
       pods: this.tracker.toReports(),
+      outages: this.workloads.outages(this.nodeName),
       ...(waiting && { waiting }),
-      rolledBack: false,
-      ...this.#notes,
       warnings: [...warnings],
     };
+  }
+
+  #outOfTime(elapsedMs: number): Error {
+    const { timeoutMs = Infinity } = this.options;
+    const { fault, accessDenied } = this.journal;
+    if (Math.max(elapsedMs, Date.now() - this.checkpoint.startedAt) >= timeoutMs) {
+      const detail = fault ? ` The last error was: ${messageOf(fault)}` : '';
+      return new GiveUp('timeout', `timed out after ${timeoutMs} ms.${detail}`, { cause: fault });
+    }
+    // A step may be shorter than the time for which a 403 is retried, and would then never report it.
+    if (accessDenied) return new GiveUp('failed', messageOf(accessDenied), { cause: accessDenied });
+    if (fault) this.journal.warn(`the step ended while retrying: ${messageOf(fault)}`);
+    return PAUSED;
   }
 }

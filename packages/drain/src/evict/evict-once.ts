@@ -11,6 +11,9 @@ import {
 import { messageOf } from '@keelson/core/toolkit';
 import { settlingSignal } from '../live/settling.ts';
 
+/** Policies reject evictions with any status, often only until something else has happened. */
+export const POLICY_DENIAL: RegExp = /admission webhook|ValidatingAdmissionPolicy/;
+
 /** The outcome of one eviction request. */
 export type EvictionAnswer =
   /** `gone` is also a pod that was replaced under the same name. */

@@ -1,12 +1,19 @@
 import { sleep, toMillis } from '@keelson/core';
-import { backoffDelay, createScope, messageOf, type Scope, startTimer } from '@keelson/core/toolkit';
+import {
+  backoffDelay,
+  createScope,
+  messageOf,
+  type Scope,
+  startTimer,
+  withDeadline,
+} from '@keelson/core/toolkit';
 import { uidOf } from '../facts/pods.ts';
 import type { Classifier } from '../filters/classifier.ts';
-import { orderOf } from '../filters/status.ts';
+import { isEvicted, orderOf } from '../filters/status.ts';
 import { GiveUp } from '../drain-error.ts';
 import type { Drain } from './drain.ts';
 import { OrderQueue } from './order-queue.ts';
-import { assess, mayStay, overdueAt, type WaitLimits } from './pod-state.ts';
+import { mayStay, overdueAt, type WaitLimits } from './pod-state.ts';
 import { ReturningPods } from './returning-pods.ts';
 import type { TrackedPod } from './tracked-pod.ts';
 
@@ -34,9 +41,10 @@ export class EvictionLoop {
     this.#returning = new ReturningPods();
   }
 
-  /** Reads the node, lists and classifies its pods, and writes nothing. */
-  async survey(): Promise<void> {
-    const { liveNode, tracker, checkpoint } = this.#drain;
+  /** Reads the node, lists and classifies its pods, and writes nothing. Resolves to whether none has to leave. */
+  async survey(): Promise<boolean> {
+    const { liveNode, tracker, checkpoint, signal } = this.#drain;
+    signal.throwIfAborted();
     await Promise.all([liveNode.read(), tracker.follow()]);
     checkpoint.load();
     this.#returning.resume(
@@ -44,7 +52,7 @@ export class EvictionLoop {
     );
     await this.#reviewChanges();
     tracker.hasStarted = true;
-    this.#drain.wasEmpty = !this.#queue.lowest();
+    return !this.#queue.lowest();
   }
 
   async run(): Promise<void> {
@@ -52,6 +60,23 @@ export class EvictionLoop {
       await this.#untilEmpty();
     } finally {
       await this.stop();
+    }
+  }
+
+  /** Runs `wait` and then the loop, until a live list shows that no pod has arrived since the wait began. */
+  async waitWhileEmpty(wait: (signal: AbortSignal) => Promise<void>): Promise<void> {
+    const { liveNode, tracker, changes, journal } = this.#drain;
+    for (let isDone = !liveNode.wasFound; !isDone;) {
+      const podsSeen = tracker.all.size;
+      // A late pod interrupts the wait. Its volume would stay attached until it is evicted.
+      const isInterrupted = (): boolean =>
+        tracker.all.size > podsSeen || !(liveNode.isDeleted || liveNode.isCordoned);
+      const hasWaited = await withDeadline({ signal: this.#drain.signal }, (signal) =>
+        Promise.race([wait(signal).then(() => true), changes.until(isInterrupted, signal).then(() => false)]),
+      );
+      journal.showWait(undefined);
+      await this.run();
+      isDone = hasWaited && tracker.all.size === podsSeen;
     }
   }
 
@@ -106,8 +131,12 @@ export class EvictionLoop {
   }
 
   get #limits(): WaitLimits {
-    const { isAbandoned, options } = this.#drain;
-    return { isAbandoned, skipWaitForDeleteTimeoutSeconds: options.skipWaitForDeleteTimeoutSeconds };
+    const { isUnreachable, isAbandoned, options } = this.#drain;
+    return {
+      isUnreachable,
+      isAbandoned,
+      skipWaitForDeleteTimeoutSeconds: options.skipWaitForDeleteTimeoutSeconds,
+    };
   }
 
   async #reviewChanges(): Promise<void> {
@@ -123,38 +152,34 @@ export class EvictionLoop {
   }
 
   #reclassifyLater(tracked: TrackedPod): void {
-    tracked.needsClassifying = true;
+    tracked.verdictExpired();
     this.#drain.tracker.touch(tracked);
   }
 
   async #reclassify(batch: TrackedPod[]): Promise<void> {
-    for (const tracked of batch) tracked.needsClassifying = false;
+    for (const tracked of batch) tracked.classified();
     const verdicts = await this.#classify(
       batch.map(({ pod }) => pod),
       this.#drain.signal,
     );
     for (const [index, tracked] of batch.entries()) {
       const status = verdicts[index]?.status ?? tracked.status;
-      const keepsItsTurn =
-        status.drainBehavior === 'Drain' &&
-        status.reason !== 'Error' &&
-        orderOf(status) === orderOf(tracked.status);
+      const keepsItsTurn = isEvicted(status) && orderOf(status) === orderOf(tracked.status);
       if (!keepsItsTurn) this.#removals.get(tracked)?.scope.close(TURN_IS_OVER);
       if (!tracked.progress) this.#returning.notePod(tracked);
-      tracked.status = status;
+      tracked.classified(status);
     }
   }
 
   #review(tracked: TrackedPod): void {
-    const { liveNode, tracker } = this.#drain;
+    const { liveNode } = this.#drain;
     const removal = this.#removals.get(tracked);
     // It is reviewed again when the removal has ended, and it is known who removed it.
     if (removal && !liveNode.isDeleted) {
       if (tracked.isLeaving) removal.scope.close(TURN_IS_OVER);
       return;
     }
-    const { queueState, ...progress } = assess(tracked, this.#limits, liveNode.isDeleted);
-    tracker.show(tracked, progress);
+    const queueState = tracked.review(this.#limits, liveNode.isDeleted);
     if (queueState) this.#queue.put(tracked, orderOf(tracked.status), queueState);
     else this.#queue.remove(tracked);
     this.#armTimer(tracked, queueState !== undefined);
@@ -189,7 +214,7 @@ export class EvictionLoop {
       .catch((cause: unknown) => {
         if (scope.signal.aborted) return;
         if (cause instanceof GiveUp) drain.end(cause);
-        else tracked.failure = new GiveUp('failed', messageOf(cause), { cause });
+        else tracked.failed(new GiveUp('failed', messageOf(cause), { cause }));
       })
       .finally(() => {
         scope.close(TURN_IS_OVER);

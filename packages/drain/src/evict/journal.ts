@@ -16,10 +16,6 @@ export class Journal {
     this.#onProgress = onProgress;
   }
 
-  get hasListener(): boolean {
-    return this.#onProgress !== undefined;
-  }
-
   /** A fault that is still being retried. It explains a timeout. */
   get fault(): unknown {
     return this.accessDenied ?? [...this.#faults.values()].at(-1);
@@ -52,6 +48,11 @@ export class Journal {
 
   warn(message: string): void {
     this.warnings.add(printable(message));
+  }
+
+  /** For an event that costs something to make. */
+  emitLazily(make: () => DrainProgress): void {
+    if (this.#onProgress) this.emit(make());
   }
 
   emit(step: DrainProgress): void {

@@ -1,14 +1,19 @@
 import type { V1Node } from '@kubernetes/client-node';
-import { getIfExists, Nodes, sleep } from '@keelson/core';
+import { type Abortable, getIfExists, type KubeClient, Nodes, sleep } from '@keelson/core';
 import { Semaphore } from '@keelson/core/toolkit';
 import { coalesce } from '../live/coalesce.ts';
-import type { DrainContext } from './context.ts';
 import { type Edit, edit } from '../live/edit.ts';
 import type { Watches } from '../live/watches.ts';
 
 const POLL_MS = 5000;
 
-type Drain = Pick<DrainContext, 'client' | 'nodeName' | 'signal' | 'retry' | 'writeNode'>;
+interface Drain {
+  client: Pick<KubeClient, 'get' | 'patch'>;
+  nodeName: string;
+  signal: AbortSignal;
+  retry<T>(step: () => Promise<T>, signal: AbortSignal): Promise<T>;
+  writeNode<T>(write: (options: Abortable) => Promise<T>, signal: AbortSignal): Promise<T>;
+}
 
 /** The node that is being drained. Only live replies change it; a watch merely says when to read it again. */
 export class LiveNode {
@@ -16,6 +21,8 @@ export class LiveNode {
   current: V1Node | undefined;
   /** Also true if another node has taken its name. */
   isDeleted = false;
+  /** Of the node that the drain began with. */
+  uid: string | undefined;
   readonly #drain: Drain;
   readonly #onChange: () => void;
   /** Reads and writes go one at a time, so that a late reply cannot undo a newer one. */
@@ -24,9 +31,14 @@ export class LiveNode {
   #invalidations = 0;
   #invalidationsSeen = 0;
 
-  constructor(drain: Drain, onChange: () => void) {
+  constructor(drain: Drain, uid: string | undefined, onChange: () => void) {
+    this.uid = uid;
     this.#drain = drain;
     this.#onChange = onChange;
+  }
+
+  get wasFound(): boolean {
+    return this.uid !== undefined || !this.isDeleted;
   }
 
   get isCordoned(): boolean {
@@ -47,7 +59,8 @@ export class LiveNode {
     this.#requests.run(() => this.#read(), this.#drain.signal),
   );
 
-  edit(decide: (node: V1Node) => Edit | undefined, signal: AbortSignal): Promise<void> {
+  /** Edits the node that the drain began with, and never a new node with the same name. */
+  edit(decide: (node: V1Node) => Edit | undefined, signal: AbortSignal = this.#drain.signal): Promise<void> {
     const { client } = this.#drain;
     return this.#requests.run(async () => {
       const known = this.current;
@@ -91,8 +104,8 @@ export class LiveNode {
   }
 
   #see(node: V1Node | undefined): void {
-    this.isDeleted ||=
-      !node || (this.current !== undefined && node.metadata?.uid !== this.current.metadata?.uid);
+    this.uid ??= node?.metadata?.uid;
+    this.isDeleted ||= !node || node.metadata?.uid !== this.uid;
     this.current = this.isDeleted ? undefined : node;
     this.#knownVersions.add(node?.metadata?.resourceVersion);
     this.#onChange();

@@ -4,10 +4,30 @@ import { isFinished, isTerminating } from '../facts/pods.ts';
 import type { PodDelete } from '../filters/classifier.ts';
 import type { PodDeleteStatus } from '../filters/status.ts';
 import type { QueueState } from './order-queue.ts';
-import type { PodProgress, TrackedPod } from './tracked-pod.ts';
+import type { GiveUp } from '../drain-error.ts';
+import type { PendingPod } from '../facts/pending-pod.ts';
+import type { PodState } from '../report.ts';
+
+/** The part of a pod's report that progress events follow. */
+export interface PodProgress {
+  state: PodState;
+  message?: string | undefined;
+  budgets?: string[] | undefined;
+  pendingPod?: PendingPod | undefined;
+}
+
+/** What a pod's state follows from. */
+export interface PodFacts extends PodDelete {
+  isGone: boolean;
+  isLeaving: boolean;
+  removedAs: 'evicted' | 'deleted' | undefined;
+  failure: GiveUp | undefined;
+  refusal: string | undefined;
+}
 
 /** When a drain stops waiting for a terminating pod. */
 export interface WaitLimits {
+  isUnreachable: boolean;
   isAbandoned: boolean;
   skipWaitForDeleteTimeoutSeconds: number | undefined;
 }
@@ -20,7 +40,7 @@ export function mayStay({ pod, status }: PodDelete, limits: WaitLimits): boolean
 
 /** The state of a pod that is not being removed at the moment. Without a `queueState`, it does not block the drain. */
 export function assess(
-  { pod, status, failure, isGone, isLeaving, removedAs }: TrackedPod,
+  { pod, status, failure, refusal, isGone, isLeaving, removedAs }: PodFacts,
   limits: WaitLimits,
   isNodeDeleted: boolean,
 ): PodProgress & { queueState?: QueueState } {
@@ -34,14 +54,14 @@ export function assess(
     if (overdueAt(pod, limits) <= Date.now())
       return { state: 'unconfirmed', message: 'it has been terminating for too long' };
     const finalizers = pod.metadata?.finalizers?.join(', ');
-    return {
-      state: 'terminating',
-      queueState: 'busy',
-      message: finalizers ? `it has the finalizers ${finalizers}` : undefined,
-    };
+    const message = limits.isUnreachable
+      ? 'its node is unreachable, so nothing confirms that it has stopped'
+      : finalizers && `it has the finalizers ${finalizers}`;
+    return { state: 'terminating', queueState: 'busy', message: message || undefined };
   }
   if (status.drainBehavior === 'WaitCompleted')
     return { state: 'waiting', queueState: 'busy', message: status.message };
+  if (refusal) return { state: 'refused', queueState: 'stuck', message: refusal };
   if (failure) return { state: 'failed', queueState: 'stuck', message: failure.message };
   return { state: 'pending', queueState: 'ready' };
 }

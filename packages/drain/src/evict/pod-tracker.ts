@@ -1,11 +1,28 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { isExpired, Pods } from '@keelson/core';
+import { isExpired, Pods, type Reader } from '@keelson/core';
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { compareText, isTerminating, onNode, uidOf } from '../facts/pods.ts';
 import { coalesce } from '../live/coalesce.ts';
-import type { Drain } from './drain.ts';
+import type { Notifier } from '@keelson/core/toolkit';
+import type { Watches } from '../live/watches.ts';
+import type { Workloads } from '../workloads/workloads.ts';
+import type { Journal } from './journal.ts';
+import type { LiveNode } from './live-node.ts';
 import type { PodReport } from '../report.ts';
-import { type PodProgress, TrackedPod } from './tracked-pod.ts';
+import { type TrackedPod, trackPod } from './tracked-pod.ts';
+
+interface Drain {
+  client: Reader;
+  nodeName: string;
+  signal: AbortSignal;
+  watches: Watches;
+  workloads: Workloads;
+  journal: Journal;
+  liveNode: LiveNode;
+  changes: Notifier;
+  end: (reason: unknown) => void;
+  retry<T>(step: () => Promise<T>): Promise<T>;
+}
 
 /** The pods of the node. Only a list or a watch makes one count as gone, and a later list overrules both. */
 export class PodTracker {
@@ -13,6 +30,8 @@ export class PodTracker {
   readonly all: Map<string, TrackedPod> = new Map();
   /** Pods that the loop must review. */
   readonly changed: Set<TrackedPod> = new Set();
+  /** For pods that wait for their budget. A pod that changes may no longer need it. */
+  readonly onChange: Map<TrackedPod, () => void> = new Map();
   /** The first list has been classified. Pods that are first seen from now on are late. */
   hasStarted = false;
   readonly #drain: Drain;
@@ -67,7 +86,7 @@ export class PodTracker {
       const known = before.get(uidOf(pod));
       before.delete(uidOf(pod));
       if (known?.wasGone) this.#setGone(known.tracked, false);
-      if (known?.wasAccepted && !isTerminating(pod)) known.tracked.isAccepted = false;
+      if (known?.wasAccepted && !isTerminating(pod)) known.tracked.accepted(false);
       // What the watch has shown meanwhile may be newer than the list, and would not be shown again.
       if (this.all.get(uidOf(pod))?.pod === known?.pod) this.see(pod);
     }
@@ -79,10 +98,10 @@ export class PodTracker {
     const tracked = getOrCreate(this.all, uidOf(pod), () => {
       // The pod may be on a new node with the same name.
       if (this.hasStarted) this.#drain.liveNode.invalidate();
-      return new TrackedPod(pod, this.hasStarted);
+      return trackPod(pod, this.hasStarted, this.#onProgress);
     });
-    if (tracked.pod !== pod) tracked.update(pod);
-    tracked.gate?.recheck();
+    if (tracked.pod !== pod) tracked.seen(pod);
+    this.onChange.get(tracked)?.();
     this.touch(tracked);
     return tracked;
   }
@@ -90,12 +109,6 @@ export class PodTracker {
   touch(tracked: TrackedPod): void {
     this.changed.add(tracked);
     this.#drain.changes.notify();
-  }
-
-  show(tracked: TrackedPod, progress: PodProgress): void {
-    const { journal } = this.#drain;
-    if (tracked.show(progress) && this.hasStarted && journal.hasListener)
-      journal.emit({ type: 'pod', pod: tracked.toReport() });
   }
 
   toReports(): PodReport[] {
@@ -106,9 +119,16 @@ export class PodTracker {
       );
   }
 
+  readonly #onProgress = (tracked: TrackedPod): void => {
+    if (this.hasStarted) this.#drain.journal.emitLazily(() => ({ type: 'pod', pod: tracked.toReport() }));
+    if (tracked.progress?.state === 'blocked') this.#drain.changes.notify();
+  };
+
   #setGone(tracked: TrackedPod, isGone: boolean): void {
     if (tracked.isGone === isGone) return;
-    tracked.isGone = isGone;
+    tracked.listed(!isGone);
+    // The watch of its workload may show it for a while yet.
+    this.#drain.workloads.ledger.leaving[isGone ? 'add' : 'delete'](uidOf(tracked.pod));
     this.touch(tracked);
   }
 }

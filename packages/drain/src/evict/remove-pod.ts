@@ -13,34 +13,43 @@ import {
 import { backoffDelay, messageOf, RetryPolicy, untilAborted } from '@keelson/core/toolkit';
 import { budgetName, ignoresBudgets } from '../facts/budgets.ts';
 import { identityOf } from '../facts/identity.ts';
-import { isTerminating } from '../facts/pods.ts';
+import { isTerminating, uidOf } from '../facts/pods.ts';
+import { gateFor } from './budget-gate.ts';
 import { BudgetWait } from './budget-wait.ts';
 import type { Drain } from './drain.ts';
-import { type EvictionAnswer, evictOnce } from './evict-once.ts';
+import { type EvictionAnswer, evictOnce, POLICY_DENIAL } from './evict-once.ts';
 import type { TrackedPod } from './tracked-pod.ts';
 
 /** Sends one request. It runs on the drain's signal, since the watch often ends the pod's turn before the reply is in. */
 type Send = (pod: V1Pod, gracePeriodSeconds: number | undefined) => Promise<EvictionAnswer>;
 
+/** Whether the pod is still to be evicted. `isFinal`: the request follows at once. */
+type MayGo = (isFinal: boolean) => Promise<boolean>;
+
 const ERROR_BACKOFF = { initialMs: 100, maxMs: 5000, jitter: 0.5 };
-// Policies reject evictions with any status, often only until something else has happened.
-const POLICY_DENIAL = /admission webhook|ValidatingAdmissionPolicy/;
 const STILL_THERE = 'the server reported the pod as gone, but it is still listed';
 
-/** Evicts one pod, retrying until it succeeds. */
-export async function evictPod(drain: Drain, tracked: TrackedPod, signal: AbortSignal): Promise<void> {
+/** Evicts one pod, retrying until it succeeds. Resolves to false if `mayGo` says no before that. */
+export async function evictPod(
+  drain: Drain,
+  tracked: TrackedPod,
+  signal: AbortSignal,
+  mayGo: MayGo,
+): Promise<boolean> {
   const send: Send = async (pod, gracePeriodSeconds) => {
     const answer = await evictOnce(drain.client, pod, { gracePeriodSeconds, signal: drain.signal });
     // If the reply was lost, our request may have evicted the pod.
     const wasLost =
       answer.kind === 'error' && answer.error instanceof ConnectionError && answer.error.requestSent;
-    if (answer.kind === 'accepted' || wasLost) tracked.removedAs = 'evicted';
+    if (answer.kind === 'accepted' || wasLost) tracked.removed('evicted');
+    // A pod that was turned down still counts for its siblings.
+    if (answer.kind.includes('budget')) drain.workloads.ledger.leaving.delete(uidOf(pod));
     return answer;
   };
   const budgetWait = new BudgetWait(drain, tracked, signal);
   try {
     if (drain.watches.isFleet) await budgetWait.beforeFirstTry();
-    await removeWithRetries(drain, tracked, signal, send, budgetWait);
+    return await removeWithRetries(drain, tracked, signal, send, mayGo, budgetWait);
   } finally {
     budgetWait.close();
   }
@@ -49,11 +58,8 @@ export async function evictPod(drain: Drain, tracked: TrackedPod, signal: AbortS
 /** Deletes one pod, and records the budgets that this bypasses. */
 export async function deletePod(drain: Drain, tracked: TrackedPod, signal: AbortSignal): Promise<void> {
   const budgets = await coveringBudgets(drain, tracked, signal);
-  const recordBypass = (): void => {
-    tracked.removedAs = 'deleted';
-    tracked.bypassedBudgets = budgets;
-  };
-  await removeWithRetries(drain, tracked, signal, async (pod, gracePeriodSeconds) => {
+  const recordBypass = (): void => tracked.removed('deleted', budgets);
+  const send: Send = async (pod, gracePeriodSeconds) => {
     try {
       const preconditions = { uid: pod.metadata?.uid };
       await drain.client.delete(Pods, keyOf(pod), {
@@ -71,7 +77,8 @@ export async function deletePod(drain: Drain, tracked: TrackedPod, signal: Abort
       drain.signal.throwIfAborted();
       return { kind: 'error', message: messageOf(error), error };
     }
-  });
+  };
+  await removeWithRetries(drain, tracked, signal, send, async () => true);
 }
 
 async function removeWithRetries(
@@ -79,28 +86,31 @@ async function removeWithRetries(
   tracked: TrackedPod,
   signal: AbortSignal,
   send: Send,
+  mayGo: MayGo,
   budgetWait?: BudgetWait,
-): Promise<void> {
+): Promise<boolean> {
   const { tracker, journal } = drain;
   const policy = new RetryPolicy();
   try {
     for (let tries = 1; ; tries++) {
-      const answer = await drain.requests.run(() => tryOnce(drain, tracked, send), signal);
+      const answer = await drain.requests.run(() => tryOnce(drain, tracked, send, mayGo), signal);
       budgetWait?.afterAnswer();
       journal.clearFault(tracked);
-      if (!answer) return;
+      if (typeof answer === 'boolean') return answer;
       if (answer.kind === 'accepted' || answer.kind === 'namespace-terminating') {
-        tracked.isAccepted = true;
-        return;
+        tracked.accepted(true);
+        return true;
       }
       const retryAfterMs = ('error' in answer && asKubeError(answer.error)?.retryAfterMs) || 0;
       if (!('error' in answer)) {
         // Gateways and webhooks answer 404 and 409 too.
         await untilAborted(tracker.relist(), signal);
-        if (tracked.isLeaving) return;
-        tracker.show(tracked, { state: 'blocked', message: STILL_THERE });
+        if (tracked.isLeaving) return true;
+        tracked.blocked(STILL_THERE);
       } else if (budgetWait && answer.kind !== 'error') {
         policy.reset();
+        // The budget may be one that only a surge can open.
+        if (tries === 1 && !(await mayGo(false))) return false;
         await budgetWait.afterRejection(answer.message, tries, retryAfterMs);
         continue;
       } else {
@@ -108,7 +118,7 @@ async function removeWithRetries(
           if (!policy.shouldRetry(answer.error)) throw answer.error;
           journal.noteFault(tracked, answer.error);
         }
-        tracker.show(tracked, { state: 'blocked', message: answer.message });
+        tracked.blocked(answer.message);
       }
       await sleep(Math.max(backoffDelay(tries, ERROR_BACKOFF), retryAfterMs), { signal });
     }
@@ -117,8 +127,13 @@ async function removeWithRetries(
   }
 }
 
-/** Resolves to nothing if the pod is leaving anyway, or if the node is no longer the one that was cordoned. */
-async function tryOnce(drain: Drain, tracked: TrackedPod, send: Send): Promise<EvictionAnswer | undefined> {
+/** If nothing is sent, it resolves to whether the pod's turn is over: it is leaving, or its node is not the cordoned one. */
+async function tryOnce(
+  drain: Drain,
+  tracked: TrackedPod,
+  send: Send,
+  mayGo: MayGo,
+): Promise<EvictionAnswer | boolean> {
   const { client, liveNode, signal } = drain;
   // An eviction that reaches a replacement with the same name is rejected, but still uses up a disruption.
   if (tracked.attempts > 0) {
@@ -131,11 +146,12 @@ async function tryOnce(drain: Drain, tracked: TrackedPod, send: Send): Promise<E
     }
     if (!live) return { kind: 'gone' };
     if (isTerminating(live)) drain.tracker.see(live);
-    else Object.assign(tracked, { removedAs: undefined, bypassedBudgets: [] });
+    else tracked.survived();
   }
+  if (!tracked.isLeaving && !(await mayGo(true))) return false;
   if (liveNode.isStale) await liveNode.read();
-  if (tracked.isLeaving || !liveNode.isCordoned) return undefined;
-  tracked.attempts++;
+  if (tracked.isLeaving || !liveNode.isCordoned) return true;
+  tracked.attempted();
   return send(tracked.pod, drain.isAbandoned ? 1 : drain.options.gracePeriodSeconds);
 }
 
@@ -146,9 +162,11 @@ async function coveringBudgets(
 ): Promise<string[]> {
   if (ignoresBudgets(pod)) return [];
   const namespace = pod.metadata?.namespace ?? '';
-  const gate = drain.watches.gateFor(namespace);
+  const gate = gateFor(drain.watches, pod);
   const budgets = await gate.budgetsOf(pod, signal);
   if (!gate.hasListed)
-    drain.warn(`could not list the budgets of namespace ${namespace}, so bypassedBudgets may miss some.`);
+    drain.journal.warn(
+      `could not list the budgets of namespace ${namespace}, so bypassedBudgets may miss some.`,
+    );
   return budgets.length > 0 ? budgets.map(budgetName) : (progress?.budgets ?? []);
 }

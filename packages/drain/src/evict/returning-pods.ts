@@ -30,12 +30,12 @@ export class ReturningPods {
   notePod(tracked: TrackedPod): void {
     const { pod } = tracked;
     const inherited = this.#inherited?.get(shorten(uidOf(pod)));
-    if (inherited !== undefined) tracked.returns = inherited;
+    if (inherited !== undefined) tracked.returned(inherited);
     else if (tracked.isLate || this.#inherited) {
       const evicted = this.#evicted.get(this.#ownerOf(pod));
       const [predecessor = '', returns = -1] = [...(evicted ?? [])].at(-1) ?? [];
       evicted?.delete(predecessor);
-      tracked.returns = returns + 1;
+      tracked.returned(returns + 1);
       if (tracked.returns > 0) this.#expectedUntil = Infinity;
     }
     if (tracked.returns < MAX_RETURNS) return;
@@ -43,7 +43,7 @@ export class ReturningPods {
       ? 'remove its toleration of the cordon'
       : 'stop binding it to this node';
     const message = `it came back after each of ${MAX_RETURNS} evictions; ${remedy}, or skip it with a filter`;
-    tracked.failure = new GiveUp('returning', message);
+    tracked.failed(new GiveUp('returning', message));
   }
 
   /** Called when the node looks empty: how long to wait for a pod that is likely to come back. */

@@ -20,6 +20,11 @@ export function availableAt(pod: V1Pod, minReadySeconds: number | undefined): nu
   return (toMillis(findCondition(pod, 'Ready')?.lastTransitionTime) ?? Infinity) + minReadySeconds * 1000;
 }
 
+/** Its claim is deleted with the pod. */
+export function hasEphemeralVolume(pod: V1Pod): boolean {
+  return pod.spec?.volumes?.some((volume) => volume.ephemeral) ?? false;
+}
+
 /** An `emptyDir` that would survive a reboot. */
 export function hasEmptyDirOnDisk(pod: V1Pod): boolean {
   return (

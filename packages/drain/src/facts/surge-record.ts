@@ -14,6 +14,8 @@ export interface SurgeRecord {
   /** This and `startedAt` are absent from the records of version 0.1.0. */
   replicaSetUid?: string;
   startedAt?: string;
+  /** Set by `moveStep`. Absent in the surges of a drain. */
+  by?: 'move';
   /** The pod may go once its ReplicaSet has this many Ready pods without it. */
   readyPods: number;
   /** The ReplicaSet's newest pods before the surge. Creation times are whole seconds, so the names break ties. */

@@ -1,8 +1,7 @@
 import type { V1LabelSelector, V1Pod } from '@kubernetes/client-node';
-import { findCondition, getControllerOf, type KubeObject, type Selection } from '@keelson/core';
+import { findCondition, type KubeObject, type Selection } from '@keelson/core';
 import { printable } from '@keelson/core/toolkit';
 import { describePendingPod, findPendingPod, type PendingPod } from './pending-pod.ts';
-import { isFinished, isTerminating } from './pods.ts';
 import { HASH_LABEL } from './surge-record.ts';
 
 /** A ReplicaSet, StatefulSet or ReplicationController. */
@@ -32,23 +31,20 @@ export function podSelection({
   return { namespace, labelSelector: { ...selector, matchLabels } };
 }
 
-/** Of these pods, those that the controller owns and that are neither terminating nor finished. */
-export function livePodsOf(controller: Controller, pods: Iterable<V1Pod>): V1Pod[] {
-  return [...pods].filter(
-    (pod) =>
-      getControllerOf(pod)?.uid === controller.metadata?.uid && !isTerminating(pod) && !isFinished(pod),
-  );
-}
-
 /** Why the controller cannot create a pod, such as a full quota. */
 export function whyNotCreated(controller: Controller): string | undefined {
   const failure = findCondition(controller, 'ReplicaFailure');
   return failure?.status === 'True' && failure.message ? printable(failure.message) : undefined;
 }
 
-export function findHoldup(controller: Controller, livePods: V1Pod[]): Holdup | undefined {
-  const pendingPod = findPendingPod(livePods);
+/** `isMissingPods`: it has fewer pods than it asks for. */
+export function findHoldup(
+  controller: Controller | undefined,
+  pods: V1Pod[],
+  isMissingPods: boolean,
+): Holdup | undefined {
+  const pendingPod = findPendingPod(pods);
   if (pendingPod) return { message: describePendingPod(pendingPod), pendingPod };
-  const message = livePods.length < (controller.spec?.replicas ?? 1) ? whyNotCreated(controller) : undefined;
+  const message = controller && isMissingPods ? whyNotCreated(controller) : undefined;
   return message === undefined ? undefined : { message };
 }

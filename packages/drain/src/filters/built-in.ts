@@ -11,7 +11,7 @@ import {
 } from '@keelson/core';
 import { checkDuration, messageOf } from '@keelson/core/toolkit';
 import { getOrCreate } from '../facts/get-or-create.ts';
-import { hasEmptyDir, isFinished } from '../facts/pods.ts';
+import { hasEmptyDir, hasEphemeralVolume, isFinished } from '../facts/pods.ts';
 import { readSurgeRecord } from '../facts/surge-record.ts';
 import {
   makePodDeleteStatusOkay as okay,
@@ -70,9 +70,17 @@ export function mirrorPodFilter(pod: V1Pod): PodDeleteStatus {
     : skip('it is a static pod');
 }
 
-/** Warns of an unfinished pod with an `emptyDir` volume. */
+/** Warns of an unfinished pod with an `emptyDir` or a generic ephemeral volume. */
 export function localStorageFilter(pod: V1Pod): PodDeleteStatus {
-  return hasEmptyDir(pod) && !isFinished(pod) ? warn('Drain', 'its emptyDir data will be lost') : okay();
+  const data = localDataOf(pod);
+  return data && !isFinished(pod) ? warn('Drain', `its ${data} data will be lost`) : okay();
+}
+
+/** The kinds of volume whose data goes with the pod, in words. Empty if it has none. */
+export function localDataOf(pod: V1Pod): string {
+  return [hasEmptyDir(pod) && 'emptyDir', hasEphemeralVolume(pod) && 'ephemeral volume']
+    .filter(Boolean)
+    .join(' and ');
 }
 
 /** Warns of an unfinished pod that no controller will recreate. */

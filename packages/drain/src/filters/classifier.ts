@@ -1,23 +1,16 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { type KubeClient, mapConcurrently } from '@keelson/core';
 import { untilAborted } from '@keelson/core/toolkit';
-import { hasEmptyDir, hasEmptyDirOnDisk, isFinished, isTerminating, podName } from '../facts/pods.ts';
+import { hasEmptyDirOnDisk, hasEphemeralVolume, isFinished, isTerminating } from '../facts/pods.ts';
 import { beforeSurge } from '../facts/surge-record.ts';
-import { isManaged, ORPHAN_WARNING } from './built-in.ts';
+import { isManaged, localDataOf, ORPHAN_WARNING } from './built-in.ts';
 import { buildChain, type ChainOptions, runChain } from './chain.ts';
-import {
-  makePodDeleteStatusOkay,
-  makePodDeleteStatusSkip,
-  type PodDeleteStatus,
-  type PodFilter,
-  type RefusalCode,
-} from './status.ts';
+import { protectJobs } from './jobs.ts';
+import { doNotDisruptFilter } from './opt-outs.ts';
+import { selfFilter } from './self.ts';
+import { isEvicted, type PodDelete, type PodDeleteStatus, type RefusalCode } from './status.ts';
 
-/** A pod, and what is to happen to it. */
-export interface PodDelete {
-  pod: V1Pod;
-  status: PodDeleteStatus;
-}
+export type { PodDelete } from './status.ts';
 
 export type Classifier = (pods: readonly V1Pod[], signal: AbortSignal | undefined) => Promise<PodDelete[]>;
 
@@ -25,55 +18,58 @@ interface ClassifierOptions extends Pick<ChainOptions, 'rules' | 'filters'> {
   self?: { namespace: string; name: string } | undefined;
   force?: boolean | undefined;
   deleteEmptyDirData?: boolean | 'memory' | undefined;
+  doNotDisrupt?: 'wait' | 'refuse' | 'ignore' | undefined;
+  allowDowntime?: unknown;
 }
 
 const CONCURRENT_PODS = 10;
 
-export function classifyWith(chain: readonly PodFilter[]): Classifier {
-  return (pods, signal) => {
+/**
+ * The classification of drains, plans and `DrainHelper`. The filters see a surged pod as it was before the surge.
+ * What protects work and data comes after all of them, so that a pod which a filter skips holds nothing up.
+ */
+export function createClassifier(
+  client: Pick<KubeClient, 'get'>,
+  options: ClassifierOptions,
+  extras: Omit<ChainOptions, 'filters'> = {},
+): Classifier {
+  const { self, rules, filters, force, doNotDisrupt = 'wait' } = options;
+  const chain = [
+    selfFilter(self),
+    ...buildChain(client, { rules, filters, ...extras }),
+    ...(doNotDisrupt === 'ignore' ? [] : [doNotDisruptFilter({ action: doNotDisrupt })]),
+  ];
+  const classify = async (pods: readonly V1Pod[], signal: AbortSignal | undefined): Promise<PodDelete[]> => {
     const context = { signal };
-    const classify = async (pod: V1Pod): Promise<PodDelete> => ({
+    const filter = async (pod: V1Pod): Promise<PodDelete> => ({
       pod,
       status: await runChain(chain, beforeSurge(pod), context),
     });
-    // A filter that ignores the signal must not outlast a timeout.
-    return untilAborted(mapConcurrently(pods, classify, { concurrency: CONCURRENT_PODS, signal }), signal);
-  };
-}
-
-/** The classification of drains and plans. It refuses to lose data unless the options allow that. */
-export function createClassifier(client: Pick<KubeClient, 'get'>, options: ClassifierOptions): Classifier {
-  const { self, rules, filters } = options;
-  const skipSelf: PodFilter = (pod) =>
-    self && podName(pod) === `${self.namespace}/${self.name}`
-      ? makePodDeleteStatusSkip('it runs this drain')
-      : makePodDeleteStatusOkay();
-  const classify = classifyWith([skipSelf, ...buildChain(client, { rules, filters })]);
-  return async (pods, signal) =>
-    (await classify(pods, signal)).map(({ pod, status }) => ({
+    const filtered = await mapConcurrently(pods, filter, { concurrency: CONCURRENT_PODS, signal });
+    const mayGuess = options.allowDowntime === 'lasting';
+    const verdicts = force ? filtered : await protectJobs(client, filtered, { mayGuess, signal });
+    return verdicts.map(({ pod, status }) => ({
       pod,
       status: refuseLoss(beforeSurge(pod), status, options),
     }));
+  };
+  // A filter that ignores the signal must not outlast a timeout.
+  return (pods, signal) => untilAborted(classify(pods, signal), signal);
 }
 
-/** Runs after the whole chain, so that a pod which a later filter skips is no reason to refuse. */
 function refuseLoss(
   pod: V1Pod,
   status: PodDeleteStatus,
   { force, deleteEmptyDirData }: ClassifierOptions,
 ): PodDeleteStatus {
-  if (status.drainBehavior !== 'Drain' || status.reason === 'Error' || isFinished(pod) || isTerminating(pod))
-    return status;
+  if (!isEvicted(status) || isFinished(pod) || isTerminating(pod)) return status;
   const losses = new Map<RefusalCode, string>();
   if (!force && (!isManaged(pod) || status.message?.includes(ORPHAN_WARNING)))
-    losses.set('unmanaged', 'nothing will recreate it (allow with force)');
-  if (deleteEmptyDirData !== true && hasEmptyDirOnDisk(pod))
-    losses.set('empty-dir', 'its emptyDir data would be lost (allow with deleteEmptyDirData: true)');
-  else if (!deleteEmptyDirData && hasEmptyDir(pod))
-    losses.set(
-      'memory-empty-dir',
-      "its emptyDir data would be lost (allow with deleteEmptyDirData: 'memory')",
-    );
+    losses.set('unmanaged', 'nothing will recreate it');
+  const data = localDataOf(pod);
+  const isOnDisk = hasEmptyDirOnDisk(pod) || hasEphemeralVolume(pod);
+  if (data && (isOnDisk ? deleteEmptyDirData !== true : !deleteEmptyDirData))
+    losses.set(isOnDisk ? 'empty-dir' : 'memory-empty-dir', `its ${data} data would be lost`);
   if (losses.size === 0) return status;
   return {
     ...status,

@@ -19,7 +19,9 @@ export const PodDeleteStatusType: { readonly [Type in PodDeleteStatusType]: Type
 export type RefusalCode =
   /** Nothing will recreate it. `force` allows it. */
   | 'unmanaged'
-  /** `deleteEmptyDirData: true` allows it. */
+  /** Its Job could not be read, and its eviction may fail that. `force` allows it. */
+  | 'job-unchecked'
+  /** It has an `emptyDir` or a generic ephemeral volume. `deleteEmptyDirData: true` allows it. */
   | 'empty-dir'
   /** All of its `emptyDir` volumes are in memory. `deleteEmptyDirData: 'memory'` allows it. */
   | 'memory-empty-dir'
@@ -41,6 +43,12 @@ export interface PodDeleteStatus {
   refusals?: RefusalCode[] | undefined;
   /** With a verdict that ends the chain: a running drain classifies the pod again at this time. */
   expiresAt?: Date | undefined;
+}
+
+/** A pod, and what is to happen to it. */
+export interface PodDelete {
+  pod: V1Pod;
+  status: PodDeleteStatus;
 }
 
 /** Decides about one pod. All calls for one list of pods share one `context` object, so it can key a cache. */
@@ -81,8 +89,25 @@ export function makePodDeleteStatusWithError(message: string): PodDeleteStatus {
   return { drainBehavior: 'Skip', reason: 'Error', message };
 }
 
+export function isEvicted({ drainBehavior, reason }: PodDeleteStatus): boolean {
+  return drainBehavior === 'Drain' && reason !== 'Error';
+}
+
 export function orderOf(status: PodDeleteStatus): number {
   return status.drainBehavior === 'Drain' ? (status.drainOrder ?? 0) : 0;
+}
+
+/** The options that would allow a refused pod, as the end of a sentence. Empty if none does. */
+export function adviceFor(refusals: readonly RefusalCode[], downtime?: string): string {
+  const advice: Partial<Record<RefusalCode, string>> = {
+    unmanaged: 'force',
+    'job-unchecked': 'force',
+    'empty-dir': 'deleteEmptyDirData: true',
+    'memory-empty-dir': "deleteEmptyDirData: 'memory'",
+    downtime: `allowDowntime: '${downtime === 'lasting' ? 'lasting' : 'brief'}'`,
+  };
+  const options = refusals.flatMap((code) => advice[code] ?? []);
+  return options.length > 0 ? ` (allow with ${options.join(' and ')})` : '';
 }
 
 /** Empty unless the pod is refused. */

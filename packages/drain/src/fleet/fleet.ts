@@ -4,6 +4,7 @@ import { Watches } from '../live/watches.ts';
 import { runDrain } from '../node/run-drain.ts';
 import { DEFAULTS } from '../options.ts';
 import { Settler } from '../workloads/settler.ts';
+import { Workloads } from '../workloads/workloads.ts';
 import { type Call, checkRun, type FoundRun, limitOf } from './find-run.ts';
 import { DrainNodesError, type FleetEvent, type FleetReport } from './fleet-report.ts';
 import { NodeView } from './node-view.ts';
@@ -112,13 +113,24 @@ export class Fleet {
       ignoreMissing: true,
       waitForVolumeDetach: options.waitForVolumeDetach ?? onDrained !== undefined,
     };
+    const workloads = new Workloads(client, watches);
     return {
       signal: this.#scope.signal,
       view: this.#view,
       lease: this.#lease,
       writer: new NodeWriter(client, run, this.#lease),
-      settler: settle ? new Settler(client, settleMs, keepCordoned) : undefined,
-      drain: (node, signal) => runDrain(client, keyOf(node).name, { ...drainOptions, signal }, { watches }),
+      settler: settle ? new Settler(client, workloads, settleMs, keepCordoned) : undefined,
+      drain: (node, signal) =>
+        runDrain(
+          client,
+          keyOf(node).name,
+          { ...drainOptions, signal },
+          {
+            watches,
+            workloads,
+            run: { id: run.record.id, nodeUid: node.metadata?.uid, nodeReturns: !keepCordoned },
+          },
+        ),
       emit: this.#emit,
     };
   }

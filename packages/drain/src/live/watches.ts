@@ -7,7 +7,7 @@ import {
   type ListWatchEvent,
   Nodes,
   parseSelector,
-  PodDisruptionBudgets,
+  type PodDisruptionBudgets,
   type Pods,
   type Resource,
   type Selection,
@@ -15,7 +15,6 @@ import {
 } from '@keelson/core';
 import { createScope, LiveSet, onAbort, type Scope } from '@keelson/core/toolkit';
 import { getOrCreate } from '../facts/get-or-create.ts';
-import { BudgetGate } from '../evict/budget-gate.ts';
 
 export interface WatchSelection extends Pick<Selection, 'namespace' | 'labelSelector'> {
   name?: string | undefined;
@@ -42,21 +41,20 @@ interface Feed<T extends KubeObject> {
   listeners: Set<Listener<T>>;
 }
 
-/** The watches and budget gates of one drain, or of all the drains of a fleet. Equal selections share one watch. */
+/** The watches of one drain, or of all the drains of a fleet. Equal selections share one watch. */
 export class Watches {
   readonly isFleet: boolean;
+  readonly signal: AbortSignal;
   /** The nodes whose drains are running. */
   readonly draining: Set<string> = new Set();
   readonly #client: Pick<KubeClient, 'list' | 'watch'>;
-  readonly #signal: AbortSignal;
   readonly #clusterWide: Set<object>;
   readonly #feeds = new Map<string, unknown>();
-  readonly #gates = new Map<string, BudgetGate>();
 
   constructor(client: Pick<KubeClient, 'list' | 'watch'>, { signal, fleet = false }: WatchesOptions) {
     this.isFleet = fleet;
     this.#client = client;
-    this.#signal = signal;
+    this.signal = signal;
     // The server cannot select VolumeAttachments by node.
     this.#clusterWide = new Set([VolumeAttachments, ...(fleet ? [Nodes] : [])]);
   }
@@ -83,18 +81,6 @@ export class Watches {
     } finally {
       scope.close();
     }
-  }
-
-  /** Unless they are shared, budgets are watched only in the namespaces that are asked for. */
-  gateFor(namespace: string): BudgetGate {
-    return getOrCreate(
-      this.#gates,
-      namespace,
-      () =>
-        new BudgetGate((onChange) =>
-          this.follow(PodDisruptionBudgets, { namespace }, this.#signal, onChange),
-        ),
-    );
   }
 
   /**
@@ -163,7 +149,7 @@ export class Watches {
     { name, nodeName, ...selection }: WatchSelection,
     key: string,
   ): Feed<T> {
-    const scope = createScope({ signal: this.#signal });
+    const scope = createScope({ signal: this.signal });
     const listeners = new Set<Listener<T>>();
     const fields = { ...(name && { 'metadata.name': name }), ...(nodeName && { 'spec.nodeName': nodeName }) };
     const set = new LiveSet(this.#client, resource, {

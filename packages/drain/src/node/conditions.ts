@@ -1,9 +1,8 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { findCondition } from '@keelson/core';
 import { addOrUpdateCondition, updateNodeConditions } from '@keelson/nodeops';
-import type { DrainContext } from '../evict/context.ts';
+import type { Drain } from '../evict/drain.ts';
 import { DRAIN_IN_PROGRESS, DRAINED, REASON_PREFIX } from '../facts/marks.ts';
-import type { Feature } from './feature.ts';
 
 const MESSAGES = {
   Started: 'The node is being drained.',
@@ -11,31 +10,9 @@ const MESSAGES = {
   Stopped: 'The drain failed or was cancelled before the node was empty.',
 };
 
-/** Shows the drain in the Node conditions `DrainInProgress` and `Drained`. */
-export const conditions: Feature = {
-  run(drain, options) {
-    if (!options.conditions) return undefined;
-    return {
-      async around(next) {
-        // A reconciler that checks a drained node again must not flip its conditions each time.
-        const staysDrained =
-          drain.wasEmpty &&
-          drain.node &&
-          findCondition(drain.node, DRAINED)?.reason === `${REASON_PREFIX}Completed`;
-        try {
-          if (!staysDrained) await write(drain, 'Started', drain.signal);
-          await next();
-          await write(drain, 'Completed', drain.signal);
-        } catch (error) {
-          // A rollback removes them anyway.
-          if (!drain.isPaused && !options.rollback)
-            await drain.cleanUp("update the node's conditions", (signal) => write(drain, 'Stopped', signal));
-          throw error;
-        }
-      },
-    };
-  },
-};
+export function isMarkedDrained(node: V1Node | undefined): boolean {
+  return node !== undefined && findCondition(node, DRAINED)?.reason === `${REASON_PREFIX}Completed`;
+}
 
 /** The types of the node's conditions that a drain wrote. */
 export function ourConditions(node: V1Node): string[] {
@@ -44,8 +21,13 @@ export function ourConditions(node: V1Node): string[] {
   );
 }
 
-async function write(drain: DrainContext, phase: keyof typeof MESSAGES, signal: AbortSignal): Promise<void> {
-  await drain.refreshNode(signal);
+/** Shows the drain in the Node conditions `DrainInProgress` and `Drained`. */
+export async function writeConditions(
+  drain: Drain,
+  phase: keyof typeof MESSAGES,
+  signal: AbortSignal = drain.signal,
+): Promise<void> {
+  await drain.liveNode.edit(() => undefined, signal);
   const { client, nodeName, node } = drain;
   if (!node) return;
   const shared = { reason: REASON_PREFIX + phase, message: MESSAGES[phase] };
@@ -61,7 +43,7 @@ async function write(drain: DrainContext, phase: keyof typeof MESSAGES, signal: 
       signal,
     );
   } catch (error) {
-    await drain.refreshNode(signal);
+    await drain.liveNode.edit(() => undefined, signal);
     if (drain.node) throw error;
   }
 }

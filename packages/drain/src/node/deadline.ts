@@ -1,37 +1,32 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { toMillis } from '@keelson/core';
-import { withDeadline } from '@keelson/core/toolkit';
+import type { Drain } from '../evict/drain.ts';
 import { type Edit, removeAnnotations } from '../live/edit.ts';
 import { DEADLINE_FIELD_MANAGER, STARTED_AT } from '../facts/marks.ts';
 import { cordonOwners, foreignCordon, timeIn } from '../facts/nodes.ts';
-import type { Feature } from './feature.ts';
 
-/** Turns from eviction to deletion at a deadline. Its start is stored on the node, so a restart does not reset it. */
-export const deadline: Feature = {
-  run(drain, { deleteAfterMs }) {
-    if (deleteAfterMs === undefined) return undefined;
-    let dueAt = Infinity;
-    return {
-      async around(next) {
-        // A reconciler that checks a drained node again must not write to it each time.
-        const isStamped = !drain.wasEmpty || drain.node?.metadata?.annotations?.[STARTED_AT] !== undefined;
-        if (isStamped) await drain.editNode(stampStart);
-        // A time in the future, from another machine's clock, counts as now.
-        const elapsedMs = Math.max(0, Date.now() - (timeIn(drain.node, STARTED_AT) ?? Infinity));
-        dueAt = performance.now() + deleteAfterMs - elapsedMs;
-        await next();
-        // Left behind, it would make a later drain delete at once.
-        if (isStamped) await drain.editNode((node) => removeAnnotations(node, STARTED_AT));
-      },
+/**
+ * When `deleteAfterMs` ends, by `performance.now()`. Its start is stored on the node, so a restart does not reset it.
+ * A reconciler that checks a drained node again writes nothing.
+ */
+export async function startDeadline(drain: Drain, wasEmpty: boolean): Promise<number> {
+  const { deleteAfterMs } = drain.options;
+  if (deleteAfterMs === undefined) return Infinity;
+  if (!wasEmpty || isStamped(drain)) await drain.liveNode.edit(stampStart);
+  // A time in the future, from another machine's clock, counts as now.
+  const elapsedMs = Math.max(0, Date.now() - (timeIn(drain.node, STARTED_AT) ?? Infinity));
+  return performance.now() + deleteAfterMs - elapsedMs;
+}
 
-      remove(turn, signal, next) {
-        const timeoutMs = dueAt - performance.now();
-        const onTimeout = (): Promise<void> => turn.delete(signal);
-        return timeoutMs > 0 ? withDeadline({ signal, timeoutMs, onTimeout }, next) : onTimeout();
-      },
-    };
-  },
-};
+/** Left behind, the start time would make a later drain delete at once. */
+export async function clearDeadline(drain: Drain): Promise<void> {
+  if (drain.options.deleteAfterMs !== undefined && isStamped(drain))
+    await drain.liveNode.edit((node) => removeAnnotations(node, STARTED_AT));
+}
+
+function isStamped({ node }: Drain): boolean {
+  return node?.metadata?.annotations?.[STARTED_AT] !== undefined;
+}
 
 /**
  * A start time from before someone else's cordon belongs to an earlier drain. The server does not store the time of

@@ -10,7 +10,7 @@ export interface DrainStepOptions extends DrainOptions {
 }
 
 export interface DrainStepResult {
-  /** The node is drained, or does not exist. */
+  /** The node is drained. With `ignoreMissing`, also if it does not exist. */
   done: boolean;
   /** The pods that this step saw. */
   report: DrainReport;
@@ -32,7 +32,7 @@ const REQUEUE_AFTER_ERROR_MS = 10_000;
  * another process. It rejects only for invalid arguments or, on abort, with `signal.reason`.
  *
  * @example
- * const { done, message, requeueAfterMs } = await drainStep(client, 'worker-1', { surge: true, signal });
+ * const { done, message, requeueAfterMs } = await drainStep(client, 'worker-1', { signal });
  * if (!done) return { requeueAfterMs };
  */
 export async function drainStep(

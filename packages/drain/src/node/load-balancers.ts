@@ -7,35 +7,28 @@ import {
   LOAD_BALANCER_LABEL_WAS,
 } from '../facts/marks.ts';
 import { timeIn } from '../facts/nodes.ts';
-import type { Feature } from './feature.ts';
+import type { Drain } from '../evict/drain.ts';
 
 // The service controller reads the label as a Go boolean. Any other value excludes the node.
 const GO_FALSE = /^(0|f|F|false|False|FALSE)$/;
 
 /** Gives external load balancers time to stop sending traffic through the node. */
-export const loadBalancers: Feature = {
-  run(drain, { leaveLoadBalancers }) {
-    if (!leaveLoadBalancers) return undefined;
-    return {
-      async around(next) {
-        const now = Date.now();
-        await drain.editNode(exclude);
-        const { isStepped, startedAt } = drain.checkpoint;
-        const leftAt = timeIn(drain.node, LEFT_LOAD_BALANCERS_AT) ?? (isStepped ? startedAt : now);
-        // A time in the future, from another machine's clock, counts as now.
-        const remainingMs = leaveLoadBalancers.delayMs - Math.max(0, Date.now() - leftAt);
-        // Without our annotation, a reconciler would repeat the delay each time it checks an empty node.
-        const isRecheck = isStepped && drain.wasEmpty && !drain.checkpoint.isResumed && leftAt === startedAt;
-        if (remainingMs > 0 && drain.node && !isRecheck) {
-          drain.showWait({ for: 'load-balancers', names: [drain.nodeName] });
-          await sleep(remainingMs, { signal: drain.signal });
-          drain.showWait(undefined);
-        }
-        await next();
-      },
-    };
-  },
-};
+export async function leaveLoadBalancers(drain: Drain, wasEmpty: boolean): Promise<void> {
+  const delayMs = drain.options.leaveLoadBalancers?.delayMs;
+  if (delayMs === undefined) return;
+  const now = Date.now();
+  await drain.liveNode.edit(exclude);
+  const { isStepped, isResumed, startedAt } = drain.checkpoint;
+  const leftAt = timeIn(drain.node, LEFT_LOAD_BALANCERS_AT) ?? (isStepped ? startedAt : now);
+  // A time in the future, from another machine's clock, counts as now.
+  const remainingMs = delayMs - Math.max(0, Date.now() - leftAt);
+  // Without our annotation, a reconciler would repeat the delay each time it checks an empty node.
+  const isRecheck = isStepped && wasEmpty && !isResumed && leftAt === startedAt;
+  if (remainingMs <= 0 || !drain.node || isRecheck) return;
+  drain.journal.showWait({ for: 'load-balancers', names: [drain.nodeName] });
+  await sleep(remainingMs, { signal: drain.signal });
+  drain.journal.showWait(undefined);
+}
 
 /** A node that is already excluded gets no annotation, so that `uncordonNode` leaves its label. */
 function exclude({ metadata }: V1Node): Edit | undefined {

@@ -1,30 +1,19 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import {
-  formatKey,
-  getControllerOf,
-  getIfExists,
-  Pods,
-  ReplicaSets,
-  ReplicationControllers,
-  type Resource,
-  StatefulSets,
-} from '@keelson/core';
 import { isRecord, messageOf, withDeadline } from '@keelson/core/toolkit';
-import type { DrainContext } from '../evict/context.ts';
-import type { Replacement, WorkloadReplacements } from '../report.ts';
+import type { Drain } from '../evict/drain.ts';
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { whyPending } from '../facts/pending-pod.ts';
 import { compareText, createdAt, isReady, uidOf } from '../facts/pods.ts';
 import { beforeSurge, readSurgeRecord } from '../facts/surge-record.ts';
-import { type Controller, livePodsOf, podSelection, whyNotCreated } from '../facts/workloads.ts';
-import type { Feature } from './feature.ts';
-import { LiveWorkload } from '../workloads/live-workload.ts';
+import { whyNotCreated } from '../facts/workloads.ts';
+import type { Replacement, WorkloadReplacements } from '../report.ts';
+import { describeWorkload, ownerOf, resourceOf, type Workload } from '../workloads/workload.ts';
+import type { Shortfall } from '../workloads/workloads.ts';
 
-const CONTROLLERS: Resource<Controller>[] = [ReplicaSets, StatefulSets, ReplicationControllers];
 const REPORT_TIMEOUT_MS = 5000;
 
-/** A workload before the drain took its first pod. It is stored in the checkpoint. */
-interface Baseline {
+/** A pod's controller before the drain took its first pod. It is stored in the checkpoint. */
+interface Before {
   kind: string;
   namespace: string;
   name: string;
@@ -35,161 +24,122 @@ interface Baseline {
   newest: string[];
 }
 
-/** Waits for the workloads that lost a pod to be available again, and reports on their replacements. */
-export const replacements: Feature = {
-  run(drain, { waitForReplacements, reportReplacements }) {
-    if (!waitForReplacements && !reportReplacements) return undefined;
-    const workloads = new DisturbedWorkloads(drain);
-    return {
-      async around(next) {
-        workloads.resume();
-        try {
-          await next();
-        } finally {
-          if (reportReplacements) await workloads.report();
-        }
-      },
-      async remove(turn, signal, next) {
-        await workloads.add(turn.pod);
-        await next(signal);
-      },
-      ...(waitForReplacements && { afterwards: (signal: AbortSignal) => workloads.untilAvailable(signal) }),
-    };
-  },
-};
-
-class DisturbedWorkloads {
-  readonly #drain: DrainContext;
-  /** All three by `describe`. */
-  readonly #baselines = new Map<string, Baseline>();
+/** `waitForReplacements` and `reportReplacements`: the controllers that lost a pod to this drain. */
+export class Replacements {
+  readonly #drain: Drain;
+  /** All three by `describeWorkload`. */
+  readonly #before = new Map<string, Before>();
   readonly #lookups = new Map<string, Promise<void>>();
-  readonly #awaited = new Set<string>();
+  readonly #awaited = new Map<string, Before>();
 
-  constructor(drain: DrainContext) {
+  constructor(drain: Drain) {
     this.#drain = drain;
   }
 
+  get #isWanted(): boolean {
+    return Boolean(this.#drain.options.waitForReplacements || this.#drain.options.reportReplacements);
+  }
+
+  /** Takes over what earlier steps noted. */
   resume(): void {
-    const stored = this.#drain.checkpoint.section('replacements', () => [...this.#baselines.values()]);
-    for (const baseline of Array.isArray(stored) ? stored.filter(isBaseline) : []) {
-      this.#baselines.set(describe(baseline), baseline);
-      this.#lookups.set(describe(baseline), Promise.resolve());
-      this.#awaited.add(describe(baseline));
+    if (!this.#isWanted) return;
+    const stored = this.#drain.checkpoint.section('replacements', () => [...this.#before.values()]);
+    for (const before of Array.isArray(stored) ? stored.filter(isBefore) : []) {
+      this.#add(before);
+      this.#lookups.set(describeWorkload(before), Promise.resolve());
     }
   }
 
   /** Called before the pod is removed. */
-  async add(pod: V1Pod): Promise<void> {
+  async noteBefore(pod: V1Pod): Promise<void> {
     const drain = this.#drain;
-    const { apiVersion, kind = '', name = '', uid } = getControllerOf(beforeSurge(pod)) ?? {};
-    if (!CONTROLLERS.some((known) => known.apiVersion === apiVersion && known.kind === kind)) return;
-    const workload = { kind, namespace: pod.metadata?.namespace ?? '', name };
-    await getOrCreate(this.#lookups, describe(workload), async () => {
-      const live = await this.#read({ ...workload, uid }, drain.signal);
-      if (!live) return;
-      const newestAt = live.pods.reduce((latest, one) => Math.max(latest, createdAt(one)), 0);
-      this.#baselines.set(describe(workload), {
+    const owner = this.#isWanted ? ownerOf(beforeSurge(pod)) : undefined;
+    if (!owner || !resourceOf(owner)) return;
+    const { kind, namespace, name } = owner;
+    await getOrCreate(this.#lookups, describeWorkload(owner), async () => {
+      const { controller, pods, ready } = await drain.workloads.read(owner, drain.caller(drain.signal));
+      if (!controller) return;
+      const newestAt = pods.reduce((latest, one) => Math.max(latest, createdAt(one)), 0);
+      this.#add({
         newestAt,
-        newest: live.pods.filter((one) => createdAt(one) === newestAt).map(uidOf),
-        ...this.#baselines.get(describe(workload)),
-        ...workload,
-        uid: live.controller.metadata?.uid ?? '',
-        readyPods: Math.max(live.pods.filter(isReady).length, readSurgeRecord(pod)?.readyPods ?? 0),
+        newest: pods.filter((one) => createdAt(one) === newestAt).map(uidOf),
+        ...this.#before.get(describeWorkload(owner)),
+        kind,
+        namespace,
+        name,
+        uid: controller.metadata?.uid ?? '',
+        readyPods: Math.max(ready, readSurgeRecord(pod)?.readyPods ?? 0),
       });
-      this.#awaited.add(describe(workload));
       // Saved before the eviction. After a crash the pod would be gone, and nothing else would name its workload.
       await drain.checkpoint.flush();
     });
   }
 
-  /** One at a time: they all start side by side anyway, and this keeps two watches open rather than hundreds. */
-  async untilAvailable(signal: AbortSignal): Promise<void> {
-    for (const key of this.#awaited) {
-      const baseline = this.#baselines.get(key);
-      if (baseline) await withDeadline({ signal }, (waiting) => this.#untilAvailable(baseline, waiting));
-      this.#awaited.delete(key);
-      // A pod of this workload that arrives late needs a baseline of its own.
-      this.#lookups.delete(key);
-    }
-  }
-
-  async report(): Promise<void> {
-    const baselines = [...this.#baselines.values()].sort((a, b) => compareText(describe(a), describe(b)));
-    try {
-      const all = await withDeadline({ timeoutMs: REPORT_TIMEOUT_MS }, (signal) =>
-        Promise.all(baselines.map((baseline) => this.#reportOn(baseline, signal))),
-      );
-      this.#drain.note({ replacements: all.flat() });
-    } catch (error) {
-      this.#drain.warn(`could not read the replacements: ${messageOf(error)}`);
-    }
-  }
-
-  async #untilAvailable(baseline: Baseline, signal: AbortSignal): Promise<void> {
+  async untilBack(signal: AbortSignal): Promise<void> {
     const drain = this.#drain;
-    const names = [...this.#awaited];
-    const controller = await drain.retry(() => this.#controller(baseline, signal), signal);
-    if (!controller) return;
-    // The workload's watch may still show pods that have left this node.
-    const staying = new Set(drain.pods().map(uidOf));
-    await new LiveWorkload(drain, resourceOf(baseline), controller, signal).untilAvailable(
-      {
-        availablePods: baseline.readyPods,
-        counts: (pod) => pod.spec?.nodeName !== drain.nodeName || staying.has(uidOf(pod)),
-        onWait: (holdup) => drain.showWait({ for: 'replacements', names, ...holdup }),
-      },
-      signal,
-    );
+    const baselines = [...this.#awaited.values()].map((one) => ({
+      ...toWorkload(one),
+      ready: one.readyPods,
+    }));
+    const onWait = (shortfalls: Shortfall[]): void => {
+      const { unsettled, pendingPod } = shortfalls.find((one) => one.unsettled.message) ?? {};
+      const names = shortfalls.map(({ baseline }) => describeWorkload(baseline));
+      const message = unsettled?.message;
+      drain.journal.showWait({
+        for: 'replacements',
+        names,
+        ...(message && { message }),
+        ...(pendingPod && { pendingPod }),
+      });
+    };
+    await drain.workloads.untilBack(baselines, onWait, drain.caller(signal));
+    // A pod of these workloads that arrives late needs a count of its own.
+    this.#awaited.clear();
+    this.#lookups.clear();
   }
 
-  async #reportOn(baseline: Baseline, signal: AbortSignal): Promise<WorkloadReplacements[]> {
-    const live = await this.#read(baseline, signal);
-    if (!live) return [];
-    const { kind, namespace, name, newestAt, newest } = baseline;
+  async report(): Promise<WorkloadReplacements[] | undefined> {
+    const all = [...this.#before].sort(([a], [b]) => compareText(a, b));
+    try {
+      return await withDeadline({ timeoutMs: REPORT_TIMEOUT_MS }, async (signal) =>
+        (await Promise.all(all.map(([, before]) => this.#reportOn(before, signal)))).flat(),
+      );
+    } catch (error) {
+      this.#drain.journal.warn(`could not read the replacements: ${messageOf(error)}`);
+      return undefined;
+    }
+  }
+
+  #add(before: Before): void {
+    this.#before.set(describeWorkload(before), before);
+    this.#awaited.set(describeWorkload(before), before);
+  }
+
+  async #reportOn(before: Before, signal: AbortSignal): Promise<WorkloadReplacements[]> {
+    const live = await this.#drain.workloads.read(toWorkload(before), this.#drain.caller(signal));
+    if (!live.controller) return [];
+    const { kind, namespace, name, newestAt, newest } = before;
     const pods = live.pods
       .filter(
         (pod) => createdAt(pod) > newestAt || (createdAt(pod) === newestAt && !newest.includes(uidOf(pod))),
       )
       .map(toReplacement)
       .sort((a, b) => compareText(a.name, b.name));
-    const missing = Math.max(0, (live.controller.spec?.replicas ?? 1) - live.pods.length);
+    const missing = Math.max(0, live.replicas - live.pods.length);
     const message = missing > 0 && whyNotCreated(live.controller);
     return [{ kind, namespace, name, pods, missing, ...(message && { message }) }];
   }
-
-  #read(
-    workload: Workload,
-    signal: AbortSignal,
-  ): Promise<{ controller: Controller; pods: V1Pod[] } | undefined> {
-    return this.#drain.request(async () => {
-      const controller = await this.#controller(workload, signal);
-      if (!controller) return undefined;
-      const { items } = await this.#drain.client.list(Pods, { ...podSelection(controller), signal });
-      return { controller, pods: livePodsOf(controller, items) };
-    }, signal);
-  }
-
-  #controller(workload: Workload, signal: AbortSignal): Promise<Controller | undefined> {
-    const { namespace, name, uid } = workload;
-    return getIfExists(this.#drain.client, resourceOf(workload), { namespace, name, uid }, { signal });
-  }
 }
 
-type Workload = Pick<Baseline, 'kind' | 'namespace' | 'name'> & { uid?: string | undefined };
-
-function describe(workload: Workload): string {
-  return `${workload.kind} ${formatKey(workload)}`;
+function toWorkload({ kind, namespace, name, uid }: Before): Workload {
+  return { apiVersion: kind === 'ReplicationController' ? 'v1' : 'apps/v1', kind, namespace, name, uid };
 }
 
-function resourceOf({ kind }: Workload): Resource<Controller> {
-  return CONTROLLERS.find((resource) => resource.kind === kind) ?? ReplicaSets;
-}
-
-function isBaseline(stored: unknown): stored is Baseline {
+function isBefore(stored: unknown): stored is Before {
   if (!isRecord(stored)) return false;
   const { kind, namespace, name, uid, readyPods, newestAt, newest } = stored;
   return (
-    CONTROLLERS.some((resource) => resource.kind === kind) &&
+    ['ReplicaSet', 'StatefulSet', 'ReplicationController'].includes(kind as string) &&
     [namespace, name, uid].every((value) => typeof value === 'string' && value !== '') &&
     [readyPods, newestAt].every(Number.isFinite) &&
     Array.isArray(newest)

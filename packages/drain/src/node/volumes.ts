@@ -1,10 +1,15 @@
 import type { V1PersistentVolumeSpec, V1Pod, V1Volume, V1VolumeAttachment } from '@kubernetes/client-node';
-import { getIfExists, PersistentVolumeClaims, PersistentVolumes, VolumeAttachments } from '@keelson/core';
-import { withDeadline } from '@keelson/core/toolkit';
-import type { DrainContext } from '../evict/context.ts';
+import {
+  getIfExists,
+  isExpired,
+  PersistentVolumeClaims,
+  PersistentVolumes,
+  VolumeAttachments,
+} from '@keelson/core';
+import { onAbort } from '@keelson/core/toolkit';
+import type { Drain } from '../evict/drain.ts';
 import { isFinished } from '../facts/pods.ts';
 import { isVolume } from '../facts/volume-names.ts';
-import type { Feature } from './feature.ts';
 
 /** A volume that a pod which stays on the node uses. */
 interface KeptVolume {
@@ -13,33 +18,28 @@ interface KeptVolume {
 }
 
 /** Waits until only the volumes of pods that stay are attached to the node. */
-export const volumes: Feature = {
-  run: (drain, { waitForVolumeDetach }) =>
-    waitForVolumeDetach
-      ? { afterwards: (signal) => withDeadline({ signal }, (waiting) => untilDetached(drain, waiting)) }
-      : undefined,
-};
-
-async function untilDetached(drain: DrainContext, signal: AbortSignal): Promise<void> {
+export async function untilDetached(drain: Drain, signal: AbortSignal): Promise<void> {
   const cannotTell = (): boolean => !drain.node || drain.isAbandoned;
   if (cannotTell()) return;
   const kept = await findKeptVolumes(drain, signal);
-  const attachments = drain.follow(VolumeAttachments, { nodeName: drain.nodeName }, { signal });
+  const { journal, nodeName } = drain;
+  const attachments = drain.watches.follow(VolumeAttachments, { nodeName }, signal, (event) => {
+    if (event?.type === 'error' && !isExpired(event.error)) journal.noteFault(kept, event.error);
+    if (event?.type === 'synced') journal.clearFault(kept);
+    drain.changes.notify();
+  });
+  onAbort(signal, () => journal.clearFault(kept));
   await drain.until(() => {
     if (cannotTell()) return true;
     if (attachments.failure) throw attachments.failure;
     if (!attachments.isCurrent) return false;
     const names = stillAttached(drain, [...attachments.objects.values()], kept);
-    if (names.length > 0) drain.showWait({ for: 'volumes', names });
+    if (names.length > 0) journal.showWait({ for: 'volumes', names });
     return names.length === 0;
   }, signal);
 }
 
-function stillAttached(
-  { node }: DrainContext,
-  attachments: V1VolumeAttachment[],
-  kept: KeptVolume[],
-): string[] {
+function stillAttached({ node }: Drain, attachments: V1VolumeAttachment[], kept: KeptVolume[]): string[] {
   const isKept = (uniqueName: string): boolean => kept.some(({ source }) => isVolume(uniqueName, source));
   const byAttachment = attachments.flatMap(({ metadata, spec: { source } }) => {
     const name = source.persistentVolumeName;
@@ -54,8 +54,8 @@ function stillAttached(
   return [...byAttachment, ...byStatus].toSorted();
 }
 
-function findKeptVolumes(drain: DrainContext, signal: AbortSignal): Promise<KeptVolume[]> {
-  const staying = drain.pods().filter((pod) => !isFinished(pod));
+function findKeptVolumes(drain: Drain, signal: AbortSignal): Promise<KeptVolume[]> {
+  const staying = drain.tracker.present.map(({ pod }) => pod).filter((pod) => !isFinished(pod));
   return Promise.all(
     staying.flatMap((pod) =>
       (pod.spec?.volumes ?? []).map((volume) => drain.request(() => resolve(drain, pod, volume), signal)),
@@ -63,7 +63,7 @@ function findKeptVolumes(drain: DrainContext, signal: AbortSignal): Promise<Kept
   );
 }
 
-async function resolve(drain: DrainContext, { metadata }: V1Pod, volume: V1Volume): Promise<KeptVolume> {
+async function resolve(drain: Drain, { metadata }: V1Pod, volume: V1Volume): Promise<KeptVolume> {
   const claimName = volume.ephemeral
     ? `${metadata?.name}-${volume.name}`
     : volume.persistentVolumeClaim?.claimName;

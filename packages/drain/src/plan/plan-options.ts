@@ -64,6 +64,7 @@ export function planError(
     startedAt: startedAt.toISOString(),
     durationMs: Date.now() - startedAt.getTime(),
     pods: [],
+    outages: [],
     rolledBack: false,
     warnings: [],
   });

@@ -87,7 +87,7 @@ export interface Decision {
 
 const NOT_NEEDED: NoSurge = {
   code: 'not-needed',
-  message: 'its workload has a Ready pod on another node, and no budget needs an extra pod',
+  message: 'its workload keeps a Ready pod, and no budget needs an extra one',
 };
 
 const EXCLUDED: NoSurge = { code: 'not-needed', message: 'surge.when returned false for it' };
@@ -109,7 +109,12 @@ export function isAtRisk({ isReady, siblings }: Pick<Situation, 'isReady' | 'sib
 
 /** Whether the caller wants the pod surged, if that is possible. */
 export function wantsSurge(situation: Situation, { surge }: Policy): boolean {
-  return surge === 'always' || (surge === 'needed' && (isAtRisk(situation) || situation.needsExtraPod));
+  const { isGuarded, siblings, needsExtraPod } = situation;
+  // Under a budget the pods take turns by themselves, as long as there is another one to take a turn.
+  const takesTurns = isGuarded && (siblings === 'leave' || siblings === 'start');
+  return (
+    surge === 'always' || (surge === 'needed' && (needsExtraPod || (isAtRisk(situation) && !takesTurns)))
+  );
 }
 
 /** Decides how a pod leaves, and what that means for its workload. */

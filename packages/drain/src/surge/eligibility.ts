@@ -20,7 +20,7 @@ import {
   Services,
 } from '@keelson/core';
 import type { NoSurge } from './decide.ts';
-import { budgetName, selects } from '../facts/budgets.ts';
+import { budgetName, budgetsOf } from '../facts/budgets.ts';
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { isFinished, isReady, isTerminating } from '../facts/pods.ts';
 import { HASH_LABEL } from '../facts/surge-record.ts';
@@ -134,9 +134,9 @@ export class SurgeAssessor {
         spec?.selector?.[HASH_LABEL] &&
         Object.entries(spec.selector).every(([key, value]) => labels[key] === value),
     );
-    const budget = budgets.find(
-      (candidate) => selects(candidate, labels) !== selects(candidate, withoutHash),
-    );
+    const before = budgetsOf(pod, budgets);
+    const after = budgetsOf({ metadata: { labels: withoutHash } }, budgets);
+    const budget = [...before, ...after].find((one) => before.includes(one) !== after.includes(one));
     const selecting = service
       ? `Service ${service.metadata?.name}`
       : budget && `budget ${budgetName(budget)}`;

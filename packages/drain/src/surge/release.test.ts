@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { cameAfter } from '../facts/surge-record.ts';
+import { cameAfter, readSurgeRecord } from '../facts/surge-record.ts';
 import { releasePod } from './release.ts';
 
 const replicaSet = { metadata: { name: 'web-1', uid: 'rs' } };
@@ -26,6 +26,8 @@ it.each([
     patch: async (_resource, _key, { body }) => ({ metadata: { annotations: body.metadata.annotations } }),
   };
   const released = [{ pod: sibling, record: { readyPods: 2 } }];
-  const record = await releasePod(client, pod, { replicaSet, deployment }, { members: [pod], released });
+  const record = readSurgeRecord(
+    await releasePod(client, pod, { replicaSet, deployment }, { members: [pod], released }),
+  );
   expect([sibling, podAt('c', second)].map((each) => cameAfter(record, each))).toEqual([false, true]);
 });

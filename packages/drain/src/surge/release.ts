@@ -18,17 +18,19 @@ const WRITE_TIMEOUT_MS = 5000;
 /**
  * Takes the hash label off a pod, so that its ReplicaSet starts another while Services still route to it.
  * The same write records the label and makes the Deployment the pod's owner, so that it cannot outlive it.
- * Resolves to the record, or to nothing if the pod has left its ReplicaSet in some other way.
+ * Resolves to the stored pod, or to nothing if the pod has left its ReplicaSet in some other way.
  */
 export async function releasePod(
   client: Pick<KubeClient, 'get' | 'patch'>,
   pod: V1Pod,
   { replicaSet, deployment }: Owners,
   { members, released }: Siblings,
-): Promise<SurgeRecord | undefined> {
+  by?: SurgeRecord['by'],
+): Promise<V1Pod | undefined> {
   // The pod counts itself, since the siblings' watch may not show it as Ready yet.
   const others = members.filter((member) => uidOf(member) !== uidOf(pod));
   const progress = {
+    ...(by && { by }),
     replicaSetUid: replicaSet.metadata?.uid ?? '',
     startedAt: new Date().toISOString(),
     // Surged siblings share one target. A lower target would be met by rolling one of them back, with no replacement.
@@ -67,5 +69,5 @@ export async function releasePod(
   const stored = await withDeadline({ timeoutMs: WRITE_TIMEOUT_MS, onTimeout }, (signal) =>
     edit(client, Pods, pod, release, { signal }),
   );
-  return stored && readSurgeRecord(stored);
+  return stored && readSurgeRecord(stored) && stored;
 }

@@ -31,9 +31,14 @@ export async function restoreSurgedPods(
   nodeName: string,
   options: Abortable,
 ): Promise<V1Pod[]> {
+  const { items } = await client.list(Pods, { ...onNode(nodeName), signal: options.signal });
+  return restorePods(client, items, options);
+}
+
+/** The same for those of these pods that are surged. */
+export async function restorePods(client: Client, candidates: V1Pod[], options: Abortable): Promise<V1Pod[]> {
   const { signal } = options;
-  const { items } = await client.list(Pods, { ...onNode(nodeName), signal });
-  const surged = items.flatMap((pod) => {
+  const surged = candidates.flatMap((pod) => {
     const name = readSurgeRecord(pod)?.replicaSet;
     return name && !isTerminating(pod) ? [{ pod, key: { namespace: pod.metadata?.namespace, name } }] : [];
   });

@@ -1,7 +1,6 @@
-import type { V1Pod, V1PodDisruptionBudget, V1ReplicaSet } from '@kubernetes/client-node';
+import type { V1Pod, V1ReplicaSet } from '@kubernetes/client-node';
 import { getControllerOf, keyOf } from '@keelson/core';
-import { budgetsOf, hasNoSlack } from '../facts/budgets.ts';
-import { isFinished, isReady, isTerminating } from '../facts/pods.ts';
+import { isFinished, isTerminating } from '../facts/pods.ts';
 import { HASH_LABEL, readSurgeRecord, type SurgeRecord } from '../facts/surge-record.ts';
 
 /** The running pods of one ReplicaSet, on every node. */
@@ -27,17 +26,4 @@ export function siblingsIn(pods: readonly V1Pod[], replicaSet: V1ReplicaSet): Si
       return record?.replicaSet === name ? [{ pod, record }] : [];
     }),
   };
-}
-
-/** Whether the ReplicaSet has a Ready pod that no drain is about to evict. */
-export function hasSurvivor(
-  { members }: Siblings,
-  isDraining: (nodeName: string | undefined) => boolean,
-): boolean {
-  return members.some((pod) => isReady(pod) && !isDraining(pod.spec?.nodeName));
-}
-
-/** Whether only one more healthy pod can open the pod's budget. */
-export function needsExtraPod(pod: V1Pod, budgets: Iterable<V1PodDisruptionBudget>): boolean {
-  return budgetsOf(pod, budgets).some(hasNoSlack);
 }

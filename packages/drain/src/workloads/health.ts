@@ -1,79 +1,84 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import {
-  Deployments,
-  getControllerOf,
-  getIfExists,
-  type KubeClient,
-  Pods,
-  ReplicaSets,
-  ReplicationControllers,
-  type Resource,
-  StatefulSets,
-} from '@keelson/core';
-import { availableAt, isFinished, isReady, isTerminating, onNode } from '../facts/pods.ts';
-import type { Workload } from '../facts/run-marks.ts';
-import { HASH_LABEL } from '../facts/surge-record.ts';
-import { type Controller, findHoldup, podSelection } from '../facts/workloads.ts';
+import { getOrCreate } from '../facts/get-or-create.ts';
+import { availableAt, isFinished, isReady, isTerminating, uidOf } from '../facts/pods.ts';
+import { beforeSurge, readSurgeRecord } from '../facts/surge-record.ts';
+import { type Controller, findHoldup, type Holdup } from '../facts/workloads.ts';
+import { isPerNode, ownerOf, resourceOf, type Workload, workloadKey, workloadOf } from './workload.ts';
 
-export interface WorkloadHealth {
+/** A workload, counted from its live pods. A controller's status can still show a pod that was just evicted. */
+export interface Health {
+  controller: Controller | undefined;
+  /** Those that are not finished, leaving or out for a surge. */
+  pods: V1Pod[];
+  /** Those that are out for a surge. */
+  released: V1Pod[];
   ready: number;
   /** Ready for at least `minReadySeconds`. */
   available: number;
+  /** When time alone makes one more pod available. */
+  nextAvailableAt: number;
   /** How many pods it asks for now. `Infinity` if that is unknown. */
   replicas: number;
-  message?: string | undefined;
+  holdup: Holdup | undefined;
 }
 
-const CONTROLLERS: Resource<Controller>[] = [Deployments, StatefulSets, ReplicaSets, ReplicationControllers];
-
-/** The workload that keeps this pod running. A pod that runs to completion has none. */
-export function workloadOf(pod: V1Pod): Workload | undefined {
-  const owner = getControllerOf(pod);
-  if (!owner || (pod.spec?.restartPolicy ?? 'Always') !== 'Always') return undefined;
-  const { apiVersion, kind, name } = owner;
-  const namespace = pod.metadata?.namespace ?? '';
-  // The Deployment, not its ReplicaSet, since a rollout may move the pods to another one meanwhile.
-  const suffix = `-${pod.metadata?.labels?.[HASH_LABEL]}`;
-  return apiVersion === 'apps/v1' && kind === 'ReplicaSet' && name.endsWith(suffix)
-    ? { apiVersion, kind: 'Deployment', namespace, name: name.slice(0, -suffix.length) }
-    : { apiVersion, kind, namespace, name };
+interface Membership {
+  /** Of its controller, and of that one's Deployment. */
+  keys: string[];
+  isReleased: boolean;
+  isLive: boolean;
+  isReady: boolean;
 }
 
-export function workloadKey({ apiVersion, kind, namespace, name }: Workload): string {
-  return `${apiVersion} ${kind} ${namespace}/${name}`;
-}
+// A large workload is counted again at each event, and few of its pods have changed.
+const memberships = new WeakMap<V1Pod, Membership>();
 
-/** DaemonSet pods and static pods belong to their node, so only that node's pod counts. */
-export function isPerNode({ kind }: Workload): boolean {
-  return kind === 'DaemonSet' || kind === 'Node';
-}
-
-/** Counts live pods. A controller's status can still show a pod that was just evicted. */
-export async function readHealth(
-  client: Pick<KubeClient, 'get' | 'list'>,
-  workload: Workload,
-  nodeName: string,
-  signal: AbortSignal,
-): Promise<WorkloadHealth> {
-  const { apiVersion, kind, namespace, name } = workload;
-  const resource = CONTROLLERS.find((known) => known.apiVersion === apiVersion && known.kind === kind);
-  const controller = resource && (await getIfExists(client, resource, { namespace, name }, { signal }));
-  if (resource && (!controller || controller.metadata?.deletionTimestamp))
-    return { ready: 0, available: 0, replicas: 0 };
-  const { replicas = Infinity, minReadySeconds } = controller?.spec ?? {};
-  const selection = controller ? podSelection(controller) : isPerNode(workload) ? onNode(nodeName) : {};
-  const { items } = await client.list(Pods, { namespace, ...selection, signal });
-  const key = workloadKey(workload);
-  const owned = items.filter((pod) => {
-    const owner = workloadOf(pod);
-    return owner && workloadKey(owner) === key;
+function membershipOf(pod: V1Pod): Membership {
+  return getOrCreate(memberships, pod, () => {
+    const original = beforeSurge(pod);
+    return {
+      keys: [ownerOf(original), workloadOf(original)].flatMap((one) => (one ? workloadKey(one) : [])),
+      isReleased: readSurgeRecord(pod) !== undefined,
+      isLive: !isTerminating(pod) && !isFinished(pod),
+      isReady: isReady(pod),
+    };
   });
-  const pods = owned.filter((pod) => !isTerminating(pod) && !isFinished(pod));
-  const ready = pods.filter(isReady);
-  return {
-    ready: ready.length,
-    available: ready.filter((pod) => availableAt(pod, minReadySeconds) <= Date.now()).length,
-    replicas: isPerNode(workload) ? Math.min(owned.length, 1) : replicas,
-    message: findHoldup(controller ?? {}, pods)?.message,
-  };
+}
+
+/** The pods of a workload among these, with those that are terminating or out for a surge. */
+export function podsOf(workload: Workload, pods: Iterable<V1Pod>): V1Pod[] {
+  const key = workloadKey(workload);
+  return [...pods].filter((pod) => membershipOf(pod).keys.includes(key));
+}
+
+/** `leaving` has the UIDs of pods that are being removed, which a list or watch may not show yet. */
+export function healthOf(
+  workload: Workload,
+  controller: Controller | undefined,
+  selected: Iterable<V1Pod>,
+  leaving: ReadonlySet<string>,
+): Health {
+  const owned = podsOf(workload, selected);
+  const [pods, released, unready]: [V1Pod[], V1Pod[], V1Pod[]] = [[], [], []];
+  const minReadySeconds = controller?.spec?.minReadySeconds;
+  let [available, nextAvailableAt] = [0, Infinity];
+  for (const pod of owned) {
+    const membership = membershipOf(pod);
+    if (!membership.isLive || leaving.has(uidOf(pod))) continue;
+    (membership.isReleased ? released : pods).push(pod);
+    if (membership.isReleased) continue;
+    if (!membership.isReady) unready.push(pod);
+    else if (!minReadySeconds || availableAt(pod, minReadySeconds) <= Date.now()) available++;
+    else nextAvailableAt = Math.min(nextAvailableAt, availableAt(pod, minReadySeconds));
+  }
+  const unread = isPerNode(workload) ? Math.min(owned.length, 1) : resourceOf(workload) ? 0 : Infinity;
+  const replicas = controller ? (controller.spec?.replicas ?? 1) : unread;
+  const holdup = findHoldup(controller, unready, pods.length < replicas);
+  const ready = pods.length - unready.length;
+  return { controller, pods, released, ready, available, nextAvailableAt, replicas, holdup };
+}
+
+/** Whether it has this many available pods, or all that it now asks for. */
+export function isBack({ available, replicas }: Health, ready: number): boolean {
+  return available >= Math.min(ready, replicas);
 }

@@ -1,25 +1,31 @@
 import { type KubeClient, mapConcurrently, Pods, sleep } from '@keelson/core';
-import { backoffDelay, retryThroughOutage, shortList, withDeadline } from '@keelson/core/toolkit';
+import { retryThroughOutage, shortList, withDeadline } from '@keelson/core/toolkit';
 import { isReady, isTerminating, onNode } from '../facts/pods.ts';
-import type { Baseline, Workload } from '../facts/run-marks.ts';
-import type { UnsettledWorkload } from '../fleet/fleet-report.ts';
-import { isPerNode, readHealth, type WorkloadHealth, workloadKey, workloadOf } from './health.ts';
+import { describeWorkload, isPerNode, type Workload, workloadKey, workloadOf } from './workload.ts';
+import type { Baseline, Shortfall, UnsettledWorkload, Workloads } from './workloads.ts';
 
-const CONCURRENT_READS = 5;
-const POLL_BACKOFF = { initialMs: 100, maxMs: 2000, jitter: 0.2 };
-// However short the timeout, one check gets the time to finish.
+const CONCURRENT_READS = 10;
+const TICK_MS = 1000;
+// However short the timeout, the first look at the workloads gets the time to finish.
 const MIN_CHECK_MS = 30_000;
 
 /** Remembers how healthy each node's workloads were, and waits until they are so again. */
 export class Settler {
   readonly #client: Pick<KubeClient, 'get' | 'list'>;
+  readonly #workloads: Workloads;
   readonly #timeoutMs: number;
   readonly #keepCordoned: boolean;
   /** The nodes that hold a slot. */
   readonly #nodes = new Map<string, { baselines: Map<string, Baseline>; isSettling: boolean }>();
 
-  constructor(client: Pick<KubeClient, 'get' | 'list'>, timeoutMs: number, keepCordoned: boolean) {
+  constructor(
+    client: Pick<KubeClient, 'get' | 'list'>,
+    workloads: Workloads,
+    timeoutMs: number,
+    keepCordoned: boolean,
+  ) {
     this.#client = client;
+    this.#workloads = workloads;
     this.#timeoutMs = timeoutMs;
     this.#keepCordoned = keepCordoned;
   }
@@ -41,7 +47,7 @@ export class Settler {
     }
     const baselines = new Map(this.#nodes.get(node)?.baselines);
     const take = async ([key, workload]: [string, Workload]): Promise<void> => {
-      const ready = isPerNode(workload) ? 1 : (await this.#read(workload, node, signal)).ready;
+      const ready = isPerNode(workload) ? 1 : (await this.#workloads.read(workload, { signal })).ready;
       // Another node of this run may have a pod of the workload down at this moment.
       const earlier = [...this.#nodes.values()].map((other) => other.baselines.get(key)?.ready ?? 0);
       baselines.set(key, { ...workload, ready: Math.max(ready, ...earlier) });
@@ -51,38 +57,42 @@ export class Settler {
     return [...baselines.values()];
   }
 
-  /** It polls: each answer is then live, and no watch is opened per workload and node. */
+  /** `on` is the node that has replaced it, where its DaemonSet pods now run. */
   async settle(
-    node: string,
+    nodeName: string,
     onCheck: (unsettled: UnsettledWorkload[]) => void,
     signal: AbortSignal,
+    { on = nodeName }: { on?: string | undefined } = {},
   ): Promise<void> {
-    const entry = this.#nodes.get(node);
+    const entry = this.#nodes.get(nodeName);
     if (!entry) return;
     entry.isSettling = true;
-    let remaining = [...entry.baselines.values()];
-    let unsettled: UnsettledWorkload[] = [];
-    let deadline = performance.now() + this.#timeoutMs;
-    const giveUp = (): never => {
-      throw new Error(describeTimeout(node, this.#timeoutMs, unsettled));
+    let shortfalls: Shortfall[] = [];
+    const onWait = (latest: Shortfall[]): void =>
+      onCheck((shortfalls = latest).map(({ unsettled }) => unsettled));
+    const expire = async (waiting: AbortSignal): Promise<never> => {
+      for (let since = performance.now(); ;) {
+        await sleep(Math.min(TICK_MS, Math.max(this.#timeoutMs, 1)), { signal: waiting });
+        if (shortfalls.some(({ baseline }) => this.#isStillDisturbed(baseline))) since = performance.now();
+        else if (
+          performance.now() - since >=
+          Math.max(this.#timeoutMs, shortfalls.length > 0 ? 0 : MIN_CHECK_MS)
+        )
+          throw new Error(
+            describeTimeout(
+              nodeName,
+              this.#timeoutMs,
+              shortfalls.map(({ unsettled }) => unsettled),
+            ),
+          );
+      }
     };
-    for (let checks = 1; ; checks++) {
-      const timeoutMs = Math.max(deadline - performance.now(), MIN_CHECK_MS);
-      const shortfalls = await withDeadline({ signal, timeoutMs, onTimeout: giveUp }, (check) =>
-        mapConcurrently(remaining, (baseline) => this.#shortfall(baseline, node, check), {
-          concurrency: CONCURRENT_READS,
-          signal: check,
-        }),
-      );
-      remaining = remaining.filter((_, index) => shortfalls[index]);
-      unsettled = shortfalls.filter((shortfall) => shortfall !== undefined);
-      if (unsettled.length === 0) return;
-      onCheck(unsettled);
-      if (remaining.some((baseline) => this.#isStillDisturbed(baseline)))
-        deadline = performance.now() + this.#timeoutMs;
-      else if (performance.now() >= deadline) giveUp();
-      await sleep(backoffDelay(checks, POLL_BACKOFF), { signal });
-    }
+    await withDeadline({ signal }, (waiting) =>
+      Promise.race([
+        this.#workloads.untilBack([...entry.baselines.values()], onWait, { nodeName: on, signal: waiting }),
+        expire(waiting),
+      ]),
+    );
   }
 
   forget(node: string): void {
@@ -97,31 +107,12 @@ export class Settler {
       [...this.#nodes.values()].some(({ baselines, isSettling }) => !isSettling && baselines.has(key))
     );
   }
-
-  async #shortfall(
-    baseline: Baseline,
-    node: string,
-    signal: AbortSignal,
-  ): Promise<UnsettledWorkload | undefined> {
-    const { kind, namespace, name, ready } = baseline;
-    const { available, replicas, message } = await this.#read(baseline, node, signal);
-    const wanted = Math.min(ready, replicas);
-    if (available >= wanted) return undefined;
-    return { kind, namespace, name, available, wanted, ...(message && { message }) };
-  }
-
-  #read(workload: Workload, node: string, signal: AbortSignal): Promise<WorkloadHealth> {
-    return retryThroughOutage(() => readHealth(this.#client, workload, node, signal), { signal });
-  }
 }
 
 function describeTimeout(node: string, timeoutMs: number, unsettled: UnsettledWorkload[]): string {
   const summary = `Node ${node} was drained, but its workloads were not available again after ${timeoutMs} ms.`;
   if (unsettled.length === 0) return `${summary} They could not be read. Check the API server.`;
-  const names = unsettled.map(
-    ({ kind, namespace, name, available, wanted }) =>
-      `${kind} ${namespace}/${name} (${available} of ${wanted})`,
-  );
+  const names = unsettled.map((one) => `${describeWorkload(one)} (${one.available} of ${one.wanted})`);
   const reason = unsettled.find(({ message }) => message);
   return [
     `${summary} Repair them, or add capacity.`,
