@@ -32,7 +32,11 @@ async function measure(cause: string, failure: string, hasLabels: boolean): Prom
   await sleep(200);
   const synced = heapMb() - before;
   let peak = synced;
-  client.observe?.(() => (peak = Math.max(peak, heapMb() - before)));
+  // After each create, and after every tenth page of a list.
+  let pages = 0;
+  client.observe?.(({ method }) => {
+    if (method === 'POST' || ++pages % 10 === 0) peak = Math.max(peak, heapMb() - before);
+  });
   server.listed = 0;
   server.failure = failure;
 

@@ -61,12 +61,20 @@ it('gives each priority its share of any ten starts, and a change at most one ot
   );
 });
 
+it.each([1, 2, 3, 4, 5])('hands out a change next, after %i keys of a first list', async (count) => {
+  const queue = new WorkQueue();
+  for (let key = 0; key < 10; key++) queue.add(String(key), { priority: 'list' });
+  for (let key = 0; key < count; key++) await queue.get();
+  queue.add('changed');
+  expect(await queue.get()).toBe('changed');
+});
+
 it('puts a timer ahead of a long first list', async () => {
   const queue = new WorkQueue();
   for (let key = 0; key < 1000; key++) queue.add(String(key), { priority: 'list' });
   queue.addAfter('polled', 10);
   await vi.advanceTimersByTimeAsync(10);
-  expect([await queue.get(), await queue.get()]).toContain('polled');
+  expect(await queue.get()).toBe('polled');
 });
 
 it.each([

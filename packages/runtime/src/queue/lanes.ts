@@ -4,11 +4,8 @@ import { FifoSet } from './fifo-set.ts';
 export const PRIORITIES = ['change', 'retry', 'timer', 'list', 'failing'] as const;
 export type Priority = (typeof PRIORITIES)[number];
 
-// Every other turn is for a change, so a change never waits for two keys of other priorities in a row.
-const TURNS = (['retry', 'list', 'timer', 'list', 'failing'] as const).flatMap((other): Priority[] => [
-  'change',
-  other,
-]);
+// A change may go before each of these turns.
+const TURNS: readonly Priority[] = ['retry', 'list', 'timer', 'list', 'failing'];
 
 /**
  * The keys that wait for a worker, in one first-in, first-out lane for each priority. The lanes take turns, so none
@@ -17,6 +14,7 @@ const TURNS = (['retry', 'list', 'timer', 'list', 'failing'] as const).flatMap((
 export class Lanes {
   readonly #lanes = new Map(PRIORITIES.map((priority) => [priority, new FifoSet<string>()]));
   #turn = 0;
+  #hasChangeGone = false;
 
   get size(): number {
     let size = 0;
@@ -29,9 +27,12 @@ export class Lanes {
   }
 
   shift(): string | undefined {
+    if (this.size === 0) return undefined;
+    this.#hasChangeGone = !this.#hasChangeGone && this.of('change').size > 0;
+    if (this.#hasChangeGone) return this.of('change').shift();
     let key = this.of(TURNS[this.#turn] as Priority).shift();
     for (const lane of this.#lanes.values()) key ??= lane.shift();
-    if (key !== undefined) this.#turn = (this.#turn + 1) % TURNS.length;
+    this.#turn = (this.#turn + 1) % TURNS.length;
     return key;
   }
 
