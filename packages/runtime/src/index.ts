@@ -34,7 +34,8 @@ export {
 } from './election/leader-elector.ts';
 export type { LeaseClient } from './election/lease-lock.ts';
 export type { ListenOptions } from './manager/endpoints.ts';
-export { Manager, type ManagerOptions } from './manager/manager.ts';
+export type { ManagerOptions } from './manager/manager-options.ts';
+export { Manager } from './manager/manager.ts';
 export type { ReadyCheck } from './manager/ready-checks.ts';
 export type { Runnable } from './manager/task-group.ts';
 export {

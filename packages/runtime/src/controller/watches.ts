@@ -79,7 +79,7 @@ export function follow(
     },
     { replay: false },
   );
-  const replayed = forEachInSlices(outdatedFirst(informer.list()), (listed) => {
+  const replay = (listed: Frozen<KubeObject>): void => {
     // It may have changed between two slices.
     const object = informer.get(keyOf(listed));
     try {
@@ -87,14 +87,13 @@ export function follow(
     } catch (error) {
       sink.onError(error);
     }
-  });
+  };
+  // After a restart, what users changed or deleted meanwhile goes first, as far as objects show it.
+  const rest: Frozen<KubeObject>[] = [];
+  const replayed = forEachInSlices(informer.list(), (listed) =>
+    isOutdated(listed) ? replay(listed) : rest.push(listed),
+  ).then(() => forEachInSlices(rest, replay));
   return { replayed, stop };
-}
-
-/** After a restart, what users changed or deleted meanwhile goes before the rest, as far as objects show it. */
-function outdatedFirst(objects: Frozen<KubeObject>[]): Frozen<KubeObject>[] {
-  const outdated = new Set(objects.filter(isOutdated));
-  return [...outdated, ...objects.filter((object) => !outdated.has(object))];
 }
 
 function isOutdated({ metadata, status }: Frozen<KubeObject> & { status?: unknown }): boolean {

@@ -1,36 +1,23 @@
 import type { Abortable, KubeClient, KubeObject, Logger, Resource } from '@keelson/core';
-import { checkDuration, createScope, quote } from '@keelson/core/toolkit';
+import { createScope, quote } from '@keelson/core/toolkit';
 import type { CacheReader } from '../cache/cache-reader.ts';
-import { InformerCache, type InformerCacheOptions } from '../cache/informer-cache.ts';
+import { InformerCache } from '../cache/informer-cache.ts';
 import { Informer, type InformerOptions } from '../cache/informer.ts';
 import type { ControllerDefinition } from '../controller/controller-options.ts';
 import { Controller, createController } from '../controller/controller.ts';
-import { type LeaderElectionOptions, LeaderElector } from '../election/leader-elector.ts';
+import { LeaderElector } from '../election/leader-elector.ts';
 import { STANDARD_ERROR, withFields } from '../logging.ts';
 import { EventRecorder } from '../objects/event-recorder.ts';
 import { Gauge, Registry } from '../prometheus/prometheus.ts';
 import { whenAborted } from '../when-aborted.ts';
-import { checkListenOptions, Endpoints, type ListenOptions } from './endpoints.ts';
+import { Endpoints } from './endpoints.ts';
+import { checkManagerOptions, type ManagerOptions } from './manager-options.ts';
 import { serveHealth, serveMetrics } from './probes.ts';
 import { recordProcess } from './process-metrics.ts';
 import { type ReadyCheck, ReadyChecks } from './ready-checks.ts';
 import { recordRequests } from './request-metrics.ts';
 import { ReplicaTasks } from './replica-tasks.ts';
 import { type Runnable, TaskGroup } from './task-group.ts';
-
-export interface ManagerOptions extends InformerCacheOptions {
-  client: KubeClient;
-  /** Reconciles only while it holds this Lease. Renewals never queue behind other requests. */
-  leaderElection?: LeaderElectionOptions | undefined;
-  /** Serves `/metrics`. Default: no listener. */
-  metrics?: ListenOptions | undefined;
-  /** Serves `/healthz` and `/readyz`. Default: no listener. */
-  health?: ListenOptions | undefined;
-  /** How long running reconciles may continue after a stop. Default 20,000, to fit a pod's 30 s. */
-  gracePeriodMs?: number | undefined;
-  /** How long the caches may take to load. Default 120,000. */
-  syncTimeoutMs?: number | undefined;
-}
 
 const EVENT_FLUSH_MS = 3000;
 const GRACE_PERIOD_MS = 20_000;
@@ -68,18 +55,7 @@ export class Manager {
 
   constructor(options: ManagerOptions) {
     const { client, namespace, namespaces, idleTimeoutMs, leaderElection } = options;
-    if (typeof client?.watch !== 'function') {
-      throw new TypeError('A manager needs a client: pass { client: createClient(kubeConfig) }.');
-    }
-    if (typeof client.observe !== 'function') {
-      throw new TypeError(
-        "The client has no observe method, so the manager's cache would not show its writes. A wrapper must pass it on, as { ...client } does.",
-      );
-    }
-    checkDuration('gracePeriodMs', options.gracePeriodMs);
-    checkDuration('syncTimeoutMs', options.syncTimeoutMs);
-    checkListenOptions('metrics', options.metrics);
-    checkListenOptions('health', options.health);
+    checkManagerOptions(options);
     this.client = client;
     const logger = (this.logger = options.logger ?? STANDARD_ERROR);
     this.#logger = withFields(logger);
