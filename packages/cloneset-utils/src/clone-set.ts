@@ -1,4 +1,11 @@
-import { defineResource, formatKey, keyOf, type KubeObject, type Resource } from '@keelson/core';
+import {
+  defineResource,
+  formatKey,
+  keyOf,
+  type KubeObject,
+  type Resource,
+  type ObjectInput,
+} from '@keelson/core';
 import type { V1LabelSelector, V1PersistentVolumeClaim, V1PodTemplateSpec } from '@kubernetes/client-node';
 
 /** The common fields of OpenKruise's CloneSet, `v1alpha1` or `v1beta1`. A workload of your own fits if it has them. */
@@ -37,6 +44,6 @@ export const CloneSets: Resource<CloneSet> = defineResource({
 });
 
 /** `namespace/name`: the key under which a controller's expectations are kept. */
-export function getControllerKey(cloneSet: KubeObject): string {
+export function getControllerKey(cloneSet: ObjectInput<KubeObject>): string {
   return formatKey(keyOf(cloneSet));
 }

@@ -1,9 +1,16 @@
-import { findCondition, type ListOptions, Pods, type Reader, toMillis } from '@keelson/core';
+import {
+  findCondition,
+  type ListOptions,
+  Pods,
+  type Reader,
+  toMillis,
+  type ObjectInput,
+} from '@keelson/core';
 import { checkDuration } from '@keelson/core/toolkit';
 import type { V1Pod } from '@kubernetes/client-node';
 
 /** True unless the pod has finished or is being deleted. Only active pods count as replicas. */
-export function isPodActive({ metadata, status }: V1Pod): boolean {
+export function isPodActive({ metadata, status }: ObjectInput<V1Pod>): boolean {
   return status?.phase !== 'Succeeded' && status?.phase !== 'Failed' && !metadata?.deletionTimestamp;
 }
 
@@ -22,13 +29,13 @@ export async function getActivePods(
 }
 
 /** True if the pod's phase is `Running` and its `Ready` condition is `True`. */
-export function isRunningAndReady(pod: V1Pod): boolean {
+export function isRunningAndReady(pod: ObjectInput<V1Pod>): boolean {
   return pod.status?.phase === 'Running' && findCondition(pod, 'Ready')?.status === 'True';
 }
 
 /** True if the pod is running, and has been ready for longer than `minReadySeconds`; for 0, if it is ready. */
 export function isRunningAndAvailable(
-  pod: V1Pod,
+  pod: ObjectInput<V1Pod>,
   minReadySeconds: number,
   now: Date | number = Date.now(),
 ): boolean {

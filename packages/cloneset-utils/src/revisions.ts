@@ -1,4 +1,4 @@
-import type { KubeObject } from '@keelson/core';
+import type { KubeObject, ObjectInput } from '@keelson/core';
 
 const REVISION_LABEL = 'controller-revision-hash';
 const TEMPLATE_HASH_LABEL = 'pod-template-hash';
@@ -6,8 +6,8 @@ const MAX_LABEL_LENGTH = 63;
 
 /** How an object's revision is read and written. */
 export interface RevisionAdapter {
-  equalToRevisionHash(object: KubeObject, hash: string): boolean;
-  writeRevisionHash(object: KubeObject, hash: string): void;
+  equalToRevisionHash(object: ObjectInput<KubeObject>, hash: string): boolean;
+  writeRevisionHash(object: ObjectInput<KubeObject>, hash: string): void;
 }
 
 /** The number for a new ControllerRevision: the highest plus one, or 1 if there is none. The order does not matter. */
@@ -16,7 +16,7 @@ export function nextRevision(revisions: readonly { revision?: number | undefined
 }
 
 /** Compares the label `controller-revision-hash` with `hash`. Only the text after the last `-` of each counts. */
-export function equalToRevisionHash(object: KubeObject, hash: string): boolean {
+export function equalToRevisionHash(object: ObjectInput<KubeObject>, hash: string): boolean {
   return shorten(object.metadata?.labels?.[REVISION_LABEL] ?? '') === shorten(hash);
 }
 
@@ -29,7 +29,7 @@ export function equalToRevisionHash(object: KubeObject, hash: string): boolean {
  * equalToRevisionHash(pod, 'web-5d8f7c'); // true
  */
 export function writeRevisionHash(
-  object: KubeObject,
+  object: ObjectInput<KubeObject>,
   hash: string,
   { shortHash = false }: { shortHash?: boolean | undefined } = {},
 ): void {
@@ -46,7 +46,7 @@ export function writeRevisionHash(
 export const revisionAdapter: RevisionAdapter = Object.freeze({ equalToRevisionHash, writeRevisionHash });
 
 /** Separates the pods of one revision from the rest, and keeps their order. */
-export function splitPodsByRevision<T extends KubeObject>(
+export function splitPodsByRevision<T extends ObjectInput<KubeObject>>(
   pods: readonly T[],
   revision: string,
 ): { matched: T[]; unmatched: T[] } {

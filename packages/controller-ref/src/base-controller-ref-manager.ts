@@ -2,6 +2,7 @@ import {
   type Abortable,
   isNotFound,
   type KubeObject,
+  type ObjectInput,
   parseSelector,
   type Selector,
   type SelectorInput,
@@ -15,7 +16,7 @@ import { identityOf } from './owner-references.ts';
 /** The controller, and the selector of its children. */
 export interface BaseControllerRefManagerOptions {
   /** The owner, as read from the cluster. */
-  controller: KubeObject;
+  controller: ObjectInput<KubeObject>;
   /** The labels of its children. An absent selector is an error, because it would release them all. */
   selector: SelectorInput | undefined;
   /** Accepts a selector that matches everything, and so adopts every orphan. Default false. */
@@ -52,7 +53,7 @@ export class BaseControllerRefManager {
     if (selector === undefined || selector === null) {
       throw new TypeError(`The selector of ${owner} is missing. Pass the labels of its children.`);
     }
-    this.controller = controller;
+    this.controller = controller as KubeObject;
     this.selector = parseSelector(selector);
     this.#canAdopt = canAdopt;
     if (!allowEmptySelector && this.selector.toString() === '' && this.selector.matches({})) {

@@ -1,4 +1,4 @@
-import { getControllerOf, type KubeObject } from '@keelson/core';
+import { getControllerOf, type KubeObject, type ObjectInput } from '@keelson/core';
 
 export type ClaimAction = 'keep' | 'adopt' | 'release' | 'ignore';
 
@@ -7,7 +7,7 @@ export type ObjectTest<T> = (object: T) => boolean | Promise<boolean>;
 
 /** What a controller should do about one object. `matches` is called only if the answer depends on it. */
 export async function decideClaim<T extends KubeObject>(
-  controller: KubeObject,
+  controller: ObjectInput<KubeObject>,
   object: T,
   matches: ObjectTest<T>,
 ): Promise<ClaimAction> {
@@ -22,6 +22,6 @@ export async function decideClaim<T extends KubeObject>(
   return isTerminating(controller) ? 'ignore' : 'release';
 }
 
-export function isTerminating(object: KubeObject): boolean {
+export function isTerminating(object: ObjectInput<KubeObject>): boolean {
   return Boolean(object.metadata?.deletionTimestamp);
 }

@@ -1,4 +1,4 @@
-import { getControllerOf, groupOf, type KubeObject, type Resource } from '@keelson/core';
+import { getControllerOf, groupOf, type KubeObject, type Resource, type ObjectInput } from '@keelson/core';
 import { brandError, printable } from '@keelson/core/toolkit';
 import type { V1OwnerReference } from '@kubernetes/client-node';
 import { nameOf } from './name-of.ts';
@@ -21,7 +21,7 @@ export class AlreadyOwnedError extends Error {
   /** The reference to that controller. */
   readonly owner: V1OwnerReference;
 
-  constructor(object: KubeObject, owner: V1OwnerReference) {
+  constructor(object: ObjectInput<KubeObject>, owner: V1OwnerReference) {
     const controller = printable(`${owner.kind} "${owner.name}" (UID ${owner.uid})`);
     super(`${nameOf(object)} is already controlled by ${controller}, which must release it first.`);
     this.owner = owner;
@@ -29,7 +29,7 @@ export class AlreadyOwnedError extends Error {
 }
 
 /** True if the object's controller reference has the owner's UID. Another owner of the same name does not count. */
-export function isControlledBy(object: KubeObject, owner: KubeObject): boolean {
+export function isControlledBy(object: ObjectInput<KubeObject>, owner: ObjectInput<KubeObject>): boolean {
   const uid = owner.metadata?.uid;
   return Boolean(uid) && getControllerOf(object)?.uid === uid;
 }
@@ -44,8 +44,8 @@ export function isControlledBy(object: KubeObject, owner: KubeObject): boolean {
  * await client.create(Deployments, deployment);
  */
 export function setControllerReference(
-  owner: KubeObject,
-  object: KubeObject,
+  owner: ObjectInput<KubeObject>,
+  object: ObjectInput<KubeObject>,
   ownerResource: Resource,
   options: ControllerReferenceOptions = {},
 ): void {
@@ -55,8 +55,8 @@ export function setControllerReference(
 
 /** The owner references that `object` has once `owner` controls it. */
 export function ownersWithController(
-  owner: KubeObject,
-  object: KubeObject,
+  owner: ObjectInput<KubeObject>,
+  object: ObjectInput<KubeObject>,
   ownerResource: Resource,
   { blockOwnerDeletion = true }: ControllerReferenceOptions,
 ): V1OwnerReference[] {
@@ -77,12 +77,17 @@ export function ownersWithController(
 }
 
 /** The owner references of `object` that do not point at `owner`. */
-export function ownersWithout(owner: KubeObject, object: KubeObject): V1OwnerReference[] {
-  return (object.metadata?.ownerReferences ?? []).filter(({ uid }) => uid !== owner.metadata?.uid);
+export function ownersWithout(
+  owner: ObjectInput<KubeObject>,
+  object: ObjectInput<KubeObject>,
+): V1OwnerReference[] {
+  return (object.metadata?.ownerReferences ?? []).filter(
+    ({ uid }) => uid !== owner.metadata?.uid,
+  ) as V1OwnerReference[];
 }
 
 /** The garbage collector looks the owner up by the reference's kind, and deletes the child if it finds none. */
-export function checkOwnerKind(owner: KubeObject, { apiVersion, kind }: Resource): void {
+export function checkOwnerKind(owner: ObjectInput<KubeObject>, { apiVersion, kind }: Resource): void {
   if ((owner.kind || kind) === kind && groupOf(owner.apiVersion || apiVersion) === groupOf(apiVersion))
     return;
   throw new TypeError(
@@ -90,7 +95,7 @@ export function checkOwnerKind(owner: KubeObject, { apiVersion, kind }: Resource
   );
 }
 
-export function identityOf(owner: KubeObject): { name: string; uid: string } {
+export function identityOf(owner: ObjectInput<KubeObject>): { name: string; uid: string } {
   const { name, uid } = owner?.metadata ?? {};
   if (!name || !uid) {
     throw new TypeError(

@@ -1,4 +1,4 @@
-import { formatKey, keyOf, type KubeObject } from '@keelson/core';
+import { formatKey, keyOf, type KubeObject, type ObjectInput } from '@keelson/core';
 import { quote } from '@keelson/core/toolkit';
 import { type ExpectationOptions, type ExpectationStatus, Ledger } from './ledger.ts';
 
@@ -24,7 +24,7 @@ export class ResourceVersionExpectations {
   }
 
   /** Waits for the version that a write returned, unless a higher one is awaited already. */
-  expect(object: KubeObject): void {
+  expect(object: ObjectInput<KubeObject>): void {
     const uid = uidOf(object);
     const version = versionOf(object);
     if (!uid || version === undefined) {
@@ -37,30 +37,30 @@ export class ResourceVersionExpectations {
   }
 
   /** Reports an object from the cache. An equal or higher version meets the expectation. */
-  observe(object: KubeObject): void {
+  observe(object: ObjectInput<KubeObject>): void {
     const awaited = this.#ledger.goalOf(uidOf(object));
     if (awaited !== undefined && (versionOf(object) ?? -1) >= BigInt(awaited)) this.delete(object);
   }
 
   /** Observes the object, and returns whether it is recent enough. `missing` is the version that is awaited. */
-  check(object: KubeObject): ExpectationStatus<string | undefined> {
+  check(object: ObjectInput<KubeObject>): ExpectationStatus<string | undefined> {
     this.observe(object);
     const status = this.#ledger.check(uidOf(object));
     return { ...status, missing: status.missing[0] };
   }
 
   /** Forgets an object that is gone. */
-  delete(object: KubeObject): void {
+  delete(object: ObjectInput<KubeObject>): void {
     this.#ledger.delete(uidOf(object));
   }
 }
 
-function uidOf(object: KubeObject): string {
+function uidOf(object: ObjectInput<KubeObject>): string {
   return object.metadata?.uid ?? '';
 }
 
 /** Versions are unsigned 64-bit integers, which a `number` cannot hold. */
-function versionOf(object: KubeObject): bigint | undefined {
+function versionOf(object: ObjectInput<KubeObject>): bigint | undefined {
   const text = object.metadata?.resourceVersion ?? '';
   return /^\d{1,20}$/.test(text) && BigInt(text) < 2n ** 64n ? BigInt(text) : undefined;
 }

@@ -1,4 +1,4 @@
-import { keyOf, type KubeObject } from '@keelson/core';
+import { keyOf, type KubeObject, type ObjectInput } from '@keelson/core';
 import { type RevisionAdapter, revisionAdapter } from '../revisions.ts';
 import { type ExpectationOptions, type ExpectationStatus, Ledger, nothingMissing } from './ledger.ts';
 
@@ -29,12 +29,12 @@ export class UpdateExpectations {
   }
 
   /** Waits for the object to carry `revision`. What was expected for another revision is forgotten. */
-  expect(controllerKey: string, revision: string, object: KubeObject): void {
+  expect(controllerKey: string, revision: string, object: ObjectInput<KubeObject>): void {
     this.#ledger.add(controllerKey, keyOf(object).name, revision);
   }
 
   /** Reports an object from the cache. A different `revision` drops all of the controller's expectations. */
-  observe(controllerKey: string, revision: string, object: KubeObject): void {
+  observe(controllerKey: string, revision: string, object: ObjectInput<KubeObject>): void {
     if (this.#ledger.goalOf(controllerKey) !== revision) this.delete(controllerKey);
     else if (this.#adapter.equalToRevisionHash(object, revision)) this.deleteObject(controllerKey, object);
   }
@@ -47,7 +47,7 @@ export class UpdateExpectations {
   }
 
   /** Stops waiting for one object, which is gone or whose update failed. */
-  deleteObject(controllerKey: string, object: KubeObject): void {
+  deleteObject(controllerKey: string, object: ObjectInput<KubeObject>): void {
     this.#ledger.remove(controllerKey, keyOf(object).name);
   }
 

@@ -1,4 +1,4 @@
-import { findCondition, toMillis } from '@keelson/core';
+import { findCondition, toMillis, type ObjectInput } from '@keelson/core';
 import type { V1Pod } from '@kubernetes/client-node';
 
 /** The annotation that holds a pod's deletion cost, a 32-bit integer. Cheaper pods are deleted first. */
@@ -10,7 +10,7 @@ const NEWEST = Number.MAX_SAFE_INTEGER;
 
 /** All that the delete order needs of a pod, so that a comparison parses and searches nothing. */
 export interface DeletionKey {
-  pod: V1Pod;
+  pod: ObjectInput<V1Pod>;
   /** Assigned, phase, available and ready, from the highest bit down. */
   progress: number;
   cost: number;
@@ -20,7 +20,7 @@ export interface DeletionKey {
   createdAt: number;
 }
 
-export function deletionKeyOf(pod: V1Pod, rank: number): DeletionKey {
+export function deletionKeyOf(pod: ObjectInput<V1Pod>, rank: number): DeletionKey {
   const { metadata, spec, status } = pod;
   const condition = findCondition(pod, 'Ready');
   const isReady = condition?.status === 'True';
@@ -55,7 +55,7 @@ export function compareKeys(a: DeletionKey, b: DeletionKey): number {
   return compareNames(a.pod, b.pod);
 }
 
-function compareNames({ metadata: a }: V1Pod, { metadata: b }: V1Pod): number {
+function compareNames({ metadata: a }: ObjectInput<V1Pod>, { metadata: b }: ObjectInput<V1Pod>): number {
   return (
     compareText(a?.name, b?.name) || compareText(a?.namespace, b?.namespace) || compareText(a?.uid, b?.uid)
   );

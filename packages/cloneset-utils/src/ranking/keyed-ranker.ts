@@ -1,4 +1,4 @@
-import { formatKey, keyOf } from '@keelson/core';
+import { formatKey, keyOf, type ObjectInput } from '@keelson/core';
 import type { V1Pod } from '@kubernetes/client-node';
 import type { DeletionKey } from './deletion-key.ts';
 
@@ -17,13 +17,13 @@ export class KeyedRanker implements Ranker {
     this.keys = keys;
   }
 
-  getRank(pod: V1Pod): number {
+  getRank(pod: ObjectInput<V1Pod>): number {
     this.#ranks ??= new Map(this.keys.map((key) => [idOf(key.pod), key.rank]));
     return this.#ranks.get(idOf(pod)) ?? 0;
   }
 }
 
 /** A copy of a pod has the same rank. A pod that was never stored has no UID. */
-function idOf(pod: V1Pod): string {
+function idOf(pod: ObjectInput<V1Pod>): string {
   return pod.metadata?.uid || formatKey(keyOf(pod));
 }

@@ -1,4 +1,12 @@
-import { type Abortable, getIfExists, isLabelKey, mapConcurrently, Nodes, type Reader } from '@keelson/core';
+import {
+  type Abortable,
+  getIfExists,
+  isLabelKey,
+  mapConcurrently,
+  Nodes,
+  type Reader,
+  type ObjectInput,
+} from '@keelson/core';
 import { quote } from '@keelson/core/toolkit';
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import { compareKeys, type DeletionKey, deletionKeyOf } from './deletion-key.ts';
@@ -18,7 +26,7 @@ export interface PodSpreadConstraint {
  * Prefers to delete pods from the nodes that have the most. The n pods of a node get the ranks n - 1 down to 0,
  * and any other pod gets 0. A ranker reads the pods once, so create a new one after you edit a pod.
  */
-export function createSameNodeRanker(pods: readonly V1Pod[]): Ranker {
+export function createSameNodeRanker(pods: readonly ObjectInput<V1Pod>[]): Ranker {
   return new KeyedRanker(rankWithinNodes(pods));
 }
 
@@ -31,9 +39,9 @@ export function createSameNodeRanker(pods: readonly V1Pod[]): Ranker {
  * const ranker = await createSpreadConstraintsRanker(pods, [{ topologyKey: 'topology.kubernetes.io/zone' }], client);
  */
 export async function createSpreadConstraintsRanker(
-  pods: readonly V1Pod[],
+  pods: readonly ObjectInput<V1Pod>[],
   constraints: readonly PodSpreadConstraint[],
-  nodes: Pick<Reader, 'get'> | readonly V1Node[],
+  nodes: Pick<Reader, 'get'> | readonly ObjectInput<V1Node>[],
   { signal }: Abortable = {},
 ): Promise<Ranker> {
   for (const { topologyKey } of constraints) {
@@ -47,7 +55,7 @@ export async function createSpreadConstraintsRanker(
   const known = 'get' in nodes ? await readNodes(nodes, pods, signal) : nodes;
   const labelsByNode = new Map(known.map(({ metadata }) => [metadata?.name, metadata?.labels]));
   const keys = rankWithinNodes(pods);
-  const ranks = new Map<V1Pod, number>();
+  const ranks = new Map<ObjectInput<V1Pod>, number>();
   for (const { topologyKey, limitedValues } of constraints) {
     const limit = new Set(limitedValues);
     const ranked = topologyKey === HOSTNAME_LABEL ? keys.map((key) => ({ ...key, rank: 0 })) : keys;
@@ -68,7 +76,7 @@ export async function createSpreadConstraintsRanker(
 }
 
 /** The key of each pod, with its rank on its node. */
-function rankWithinNodes(pods: readonly V1Pod[]): DeletionKey[] {
+function rankWithinNodes(pods: readonly ObjectInput<V1Pod>[]): DeletionKey[] {
   const keys = pods.map((pod) => deletionKeyOf(pod, 0));
   for (const group of sortedGroups(keys, (pod) => pod.spec?.nodeName || undefined)) {
     let rank = group.length;
@@ -79,7 +87,7 @@ function rankWithinNodes(pods: readonly V1Pod[]): DeletionKey[] {
 
 function sortedGroups(
   keys: readonly DeletionKey[],
-  groupOf: (pod: V1Pod) => string | undefined,
+  groupOf: (pod: ObjectInput<V1Pod>) => string | undefined,
 ): DeletionKey[][] {
   const groups = new Map<string, DeletionKey[]>();
   for (const key of keys) {
@@ -94,7 +102,7 @@ function sortedGroups(
 
 async function readNodes(
   reader: Pick<Reader, 'get'>,
-  pods: readonly V1Pod[],
+  pods: readonly ObjectInput<V1Pod>[],
   signal: AbortSignal | undefined,
 ): Promise<V1Node[]> {
   const names = new Set(pods.flatMap((pod) => pod.spec?.nodeName || []));

@@ -1,11 +1,11 @@
-import { formatKey, keyOf } from '@keelson/core';
+import { formatKey, keyOf, type ObjectInput } from '@keelson/core';
 import { quote } from '@keelson/core/toolkit';
 import type { V1Pod } from '@kubernetes/client-node';
 import { compareKeys, type DeletionKey, deletionKeyOf, markAvailable } from './deletion-key.ts';
 import { KeyedRanker, type Ranker } from './keyed-ranker.ts';
 
 /** Pods, and what decides their delete order beyond their own state. */
-export interface ActivePodsWithRanks<T extends V1Pod = V1Pod> {
+export interface ActivePodsWithRanks<T extends ObjectInput<V1Pod> = V1Pod> {
   pods: readonly T[];
   ranker?: Ranker | undefined;
   /** Pods for which this is false go before those for which it is true. */
@@ -20,7 +20,11 @@ export interface ActivePodsWithRanks<T extends V1Pod = V1Pod> {
  * @example
  * const surplus = sortActivePods({ pods, ranker: createSameNodeRanker(pods) }).slice(0, pods.length - replicas);
  */
-export function sortActivePods<T extends V1Pod>({ pods, ranker, isAvailable }: ActivePodsWithRanks<T>): T[] {
+export function sortActivePods<T extends ObjectInput<V1Pod>>({
+  pods,
+  ranker,
+  isAvailable,
+}: ActivePodsWithRanks<T>): T[] {
   const known = ranker instanceof KeyedRanker ? ranker.keys : [];
   const keys = pods.map((pod, index) => {
     const key = known[index]?.pod === pod ? known[index] : rankedKeyOf(pod, ranker);
@@ -30,7 +34,7 @@ export function sortActivePods<T extends V1Pod>({ pods, ranker, isAvailable }: A
 }
 
 /** The order of `sortActivePods`, for `Array.prototype.sort`. It remembers each pod, so make a new one per sort. */
-export function compareActivePods<T extends V1Pod>({
+export function compareActivePods<T extends ObjectInput<V1Pod>>({
   ranker,
   isAvailable,
 }: Omit<ActivePodsWithRanks<T>, 'pods'> = {}): (a: T, b: T) => number {
@@ -51,8 +55,8 @@ function withAvailability(key: DeletionKey, isAvailable: unknown): DeletionKey {
   return isAvailable ? markAvailable(key) : key;
 }
 
-function rankedKeyOf(pod: V1Pod, ranker: Ranker | undefined): DeletionKey {
-  const rank = ranker ? ranker.getRank(pod) : 0;
+function rankedKeyOf(pod: ObjectInput<V1Pod>, ranker: Ranker | undefined): DeletionKey {
+  const rank = ranker ? ranker.getRank(pod as V1Pod) : 0;
   if (typeof rank !== 'number' || Number.isNaN(rank)) {
     throw new TypeError(
       `The rank of pod ${quote(formatKey(keyOf(pod)))} is ${quote(rank)}. Make getRank return a number.`,

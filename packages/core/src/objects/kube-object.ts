@@ -1,5 +1,6 @@
 import type { V1ObjectMeta, V1OwnerReference } from '@kubernetes/client-node';
 import { printable } from '../errors/text.ts';
+import type { ObjectInput } from './object-input.ts';
 
 /** What every API object has. */
 export interface KubeObject {
@@ -15,7 +16,9 @@ export interface ObjectKey {
 }
 
 /** The key of an object. An absent name comes back empty, which the client refuses. */
-export function keyOf(object: { metadata?: Partial<ObjectKey> | undefined }): ObjectKey {
+export function keyOf(object: {
+  metadata?: { namespace?: string | undefined; name?: string | undefined } | undefined;
+}): ObjectKey {
   const { namespace, name = '' } = object.metadata ?? {};
   return namespace ? { namespace, name } : { name };
 }
@@ -32,9 +35,11 @@ export function describeObject({ kind }: { kind: string }, key: ObjectKey): stri
 
 /** The owner reference that is marked as the object's controller. */
 export function getControllerOf(object: {
-  metadata?: { ownerReferences?: readonly V1OwnerReference[] | null | undefined } | undefined;
+  metadata?: { ownerReferences?: ObjectInput<V1OwnerReference[]> | null | undefined } | undefined;
 }): V1OwnerReference | undefined {
-  return object.metadata?.ownerReferences?.find((owner) => owner.controller === true);
+  return object.metadata?.ownerReferences?.find((owner) => owner.controller === true) as
+    | V1OwnerReference
+    | undefined;
 }
 
 /** The first entry of `status.conditions` with this type. */

@@ -1,4 +1,4 @@
-import { findCondition, toMillis } from '@keelson/core';
+import { findCondition, toMillis, type ObjectInput } from '@keelson/core';
 import { quote } from '@keelson/core/toolkit';
 import type { V1Node, V1NodeCondition } from '@kubernetes/client-node';
 import { checkTime, toEntries } from '../arguments.ts';
@@ -55,9 +55,9 @@ function newTime(
 /** Validates conditions, because the server does not. The last of any duplicates wins. */
 export function readConditions(
   name: string,
-  given: V1NodeCondition | readonly V1NodeCondition[],
+  given: ObjectInput<V1NodeCondition | V1NodeCondition[]>,
 ): V1NodeCondition[] {
-  const conditions = toEntries(name, given);
+  const conditions = toEntries(name, given) as readonly V1NodeCondition[];
   for (const { type, status, lastHeartbeatTime, lastTransitionTime } of conditions) {
     checkType(type);
     if (!STATUSES.includes(status)) {

@@ -6,6 +6,7 @@ import {
   type KubeClient,
   Nodes,
   retry,
+  type ObjectInput,
 } from '@keelson/core';
 import type { V1Node, V1NodeCondition } from '@kubernetes/client-node';
 import { identityOf, shallowCopyError } from '../arguments.ts';
@@ -40,7 +41,7 @@ export async function getNodeCondition(
 export async function addOrUpdateConditionsOnNode(
   client: Pick<KubeClient, 'get' | 'patch'>,
   nodeName: string,
-  conditions: V1NodeCondition | readonly V1NodeCondition[],
+  conditions: ObjectInput<V1NodeCondition | V1NodeCondition[]>,
   options: NodeWriteOptions = {},
 ): Promise<NodeWriteResult> {
   const wanted = readConditions('conditions', conditions);

@@ -1,4 +1,4 @@
-import { type CallOptions, type KubeClient, Nodes } from '@keelson/core';
+import { type CallOptions, type KubeClient, Nodes, type ObjectInput } from '@keelson/core';
 import type { V1Node, V1Taint } from '@kubernetes/client-node';
 import { editNode, nodeResult, type NodeWriteOptions, type NodeWriteResult } from '../edit-node.ts';
 import { readTaints } from './read-taints.ts';
@@ -21,7 +21,7 @@ export interface RemoveTaintOptions extends NodeWriteOptions {
 export async function addOrUpdateTaintOnNode(
   client: Pick<KubeClient, 'get' | 'patch'>,
   nodeName: string,
-  taints: V1Taint | readonly V1Taint[],
+  taints: ObjectInput<V1Taint | V1Taint[]>,
   options: NodeWriteOptions = {},
 ): Promise<NodeWriteResult> {
   const wanted = readTaints('taints', taints);
@@ -49,7 +49,7 @@ export async function addOrUpdateTaintOnNode(
 export async function removeTaintOffNode(
   client: Pick<KubeClient, 'get' | 'patch'>,
   nodeName: string,
-  taints: V1Taint | readonly V1Taint[],
+  taints: ObjectInput<V1Taint | V1Taint[]>,
   { node, ...options }: RemoveTaintOptions = {},
 ): Promise<NodeWriteResult> {
   const unwanted = readTaints('taints', taints);

@@ -1,4 +1,4 @@
-import { isLabelKey, isLabelValue } from '@keelson/core';
+import { isLabelKey, isLabelValue, type ObjectInput } from '@keelson/core';
 import { quote } from '@keelson/core/toolkit';
 import type { V1Taint } from '@kubernetes/client-node';
 import { checkTime, toEntries } from '../arguments.ts';
@@ -7,12 +7,12 @@ import { storedTime } from '../stored-time.ts';
 const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
 
 /** Validates taints, and returns them as the server would store them. The last of any duplicates wins. */
-export function readTaints(name: string, given: V1Taint | readonly V1Taint[]): V1Taint[] {
+export function readTaints(name: string, given: ObjectInput<V1Taint | V1Taint[]>): V1Taint[] {
   const taints = toEntries(name, given).map(readTaint);
   return [...new Map(taints.map((taint) => [`${taint.key}:${taint.effect}`, taint])).values()];
 }
 
-function readTaint(taint: V1Taint): V1Taint {
+function readTaint(taint: ObjectInput<V1Taint>): V1Taint {
   const { key, effect, value } = taint;
   if (!isLabelKey(key)) {
     throw new TypeError(
@@ -31,5 +31,5 @@ function readTaint(taint: V1Taint): V1Taint {
   }
   checkTime(`timeAdded of taint "${key}"`, taint.timeAdded);
   const timeAdded = storedTime(taint.timeAdded);
-  return { ...taint, ...(timeAdded && { timeAdded }) };
+  return { ...taint, ...(timeAdded && { timeAdded }) } as V1Taint;
 }
