@@ -14,9 +14,9 @@ export class Clock {
   #readingSince = 0;
   #isStopped = false;
 
-  constructor(timeoutMs = Infinity, stepMs = Infinity, onEnd: (elapsedMs: number) => void) {
-    this.#timeoutMs = timeoutMs;
-    this.#stepMs = stepMs;
+  constructor(timeoutMs: number | undefined, stepMs: number | undefined, onEnd: (elapsedMs: number) => void) {
+    this.#timeoutMs = timeoutMs ?? Infinity;
+    this.#stepMs = stepMs ?? Infinity;
     this.#onEnd = onEnd;
     this.#arm();
   }
