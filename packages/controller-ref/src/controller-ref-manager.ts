@@ -84,7 +84,7 @@ export class ControllerRefManager<T extends KubeObject = KubeObject> extends Bas
     const check = recheckDeletionTimestamp(() =>
       client.get(controllerResource, keyOf(controller), { signal }),
     );
-    await runCanAdopt(check, controller).finally(() => signal?.throwIfAborted());
+    await runCanAdopt(check, this.controller).finally(() => signal?.throwIfAborted());
   }
 
   /**

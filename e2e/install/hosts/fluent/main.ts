@@ -41,7 +41,7 @@ const owner = new ConfigMap(toWire(ConfigMaps, live));
 const container = { name: 'app', image: 'app', resources: { limits: { cpu: 1 } } };
 const template = { metadata: { labels }, spec: { containers: [container] } };
 const deployment = new Deployment({ metadata, spec: { selector: { matchLabels: labels }, template } });
-setControllerReference(owner, deployment);
+setControllerReference(owner, deployment, ConfigMaps);
 assert.equal(isControlledBy(deployment, owner), true);
 await client.create(Deployments, deployment);
 assert.equal((await createOrUpdate(client, Deployments, deployment)).outcome, 'unchanged');

@@ -32,7 +32,7 @@ test.each(['crd', 'hvpa', 'testenv', 'webhook'])('%s loads', (name) => {
 test("the helpers work on the host's KubeConfig and objects", async () => {
   const { body: owner } = await api.createNamespacedConfigMap(namespace, { metadata: { name: 'owner' } });
   const child: V1ConfigMap = { metadata: { namespace, name: 'child' } };
-  setControllerReference(owner, child);
+  setControllerReference(owner, child, ConfigMaps);
   const outcomes = [
     await createOrUpdate(client, ConfigMaps, child),
     await createOrUpdate(client, ConfigMaps, child),
