@@ -310,9 +310,6 @@ importers:
 
   examples/hvpa-operator:
     dependencies:
-      '@keelson/core':
-        specifier: workspace:*
-        version: link:../../packages/core
       '@keelson/hvpa':
         specifier: workspace:*
         version: link:../../packages/hvpa

@@ -21,6 +21,13 @@ const env = useTestEnv();
 const namesOf = (pods) => pods.map((pod) => pod.metadata.name);
 
 describe.concurrent('on a real API server', () => {
+  it('labels a pod of a set with a long name so that the server takes it', async () => {
+    const pod = buildPod({ namespace: await createNamespace(env.client), name: 'web' });
+    writeRevisionHash(pod, `${'w'.repeat(55)}-5d8f7c9b64`);
+    const { metadata } = await env.client.create(Pods, pod);
+    expect(metadata.labels['controller-revision-hash']).toBe('5d8f7c9b64');
+  });
+
   it('asks for 7 of 500 pods under a quota of 5, and expects only those that were made', async (context) => {
     const namespace = await createNamespace(env.client);
     const hard = { pods: '5' };

@@ -9,6 +9,7 @@ const FINALIZER = 'example.com/registration';
 /** A manager with one controller, whose reconcile is handed the Widget if that exists. */
 export function managing(
   reconcile: (widget: KubeObject, context: OperatorContext) => ReturnType<Reconcile>,
+  whenGone?: (context: OperatorContext) => void,
 ): ExploreOptions['start'] {
   return (context) => {
     const { client, namespace, signal } = context;
@@ -18,7 +19,7 @@ export function managing(
       for: Widgets,
       async reconcile(key) {
         const widget = await manager.cache.find(Widgets, key);
-        return widget && reconcile(widget, context);
+        return widget ? reconcile(widget, context) : whenGone?.(context);
       },
     });
     return manager.run({ signal });
@@ -53,18 +54,10 @@ export function registrar(flaw?: Flaw): Pick<ExploreOptions, 'start' | 'observe'
       cleanUp: () => unregister(flaw === 'needs its status' ? [idIn(widget)] : idsOf(namespace)),
     });
   });
-  const onDeleteEvent: ExploreOptions['start'] = ({ client, namespace, signal }) => {
-    const manager = new Manager({ client, namespace, logger: SILENT });
-    manager.addController({
-      name: 'widgets',
-      for: Widgets,
-      async reconcile(key) {
-        const widget = await manager.cache.find(Widgets, key);
-        return widget ? register(client, widget, namespace) : unregister(idsOf(namespace));
-      },
-    });
-    return manager.run({ signal });
-  };
+  const onDeleteEvent = managing(
+    (widget, { client, namespace }) => register(client, widget, namespace),
+    ({ namespace }) => unregister(idsOf(namespace)),
+  );
   return {
     start: flaw === 'has no finalizer' ? onDeleteEvent : withFinalizers,
     observe: ({ namespace }) => ({ registrations: idsOf(namespace).length }),

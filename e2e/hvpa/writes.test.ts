@@ -1,5 +1,6 @@
 import { AdoptionRefusedError } from '@keelson/controller-ref';
 import {
+  Deployments,
   getControllerOf,
   HorizontalPodAutoscalers as Hpas,
   isConflict,
@@ -34,6 +35,16 @@ beforeAll(async () => {
 describe('HvpaControllerRefManager', () => {
   const managerOf = (controller, options = {}) =>
     new HvpaControllerRefManager({ client: env.client, controller, selector: 'hvpa=shop', ...options });
+
+  test('reads the Hvpa live even if a given canAdopt agrees', async () => {
+    const shop = await Shop.open(env.client);
+    const manager = managerOf(await shop.createHvpa(), { canAdopt: () => true });
+    await env.client.delete(Hvpas, shop.key);
+    await expect(manager.adoptHpa(await shop.createChild(Hpas, 'orphan'))).rejects.toThrow(
+      'has been deleted',
+    );
+    await expect(manager.canAdopt()).rejects.toBeInstanceOf(AdoptionRefusedError);
+  });
 
   test('patches only the owners, guarded by UID and resourceVersion', async (context) => {
     const shop = await Shop.open(env.client);
@@ -155,5 +166,105 @@ describe('on a cluster without autoscaling/v2', () => {
     expect(getControllerOf(await shop.only(OldHpas)).uid).toBe(controller.metadata.uid);
     await manager.releaseHpa(adopted);
     expect(getControllerOf(await shop.only(OldHpas))).toBeUndefined();
+  });
+});
+
+describe('a half step inside a stabilization window is taken once', () => {
+  async function openPatientShop() {
+    const shop = await Shop.open(env.client);
+    await shop.createTarget();
+    await shop.createHvpa({
+      weight: 50,
+      hpa: { deploy: false },
+      vpa: { scaleUp: { stabilizationDuration: '1h' } },
+    });
+    return shop;
+  }
+  async function prepare(context) {
+    const shop = await openPatientShop();
+    const proxy = await proxyFor(env, context);
+    const reconciler = new HvpaReconciler({ client: proxy.client });
+    await reconciler.reconcile(shop.key);
+    await shop.recommend({ memory: '3G' });
+    return { shop, proxy, pass: () => reconciler.reconcile(shop.key) };
+  }
+  async function expectOneStep(shop) {
+    await expect.poll(shop.blockedReasons).toEqual(['StabilizationWindow']);
+    expect(await shop.memory()).toBe('2G');
+  }
+
+  test('although the cache never sees the first', async (context) => {
+    const shop = await openPatientShop();
+    const proxy = await proxyFor(env, context);
+    proxy.hold({ watch: true, path: '/hvpas' });
+    await operate({ ...shop, client: proxy.client }, context);
+    await shop.recommend({ memory: '3G' });
+    await expect.poll(shop.memory).toBe('2G');
+    await shop.recommend({ memory: '4G' });
+    await expectOneStep(shop);
+  });
+
+  test('although the status write meets a conflict', async (context) => {
+    const { shop, proxy, pass } = await prepare(context);
+    const hold = proxy.hold({ method: 'PUT', path: '/status' });
+    const first = pass();
+    await hold.arrived;
+    await shop.edit({ metadata: { labels: { edited: 'meanwhile' } } });
+    hold.release();
+    await first;
+    expect(proxy.requests.filter(({ status }) => status === 409)).toHaveLength(1);
+    expect(await shop.status()).toHaveProperty('lastScaling.lastScaleTime');
+    await pass();
+    await expectOneStep(shop);
+  });
+
+  const faults = [
+    [
+      'the status write is refused',
+      (proxy) => proxy.fail({ method: 'PUT', path: '/status' }, { status: 403 }),
+    ],
+    [
+      "the reply to the target's write is lost",
+      (proxy) => proxy.loseReply({ method: 'PUT', path: '/deployments' }),
+    ],
+    [
+      "the target's write never arrives",
+      (proxy) => proxy.fail({ method: 'PUT', path: '/deployments' }, { status: 503 }),
+    ],
+    [
+      "the target's write meets a conflict",
+      (proxy) => proxy.fail({ method: 'PUT', path: '/deployments' }, { status: 409 }),
+    ],
+  ];
+
+  test.for(faults)('although %s', async ([, injectFault], context) => {
+    const { shop, proxy, pass } = await prepare(context);
+    const fault = injectFault(proxy);
+    await expect(pass()).rejects.toThrow(/./);
+    fault.remove();
+    await pass();
+    await pass();
+    await expectOneStep(shop);
+  });
+
+  test.for(faults)('although %s, and the operator restarts', async ([, injectFault], context) => {
+    const { shop, proxy, pass } = await prepare(context);
+    injectFault(proxy);
+    await expect(pass()).rejects.toThrow(/./);
+    const restarted = new HvpaReconciler({ client: env.client });
+    await restarted.reconcile(shop.key);
+    await restarted.reconcile(shop.key);
+    await expectOneStep(shop);
+  });
+
+  test("although the target's annotation holds a record that the server rejects", async (context) => {
+    const { shop, pass } = await prepare(context);
+    const hvpaUid = (await env.client.get(Hvpas, shop.key)).metadata.uid;
+    const record = { hvpaUid, time: '2025-01-01T12:00:00Z', vpaWeight: 50, appliedScaling: { hpaStatus: 1 } };
+    const metadata = { annotations: { 'hvpa.keelson.dev/last-scaling': JSON.stringify(record) } };
+    await env.client.patch(Deployments, shop.key, { type: 'merge', body: { metadata } });
+    await pass();
+    await pass();
+    await expectOneStep(shop);
   });
 });
