@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { join } from 'node:path';
-import { createClient, loadKubeConfig, Pods } from '@keelson/core';
+import { connect, Pods } from '@keelson/core';
 import { Manager } from '@keelson/runtime';
 import { WebhookServer } from '@keelson/webhook';
 import type { V1Pod } from '@kubernetes/client-node';
@@ -16,7 +16,7 @@ const problemsOf = (pod: V1Pod): string[] =>
     .map(({ name }) => `pin ${name}`);
 
 if (contender === 'Keelson') {
-  const client = createClient(await loadKubeConfig({ path: kubeconfigPath }));
+  const client = await connect({ path: kubeconfigPath });
   const webhooks = new WebhookServer({
     client,
     name: 'bench',
