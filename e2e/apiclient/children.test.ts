@@ -1,4 +1,4 @@
-import { AlreadyOwnedError, childrenOf, createOrUpdate, NotOwnedError } from '@keelson/apiclient';
+import { AlreadyOwnedError, childrenOf, createOrRetain, NotOwnedError } from '@keelson/apiclient';
 import { setControllerReference } from '@keelson/controller-ref';
 import {
   ClusterRoles,
@@ -107,12 +107,17 @@ describe.concurrent('children.apply', () => {
     await expect(pass({ adopt: true }).apply(ConfigMaps, named('no'))).rejects.toThrow('recreated');
   });
 
-  test('takes over from createOrUpdate, and removes what the manifest has dropped', async ({ expect }) => {
+  test('keeps a password that the same manager generated before its first apply', async ({ expect }) => {
     const { owner, key, pass } = await setUp();
-    const before = { metadata: key('a'), data: { a: 'old', b: 'old' } };
-    setControllerReference(owner, before, Gadgets);
-    await createOrUpdate(env.client, ConfigMaps, before, { fieldManager });
-    expect((await pass().apply(ConfigMaps, named('a'))).object.data).toEqual({ a: '1' });
+    const generated = { metadata: key('db'), stringData: { password: 'p' } };
+    setControllerReference(owner, generated, Gadgets);
+    await createOrRetain(env.client, Secrets, generated, { fieldManager });
+    for (const stringData of [{ host: 'h' }, { port: '1' }]) {
+      const { object } = await pass().apply(Secrets, { metadata: key('db'), stringData });
+      expect(Object.keys(object.data).toSorted()).toEqual(
+        ['password', ...Object.keys(stringData)].toSorted(),
+      );
+    }
   });
 
   test('refuses a child that the garbage collector would not tie to the owner', async ({ expect }) => {
@@ -128,11 +133,13 @@ describe.concurrent('children.apply', () => {
 });
 
 describe.concurrent('children.prune', () => {
-  test("deletes only this owner's children that this pass did not apply", async ({ expect }) => {
+  test("deletes only this owner's children that its manager applied before this pass", async ({ expect }) => {
     const { namespace, owner, rival, key, pass, create } = await setUp();
     await Promise.all([
-      create('old', owner),
-      create('kept', owner),
+      pass().apply(ConfigMaps, named('old')),
+      pass().apply(ConfigMaps, named('kept')),
+      pass({ fieldManager: 'sibling' }).apply(ConfigMaps, named('siblings')),
+      create('generated', owner),
       create('rivals', rival),
       create('users'),
     ]);
@@ -148,20 +155,21 @@ describe.concurrent('children.prune', () => {
       'Job kept',
     ]);
     const { items } = await env.client.list(ConfigMaps, { namespace });
-    expect(namesOf(items)).toEqual(['kept', 'rivals', 'users']);
+    expect(namesOf(items)).toEqual(['generated', 'kept', 'rivals', 'siblings', 'users']);
     // With the server's default for a Job, an `orphan` finalizer would hold it.
     expect(await getIfExists(env.client, Jobs, key('kept'))).toBeUndefined();
   });
 
   test.for([named('not valid'), { metadata: {} }])(
-    'deletes nothing after a failed apply',
+    'rejects after a failed apply, and deletes nothing',
     async (bad, { expect }) => {
-      const { owner, key, pass, create } = await setUp();
-      await create('old', owner);
+      const { key, pass } = await setUp();
+      await pass().apply(ConfigMaps, named('old'));
       const children = pass();
-      const failure = expect(children.apply(ConfigMaps, bad)).rejects.toThrow(/name/);
-      expect(await children.prune([ConfigMaps])).toEqual([]);
-      await failure;
+      const failure = children.apply(ConfigMaps, bad).catch((error) => error);
+      const { cause } = await children.prune([ConfigMaps]).catch((error) => error);
+      expect(cause).toBe(await failure);
+      expect(cause.message).toContain('name');
       expect(await getIfExists(env.client, ConfigMaps, key('old'))).toBeDefined();
     },
   );
@@ -171,8 +179,8 @@ describe.concurrent('children.prune', () => {
     { change: 'released', pruned: [] },
     { change: 'edited', pruned: ['old'] },
   ])('a child that is $change before the delete', async ({ change, pruned }, context) => {
-    const [{ owner, key, pass, create }, proxy] = [await setUp(), await proxyFor(env, context)];
-    await create('old', owner);
+    const [{ key, pass, create }, proxy] = [await setUp(), await proxyFor(env, context)];
+    await pass().apply(ConfigMaps, named('old'));
     const held = proxy.hold({ method: 'DELETE', times: 1 });
     const result = pass({}, proxy.client).prune([ConfigMaps]);
     await held.arrived;
@@ -189,7 +197,7 @@ describe.concurrent('children.prune', () => {
 
 test('with a cache, a pass that changes nothing sends no request, and drift is repaired', async (context) => {
   const { expect, onTestFinished } = context;
-  const [{ namespace, key, pass }, proxy] = [await setUp(), await proxyFor(env, context)];
+  const [{ namespace, owner, key, pass }, proxy] = [await setUp(), await proxyFor(env, context)];
   const manager = new Manager({ client: proxy.client, namespace });
   const stop = new AbortController();
   const running = manager.run({ signal: stop.signal });
@@ -233,6 +241,12 @@ test('with a cache, a pass that changes nothing sends no request, and drift is r
   const edit = (resource, ...body) => env.client.patch(resource, key('web'), { type: 'json', body });
   const pod = '/spec/template/spec';
 
+  // A cache does not show who wrote this one, so the first prune has to ask.
+  const generated = { metadata: key('generated') };
+  setControllerReference(owner, generated, Gadgets);
+  await createOrRetain(env.client, Secrets, generated);
+  await expect.poll(() => getIfExists(manager.cache, Secrets, key('generated'))).toBeDefined();
+
   expect((await reconcile()).changes).toEqual(['created', 'created', 'created', 'created']);
   expect(await reconcile()).toEqual(quiet);
 
@@ -273,4 +287,5 @@ test('with a cache, a pass that changes nothing sends no request, and drift is r
   expect((await reconcile()).changes).toEqual(['created']);
   await edit(Secrets, { op: 'remove', path: '/metadata/ownerReferences' });
   await expect(reconcile()).rejects.toThrow(NotOwnedError);
+  expect(await getIfExists(env.client, Secrets, key('generated'))).toBeDefined();
 });

@@ -78,7 +78,10 @@ describe.concurrent.for(Object.entries(WRITES))('%s', ([, write]) => {
     for (const value of ['1', '2']) {
       const lost = proxy.loseReply(anyWrite);
       const result = await write(proxy.client, { metadata, data: { value } });
-      expect(result).toMatchObject({ outcome: 'unchanged', object: { data: { value } } });
+      expect(result).toMatchObject({
+        outcome: value === '1' ? 'created' : 'updated',
+        object: { data: { value } },
+      });
       expect(lost.hits).toBe(1);
     }
   });

@@ -53,7 +53,9 @@ const env = useTestEnv({
   args: { apiServer: { 'audit-policy-file': policyFile, 'audit-log-path': auditLog } },
 });
 
-const dryRunOn = (client: KubeClient) => createDryRunClient({ getter: new ClientBackedDryRunGetter(client) });
+const READ_ONLY = { serverDryRun: false };
+const dryRunOn = (client: KubeClient) =>
+  createDryRunClient({ getter: new ClientBackedDryRunGetter(client, READ_ONLY) });
 const namesOf = ({ items }: { items: KubeObject[] }) => items.map((item) => keyOf(item).name);
 
 async function readAudit(): Promise<{ verb: string; objectRef?: { subresource?: string } }[]> {
@@ -61,7 +63,7 @@ async function readAudit(): Promise<{ verb: string; objectRef?: { subresource?: 
   return lines.map((line) => JSON.parse(line)).filter(({ stage }) => stage === 'RequestReceived');
 }
 
-describe.concurrent('a dry run on a cluster', () => {
+describe.concurrent('a dry run that only reads a cluster', () => {
   test('sends no write by any route, as the audit log shows', async (context) => {
     const namespace = await createNamespace(env.client);
     const key = (name: string) => ({ namespace, name });
@@ -74,7 +76,7 @@ describe.concurrent('a dry run on a cluster', () => {
     // The user may do anything, so only the dry run stands between these calls and the cluster.
     const user = await env.createUser({ groups: ['audited', 'system:masters'] });
     const dry = createDryRunClient({
-      getter: await ClientBackedDryRunGetter.fromKubeconfig(user.kubeconfigPath),
+      getter: await ClientBackedDryRunGetter.fromKubeconfig(user.kubeconfigPath, READ_ONLY),
     });
     const base = `/api/v1/namespaces/${namespace}`;
 

@@ -1,4 +1,4 @@
-import { defineResource, type KubeObject } from '@keelson/core';
+import { defineResource, type KubeObject, type Resource } from '@keelson/core';
 import type { V1CustomResourceDefinition, V1Deployment, V1PodSpec } from '@kubernetes/client-node';
 import { buildPodSpec } from '../support/pod.ts';
 
@@ -7,7 +7,7 @@ export interface Gadget extends KubeObject {
   status?: { conditions?: { type: string; status: string; observedGeneration?: number }[] };
 }
 
-export const Gadgets = defineResource<Gadget>({
+export const Gadgets: Resource<Gadget> = defineResource({
   apiVersion: 'example.com/v1',
   kind: 'Gadget',
   plural: 'gadgets',

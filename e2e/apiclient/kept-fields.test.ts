@@ -144,7 +144,7 @@ describe.concurrent('createOrUpdate keeps what others own', () => {
     { first: {}, scales: [3], expected: 3 },
     { first: {}, scales: [3, 4], expected: 4 },
     { first: { replicas: 1 }, scales: [3], expected: 3 },
-    { first: { replicas: 1 }, scales: [], expected: undefined },
+    { first: { replicas: 1 }, scales: [], expected: 1 },
   ])('a custom resource made with $first and scaled to $scales', async ({ first, scales, expected }) => {
     const metadata = { namespace: await createNamespace(env.client), name: 'subject' };
     await createOrUpdate(env.client, Gadgets, { metadata, spec: first });
@@ -352,7 +352,7 @@ describe.concurrent('apply', () => {
     expect([outcome, object.data]).toEqual(['updated', { a: 'w6k=', c: 'Mw==', theirs: 'eA==' }]);
   });
 
-  test('follows createOrUpdate of the same manager, and removes only what its manifest had', async () => {
+  test('takes over from createOrUpdate of the same manager the fields that it names', async () => {
     const metadata = await newKey();
     const manifest = (labels, image) => ({
       ...buildDeployment(metadata.namespace, { containers: [{ name: 'app', image }] }),
@@ -360,32 +360,25 @@ describe.concurrent('apply', () => {
     });
     const patch = (body, fieldManager) =>
       env.client.patch(Deployments, metadata, { type: 'merge', body }, { fieldManager });
-    await createOrUpdate(env.client, Deployments, manifest({ a: '1', b: '1' }, 'app:1'), options);
+    await createOrUpdate(env.client, Deployments, manifest({ a: '1', b: '1', same: '1' }, 'app:1'), options);
     await patch({ metadata: { finalizers: ['example.com/mine'] } }, 'test');
     await patch({ metadata: { labels: { theirs: '1' } }, spec: { replicas: 4 } }, 'someone');
 
-    const { object } = await apply(env.client, Deployments, manifest({ a: '2' }, 'app:2'), options);
-    expect(object.metadata.labels).toEqual({ a: '2', theirs: '1' });
+    const { object } = await apply(
+      env.client,
+      Deployments,
+      manifest({ a: '2', same: '1' }, 'app:2'),
+      options,
+    );
+    expect(object.metadata.labels).toEqual({ a: '2', b: '1', same: '1', theirs: '1' });
     expect([object.metadata.finalizers, object.spec.replicas]).toEqual([['example.com/mine'], 4]);
 
-    // From now on, what the same manager patches stays, and is no conflict either.
+    // What the same manager patches stays, and is no conflict either.
     await patch({ metadata: { labels: { a: '3', patched: '1' } } }, 'test');
     const again = await apply(env.client, Deployments, manifest({ a: '2' }, 'app:2'), options);
-    expect(again.object.metadata.labels).toEqual({ a: '2', theirs: '1', patched: '1' });
+    expect(again.object.metadata.labels).toEqual({ a: '2', b: '1', theirs: '1', patched: '1' });
     await expect(apply(env.client, Deployments, manifest({ theirs: '2' }, 'app:2'), options)).rejects.toThrow(
       'conflict with "someone"',
     );
-  });
-
-  test('of metadata alone keeps the content that the same manager wrote before', async () => {
-    const metadata = await newKey();
-    await createOrUpdate(env.client, Gadgets, { metadata, spec: { size: 3 } }, options);
-    const { object } = await apply(
-      env.client,
-      Gadgets,
-      { metadata: { ...metadata, labels: { a: '1' } } },
-      options,
-    );
-    expect(object.spec.size).toBe(3);
   });
 });

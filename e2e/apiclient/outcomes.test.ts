@@ -88,7 +88,7 @@ describe.concurrent('with the controllers running', () => {
     expect(pods.map((pod) => pod.spec?.containers[0]?.image)).toEqual(['app:2', 'app:2']);
   });
 
-  test('content is replaced, while metadata that others added stays', async () => {
+  test('a key that the manifest drops goes, while metadata that others added stays', async () => {
     const namespace = await createNamespace(env.client);
     const owner = await env.client.create(ConfigMaps, { metadata: { namespace, name: 'owner' } });
     const metadata = { namespace, name: 'settings', labels: { mine: '1' }, finalizers: ['example.com/mine'] };

@@ -47,7 +47,7 @@ const options = { fieldManager: 'installer' };
 const WRITES = { createOrUpdate, apply };
 const merge = (body) => ({ type: 'merge', body });
 const previewOn = (client, more = {}) =>
-  createDryRunClient({ getter: new ClientBackedDryRunGetter(client, { serverDryRun: true }), ...more });
+  createDryRunClient({ getter: new ClientBackedDryRunGetter(client), ...more });
 const entriesOf = (dry, field) =>
   dry.actions.filter((action) => action[field]).map((action) => [action.resource.kind, action[field]]);
 
@@ -69,7 +69,7 @@ const PATIENTLY = {
 };
 const all = (manifests, outcome) => Object.fromEntries(manifests.map(({ kind }) => [kind, outcome]));
 
-describe.concurrent('a preview with serverDryRun', () => {
+describe.concurrent('a preview', () => {
   test.for([
     { first: 'createOrUpdate', next: 'createOrUpdate' },
     { first: 'apply', next: 'apply' },
@@ -138,7 +138,7 @@ describe.concurrent('a preview with serverDryRun', () => {
     for (const [write, code] of [
       [() => createOrUpdate(dry, Deployments, buildDeployment(namespace, {}, 'other')), 422],
       [() => apply(dry, Deployments, rival, { fieldManager: 'rival' }), 409],
-      [() => dry.create(ConfigMaps, misspelt, { fieldValidation: 'Strict' }), 400],
+      [() => dry.create(ConfigMaps, misspelt), 400],
       [() => dry.create(ConfigMaps, { metadata: { namespace: 'absent', name: 'a' } }), 404],
       [
         () => dry.create(Pods, buildPod({ namespace, name: 'b', spec: { serviceAccountName: 'absent' } })),

@@ -4,6 +4,7 @@ import {
   ConfigMaps,
   type KubeClient,
   type KubeObject,
+  type ObjectInput,
   type ObjectKey,
   Pods,
   type Resource,
@@ -17,7 +18,7 @@ declare const client: KubeClient;
 declare const cache: Manager['cache'];
 declare const key: ObjectKey;
 declare const namespaced: boolean;
-declare function inspect(object: KubeObject): void;
+declare function inspect(object: ObjectInput<KubeObject>): void;
 
 const versions = { v1: { spec: z.object({ size: z.int().default(1) }) } };
 const definition = { group: 'example.com', kind: 'Queue', plural: 'queues', versions };

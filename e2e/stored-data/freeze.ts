@@ -6,6 +6,7 @@ import { captureRetired, captureRoll, captureStep, captureSurge } from './captur
 import { captureHvpa, captureScaling } from './capture/hvpa.ts';
 import { captureLease } from './capture/lease.ts';
 import { captureWebhook } from './capture/webhook.ts';
+import { captureWrites } from './capture/writes.ts';
 import { frozenPath } from './releases.ts';
 
 const CAPTURES = {
@@ -20,6 +21,7 @@ const CAPTURES = {
   hvpa: captureHvpa,
   scaling: captureScaling,
   webhook: captureWebhook,
+  writes: captureWrites,
 };
 
 const [release] = process.argv.slice(2);

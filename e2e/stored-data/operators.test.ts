@@ -1,3 +1,4 @@
+import { apply, childrenOf, createOrUpdate } from '@keelson/apiclient';
 import {
   ConfigMaps,
   Deployments,
@@ -13,6 +14,7 @@ import { LeaderElector } from '@keelson/runtime';
 import { getFreePort } from '@keelson/testenv';
 import { WebhookServer } from '@keelson/webhook';
 import { describe, it } from 'vitest';
+import { buildDeployment } from '../apiclient/fixtures.ts';
 import { CRDS } from '../hvpa/support/crds.ts';
 import { useTestEnv } from '../support/test-env.ts';
 import { releasesWith } from './releases.ts';
@@ -123,5 +125,58 @@ describe.concurrent.each(releasesWith('webhook'))('release %s', (release) => {
     expect(await readConfigurations()).toEqual(configurations);
     const create = () => client.create(ConfigMaps, { metadata: secret }, { dryRun: true }).catch(String);
     await expect.poll(create).toContain('saw the mutation');
+  });
+});
+
+describe.concurrent.each(releasesWith('writes'))('release %s', (release) => {
+  const options = { fieldManager: 'operator' };
+  const data = { kept: '1' };
+
+  it("what its createOrUpdate wrote is still the caller's own", async ({ expect }) => {
+    const { client } = env;
+    const namespace = await restore(client, release, 'writes');
+    const write = async (name, content, labels, more) =>
+      (
+        await createOrUpdate(
+          client,
+          ConfigMaps,
+          { metadata: { namespace, name, labels }, data: content },
+          more,
+        )
+      ).object;
+    expect((await write('named', data, {}, options)).data).toEqual(data);
+    expect((await write('unnamed', data, { mine: '1' })).data).toEqual(data);
+    const emptied = await write('unnamed');
+    expect([emptied.data, emptied.metadata.labels]).toEqual([undefined, { edited: '1' }]);
+
+    const variables = ['kept', 'dropped'].map((name) => ({ name, value: '1' }));
+    for (const outcome of ['unchanged', 'updated']) {
+      const containers = [{ name: 'app', image: 'app', env: variables }];
+      expect(
+        await createOrUpdate(client, Deployments, buildDeployment(namespace, { containers })),
+      ).toMatchObject({
+        outcome,
+        object: { spec: { template: { spec: { containers } } } },
+      });
+      variables.pop();
+    }
+  });
+
+  it('what it applied is updated and pruned', async ({ expect }) => {
+    const { client } = env;
+    const namespace = await restore(client, release, 'writes');
+    const secret = (name) => ({ metadata: { namespace, name }, stringData: data });
+    const children = childrenOf(
+      client,
+      ConfigMaps,
+      await client.get(ConfigMaps, { namespace, name: 'owner' }),
+      options,
+    );
+    const results = [
+      await apply(client, Secrets, secret('applied'), options),
+      await children.apply(Secrets, secret('wanted')),
+    ];
+    for (const { object } of results) expect(object.data).toEqual({ kept: btoa('1') });
+    expect((await children.prune([Secrets])).map(keyOf)).toEqual([{ namespace, name: 'unwanted' }]);
   });
 });

@@ -22,8 +22,8 @@ export const captureHvpa: Capture = async (client, namespace) => {
 export const captureScaling: Capture = async (client, namespace) => {
   await createHvpaWithRecommendation(client, namespace);
   let objects: object[] = [];
-  const update = async <T extends KubeObject>(resource: Resource<T>, object: T): Promise<T> => {
-    const updated = await client.update(resource, object);
+  const update = async <T extends KubeObject>(resource: Resource<T>, object: unknown): Promise<T> => {
+    const updated = await client.update(resource, object as T);
     if (resource.kind === 'Deployment') objects = await read(client, namespace, KINDS);
     return updated;
   };

@@ -1,12 +1,9 @@
 export { AlreadyOwnedError } from '@keelson/controller-ref';
 export type { Mutator } from '@keelson/core';
-export {
-  type Children,
-  type ChildrenClient,
-  childrenOf,
-  type ChildrenOptions,
-  type PruneOptions,
-} from './children/children-of.ts';
+export type { ChildOptions } from './children/apply-child.ts';
+export { type Children, childrenOf } from './children/children-of.ts';
+export type { ChildrenClient, ChildrenOptions } from './children/pass.ts';
+export type { PruneOptions } from './children/prune.ts';
 export { NotOwnedError } from './children/not-owned-error.ts';
 export { WaitTimeoutError } from './wait-timeout-error.ts';
 export type { DryRunAction, Reactor, RecordedAction } from './dry-run/action.ts';
@@ -43,7 +40,13 @@ export type { Waiter } from './wait/waiter.ts';
 export type { WaitOptions } from './wait/watch-until.ts';
 export { apply, type ApplyOptions } from './writes/apply.ts';
 export type { IdempotentWriteOptions, PersistOptions, WriteResult } from './writes/converge.ts';
-export { createOrMutate, createOrRetain, createOrUpdate, type WriteClient } from './writes/create-or.ts';
+export {
+  createOrMutate,
+  createOrRetain,
+  createOrUpdate,
+  type CreateOrUpdateOptions,
+  type WriteClient,
+} from './writes/create-or.ts';
 export type { PartialObject } from './writes/partial-object.ts';
 export {
   type NodeClient,
@@ -72,3 +75,4 @@ export { applyManifests, type ApplyManifestsOptions } from './manifests/apply-ma
 export { loadManifests, type ManifestSource } from './manifests/load-manifests.ts';
 export type { Manifest } from './manifests/parse-manifests.ts';
 export { isDeploymentRolledOut, isRolledOut } from './wait/rollout.ts';
+export { TerminatingError } from './writes/terminating-error.ts';

@@ -25,6 +25,10 @@ export function textAt(root: unknown, ...path: string[]): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
+export function isBlank(value: unknown): boolean {
+  return value === null || (typeof value === 'object' && Object.keys(value).length === 0);
+}
+
 /** A shallow copy with these fields set. One that is `undefined` is removed. */
 export function withFields(record: Wire, fields: Wire): Wire {
   return Object.fromEntries(

@@ -32,6 +32,7 @@ export { issueCertificate } from './issue-certificate.ts';
 export { isSameJson, stringifyJson } from './objects/deep-json.ts';
 export { parseGoDuration } from './objects/go-duration.ts';
 export { isRecord } from './objects/json.ts';
+export { isBuiltIn } from './objects/resource.ts';
 export { describeObject } from './objects/kube-object.ts';
 export { type FieldSelector, type FieldTerm, parseFieldSelector } from './selectors/field-selector.ts';
 export { LiveSet, type LiveSetOptions } from './watch/live-set.ts';

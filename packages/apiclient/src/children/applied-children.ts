@@ -1,12 +1,13 @@
 import { createHash } from 'node:crypto';
-import { appliedFieldsOf, extract } from '../field-set.ts';
+import { extract } from '../fields/field-set.ts';
+import { appliedFieldsOf } from '../fields/managed-fields.ts';
 import { serverMetadataOf, textAt, type Wire, withFields, withMetadata } from '../wire.ts';
 
 const MAX_CHILDREN = 100_000;
 const MAX_FIELD_SETS = 1000;
 
 interface Applied {
-  /** The fields that the manager owns, as the server reported them. A fake reports none. */
+  /** The fields that the manager owns, as the server reported them. A mock may report none. */
   fields: Wire | undefined;
   digest: string;
 }
@@ -25,7 +26,15 @@ export class AppliedChildren {
     const applied = appliedFieldsOf(stored, manager);
     const fields = applied && this.#shared(applied);
     this.#touch(id, { fields, digest: digestOf(manager, desired, stored, fields) });
-    if (this.#children.size > MAX_CHILDREN) this.forget(this.#children.keys().next().value ?? '');
+  }
+
+  /** Notes that the manager has applied nothing to this version of an object, which a cache cannot show. */
+  rememberAsForeign(id: string, manager: string, version: string): void {
+    this.#touch(`${id} ${manager}`, { fields: undefined, digest: version });
+  }
+
+  isForeign(id: string, manager: string, version: string): boolean {
+    return this.#children.get(`${id} ${manager}`)?.digest === version;
   }
 
   has(id: string): boolean {
@@ -47,6 +56,7 @@ export class AppliedChildren {
   #touch(id: string, applied: Applied): void {
     this.#children.delete(id);
     this.#children.set(id, applied);
+    if (this.#children.size > MAX_CHILDREN) this.forget(this.#children.keys().next().value ?? '');
   }
 
   #shared(fields: Wire): Wire {

@@ -1,63 +1,27 @@
-import {
-  AlreadyOwnedError,
-  type ControllerReferenceOptions,
-  isControlledBy,
-  recheckDeletionTimestamp,
-  setControllerReference,
-} from '@keelson/controller-ref';
-import {
-  formatKey,
-  getControllerOf,
-  getIfExists,
-  groupOf,
-  keyOf,
-  type KubeClient,
-  type KubeObject,
-  type ObjectKey,
-  type Reader,
-  type Resource,
-  type SelectorInput,
-  toWire,
-} from '@keelson/core';
-import { describeObject, guardedWrite, isRecord, quote, unlessNotFound } from '@keelson/core/toolkit';
-import { applyChecked } from '../writes/apply.ts';
-import { type IdempotentWriteOptions, persisting, toDesired, type WriteResult } from '../writes/converge.ts';
+import { keyOf, type KubeObject, type ObjectInput, type Reader, type Resource } from '@keelson/core';
+import { checkClient, isRecord, messageOf, quote } from '@keelson/core/toolkit';
+import type { WriteResult } from '../writes/converge.ts';
 import type { PartialObject } from '../writes/partial-object.ts';
 import { AppliedChildren } from './applied-children.ts';
-import { NotOwnedError } from './not-owned-error.ts';
-
-/** The part of a client that `childrenOf` uses. */
-export type ChildrenClient = Pick<KubeClient, 'get' | 'list' | 'patch' | 'delete'>;
-
-/** Options of `childrenOf`. `timeoutMs` bounds each write. */
-export interface ChildrenOptions extends IdempotentWriteOptions, ControllerReferenceOptions {
-  /** The name of your controller. */
-  fieldManager: string;
-  /** A cache, such as `manager.cache`. Pass the same one each time: a pass that changes nothing then sends no request. */
-  reader?: Reader | undefined;
-  /** Takes over an object that has a child's name and no controller: always, or if the function says so. Default false. */
-  adopt?: boolean | ((object: KubeObject) => boolean | Promise<boolean>) | undefined;
-}
-
-/** Options of `prune`. */
-export interface PruneOptions {
-  /** Looks only at objects with these labels, which saves work in a large namespace. */
-  labelSelector?: SelectorInput | undefined;
-}
+import { applyChild, type ChildOptions } from './apply-child.ts';
+import type { ChildrenClient, ChildrenOptions, Pass } from './pass.ts';
+import { prune, type PruneOptions } from './prune.ts';
 
 /** The children of one owner, for one pass of a reconciler. */
 export interface Children {
   /**
    * Server-side applies a child, with the owner as its controller and, by default, in the owner's namespace.
-   * Rejects with an `AlreadyOwnedError` for another controller's object, and a `NotOwnedError` for nobody's.
+   * Rejects with an `AlreadyOwnedError` for another controller's object, a `NotOwnedError` for nobody's, and a
+   * `TerminatingError` for one that is being deleted.
    */
   apply<T extends KubeObject>(
     resource: Resource<T>,
     desired: NoInfer<T | PartialObject<T>>,
+    options?: ChildOptions,
   ): Promise<WriteResult<T>>;
   /**
-   * Deletes the objects of these kinds that the owner controls and this pass did not apply, and resolves to them.
-   * It waits for applies that are under way. If any apply of this pass has failed, it deletes nothing.
+   * Deletes the owner's children of these kinds that `fieldManager` has applied, but not in this pass, and resolves
+   * to them. It waits for applies that are under way. If one has failed, it rejects with that failure as the cause.
    */
   prune(resources: readonly Resource[], options?: PruneOptions): Promise<KubeObject[]>;
 }
@@ -78,153 +42,46 @@ const appliedByReader = new WeakMap<Reader, AppliedChildren>();
 export function childrenOf<Owner extends KubeObject>(
   client: ChildrenClient,
   ownerResource: Resource<Owner>,
-  owner: NoInfer<Owner>,
+  given: NoInfer<Owner | ObjectInput<Owner>>,
   options: ChildrenOptions,
 ): Children {
+  // Of its times, only whether there is one matters.
+  const owner = given as KubeObject;
+  checkClient(client);
   checkArguments(ownerResource, owner, options);
-  const { fieldManager, reader, adopt = false, signal } = options;
-  const ownerKey = keyOf(owner);
-  const namespace = ownerResource.namespaced ? ownerKey.namespace : undefined;
+  const { reader } = options;
   const applied = (reader && appliedByReader.get(reader)) ?? new AppliedChildren();
   if (reader) appliedByReader.set(reader, applied);
-  const wanted = new Set<string>();
+  const namespace = ownerResource.namespaced ? keyOf(owner).namespace : undefined;
+  const pass: Pass = { client, ownerResource, owner, namespace, options, applied, wanted: new Set() };
   const pending = new Set<Promise<unknown>>();
-  let hasFailed = false;
+  let failure: { cause: unknown } | undefined;
 
-  async function checkOwner(resource: Resource, live: KubeObject, callSignal: AbortSignal): Promise<void> {
-    if (isControlledBy(live, owner)) return;
-    const controller = getControllerOf(live);
-    if (controller) throw new AlreadyOwnedError(live, controller);
-    if (!(typeof adopt === 'function' ? await adopt(live) : adopt)) {
-      throw new NotOwnedError(
-        `${describeObject(resource, keyOf(live))} exists and does not belong to ` +
-          `${describeObject(ownerResource, ownerKey)}. Delete it, name the child differently, or pass { adopt }.`,
-      );
-    }
-    // The garbage collector would delete an object that is adopted for an owner that is gone.
-    await recheckDeletionTimestamp(() => client.get(ownerResource, ownerKey, { signal: callSignal }))(owner);
-  }
-
-  async function applyChild<T extends KubeObject>(
-    resource: Resource<T>,
-    given: object,
-  ): Promise<WriteResult<T>> {
-    signal?.throwIfAborted();
-    const desired = toDesired(resource, given);
-    if (resource.namespaced && namespace && desired.metadata) desired.metadata.namespace ||= namespace;
-    if (namespace && !resource.namespaced) {
-      throw new TypeError(
-        `${describeObject(ownerResource, ownerKey)} cannot own ${describeObject(resource, keyOf(desired))}: ` +
-          'a cluster-scoped object cannot have a namespaced owner. Write it with apply, and delete it in a finalizer.',
-      );
-    }
-    desired.kind = resource.kind;
-    setControllerReference(owner, desired, ownerResource, options);
-    const id = idOf(resource, keyOf(desired));
-    wanted.add(id);
-    const manifest = toWire(resource, desired);
-    if (reader && applied.has(id)) {
-      const cached = await getIfExists(reader, resource, keyOf(desired), { signal });
-      if (
-        cached &&
-        isLiveChild(cached) &&
-        applied.isUpToDate(id, fieldManager, manifest, toWire(resource, cached))
-      )
-        return { outcome: 'unchanged', object: cached };
-      // A write that fails may still have been stored.
-      applied.forget(id);
-    }
-    // The object is known to be ours, so whoever else has changed one of our fields has caused drift.
-    const result = await applyChecked(
-      client,
-      resource,
-      desired,
-      { ...options, force: true },
-      (live, callSignal) => checkOwner(resource, live, callSignal),
-    );
-    if (reader) applied.remember(id, fieldManager, manifest, toWire(resource, result.object));
-    return result;
-  }
-
-  function isLiveChild(object: KubeObject): boolean {
-    return isControlledBy(object, owner) && !object.metadata?.deletionTimestamp;
-  }
-
-  function isUnwanted(resource: Resource, object: KubeObject): boolean {
-    return isLiveChild(object) && !wanted.has(idOf(resource, keyOf(object)));
-  }
-
-  /** The version is a precondition too, since an object that was released keeps its UID. */
-  async function remove(resource: Resource, child: KubeObject): Promise<boolean> {
-    const key = keyOf(child);
-    const result = await unlessNotFound(
-      guardedWrite(
-        client,
-        resource,
-        child,
-        (current) => {
-          if (!isUnwanted(resource, current)) return undefined;
-          const preconditions = {
-            uid: current.metadata?.uid,
-            resourceVersion: current.metadata?.resourceVersion,
-          };
-          return async (call) => {
-            // By default a Job would leave its pods behind.
-            await client.delete(resource, key, { ...call, preconditions, propagationPolicy: 'Background' });
-            return current;
-          };
-        },
-        persisting(`deleting ${describeObject(resource, key)}`, options),
-      ),
-    );
-    applied.forget(idOf(resource, key));
-    return result?.changed ?? false;
-  }
-
-  async function haveAllSucceeded(): Promise<boolean> {
+  async function checkApplies(): Promise<void> {
     while (pending.size > 0) await Promise.allSettled(pending);
-    return !hasFailed;
+    if (!failure) return;
+    throw new Error(
+      `Cannot prune, since an old child may still stand in for one that was not applied: ${messageOf(failure.cause)}`,
+      failure,
+    );
   }
 
   return {
-    async apply(resource, desired) {
-      const result = applyChild(resource, desired);
+    async apply(resource, desired, childOptions) {
+      const result = applyChild(pass, resource, desired, childOptions);
       pending.add(result);
       try {
         return await result;
       } catch (error) {
-        hasFailed = true;
+        failure ??= { cause: error };
         throw error;
       } finally {
         pending.delete(result);
       }
     },
 
-    async prune(resources, { labelSelector } = {}) {
-      if (!Array.isArray(resources as unknown) || !resources.every((resource) => resource?.plural)) {
-        throw new TypeError('prune needs an array of resources, such as [Deployments, Services].');
-      }
-      const pruned: KubeObject[] = [];
-      for (const resource of resources) {
-        signal?.throwIfAborted();
-        if (!(await haveAllSucceeded())) break;
-        // A namespaced owner can control nothing outside its namespace.
-        if (namespace && !resource.namespaced) continue;
-        // A manager's cache has an index for `ownerUid`. Other readers ignore it.
-        const selection = { namespace, labelSelector, signal, ownerUid: owner.metadata?.uid };
-        const { items } = await (reader ?? client).list(resource, selection);
-        for (const child of items.filter((item) => isUnwanted(resource, item))) {
-          if ((await haveAllSucceeded()) && (await remove(resource, child))) pruned.push(child);
-        }
-      }
-      return pruned;
-    },
+    prune: (resources, pruneOptions = {}) => prune(pass, resources, pruneOptions, checkApplies),
   };
-}
-
-/** The same for every API version of a kind. */
-function idOf({ apiVersion, kind }: Resource, key: ObjectKey): string {
-  return `${groupOf(apiVersion)}/${kind}/${formatKey(key)}`;
 }
 
 function checkArguments(ownerResource: Resource, owner: KubeObject, options: ChildrenOptions): void {

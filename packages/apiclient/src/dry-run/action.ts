@@ -32,7 +32,7 @@ export interface RecordedAction extends DryRunAction {
   diff?: string | undefined;
   /** Why only a server could compute this write. The simulated state does not show its content. */
   unapplied?: string | undefined;
-  /** With `serverDryRun`: why the server could not judge this write, so that it was only simulated. */
+  /** Why no server has judged this write, so that it was only simulated. */
   unverified?: string | undefined;
   /** The reason why the call failed, such as `NotFound`. */
   error?: string | undefined;

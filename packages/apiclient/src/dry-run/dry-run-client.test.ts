@@ -97,8 +97,8 @@ describe('as a fake', () => {
     expect(results.filter(({ status }) => status === 'fulfilled')).toHaveLength(1);
   });
 
-  test('a delete removes at once, finalizers or not, unless it is itself a dry run', async () => {
-    const client = createDryRunClient({ objects: [pod('a', { finalizers: ['example.com/hold'] })] });
+  test('a delete removes at once, unless it is itself a dry run', async () => {
+    const client = createDryRunClient({ objects: [pod('a')] });
     await client.delete(Pods, key, { dryRun: true });
     await client.evict(key, { dryRun: true });
     await client.create(Pods, pod('b'), { dryRun: true });
@@ -186,24 +186,19 @@ describe('as a fake', () => {
 
 describe('patches', () => {
   test.for<[string, Patch]>([
-    [
-      'spec.containers.ports',
-      {
-        type: 'strategic',
-        body: { spec: { containers: [{ name: 'app', ports: [{ containerPort: 81 }] }] } },
-      },
-    ],
+    ['spec.hostAliases', { type: 'strategic', body: { spec: { hostAliases: [{ ip: '10.0.0.2' }] } } }],
     ['$retainKeys', { type: 'strategic', body: { spec: { $retainKeys: ['containers'] } } }],
     [
       'JavaScript reserves',
       { type: 'json', body: [{ op: 'add', path: '/spec/__proto__', value: { a: 1 } }] },
     ],
   ])('one that needs a server (%s) is marked, not guessed', async ([why, patch]) => {
-    const client = createDryRunClient({ objects: [pod('a')] });
+    const stored = { ...pod('a'), spec: { ...pod('a').spec, hostAliases: [{ ip: '10.0.0.1' }] } };
+    const client = createDryRunClient({ objects: [stored] });
     const { spec, metadata } = await client.patch(Pods, key, patch, { fieldManager: 'test' });
     expect(client.actions[0]?.unapplied).toContain(why);
     expect([spec, metadata?.annotations]).toEqual([
-      pod('a').spec,
+      stored.spec,
       { 'apiclient.keelson.dev/unapplied-patches': '1' },
     ]);
   });

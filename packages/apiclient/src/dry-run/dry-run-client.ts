@@ -10,6 +10,7 @@ import {
 import { describeObject, isRecord, quote } from '@keelson/core/toolkit';
 import { serverMetadataOf, textAt } from '../wire.ts';
 import type { Reactor, RecordedAction } from './action.ts';
+import { ClientBackedDryRunGetter } from './getters/client-backed-getter.ts';
 import type { DryRunGetter } from './getters/getter.ts';
 import { defaultMarshal } from './record/print.ts';
 import { type DryRunLogOptions, Recorder } from './record/recorder.ts';
@@ -27,7 +28,7 @@ export interface DryRunClientOptions extends DryRunLogOptions {
   objects?: readonly (KubeObject | (KubeObject & Record<string, unknown>))[] | undefined;
   /** Kinds for `resourceFor` and raw requests to find without a cluster. Typed calls need none. `objects` get their defaults. */
   resources?: readonly Resource[] | undefined;
-  /** A deleted object that has finalizers is terminating until the last one is removed. Default false: it goes at once. */
+  /** A deleted object that has finalizers is terminating until the last one is removed. Default true; with false it goes at once. */
   honorFinalizers?: boolean | undefined;
   /** Asked first. What they answer is in `actions`, but is neither logged nor remembered. */
   prependReactors?: readonly Reactor[] | undefined;
@@ -44,10 +45,10 @@ export interface DryRunClient extends KubeClient {
 /**
  * A `KubeClient` that stores nothing in any cluster. It remembers the writes that it simulates, so gets, lists and
  * watches show them. It knows the defaults of a `defineCustomResource`. Other defaults, validation and admission
- * need a getter that has `serverDryRun`.
+ * need a `ClientBackedDryRunGetter`.
  *
  * @example
- * const getter = new ClientBackedDryRunGetter(client, { serverDryRun: true });
+ * const getter = new ClientBackedDryRunGetter(client);
  * await install(createDryRunClient({ getter, writer: process.stdout }));
  */
 export function createDryRunClient(options: DryRunClientOptions = {}): DryRunClient {
@@ -55,20 +56,23 @@ export function createDryRunClient(options: DryRunClientOptions = {}): DryRunCli
   checkOptions(options);
   const store = new Store();
   const catalog = new Catalog(store, getter);
-  const recorder = new Recorder(options);
+  const recorder = new Recorder(options, getter !== undefined);
   for (const resource of resources) catalog.learn(resource);
   for (const [index, object] of objects.entries()) seed(store, catalog, object, index);
+  // A preview writes under the name of the client that it stands for, or it would not know its own fields.
+  const fieldManager = getter instanceof ClientBackedDryRunGetter ? getter.client.fieldManager : undefined;
   const view = new View(store, getter, appendReactors);
   const transport = new DryRunTransport({
     view,
     catalog,
     recorder,
+    fieldManager,
     prependReactors,
     appendReactors,
-    honorFinalizers: options.honorFinalizers === true,
+    honorFinalizers: options.honorFinalizers !== false,
   });
   // A getter's client has its own retries, and a reactor's error should reach the code under test.
-  const client = createClientFromTransport(transport, { maxRetries: 0 });
+  const client = createClientFromTransport(transport, { maxRetries: 0, userAgent: fieldManager });
 
   // A transport sees only the plural, so the catalog is told each resource on its way in.
   function learning<Method extends (resource: never, ...rest: never[]) => unknown>(method: Method): Method {

@@ -26,7 +26,10 @@ describe('apply', () => {
     expect((await applyData({ a: 'new', b: '1' }))[0]).toBe('unchanged');
     expect((await applyData({ b: '1' }, 'theirs'))[0]).toBe('unchanged');
     expect(await applyData(undefined)).toEqual(['updated', { b: '1', seeded: 'stays' }]);
-    expect((await fake.get(ConfigMaps, key)).metadata).not.toHaveProperty('managedFields');
+    await expect(applyData({ b: '2' })).rejects.toMatchObject({
+      code: 409,
+      causes: [{ reason: 'FieldManagerConflict', message: 'conflict with "theirs"', field: '.data.b' }],
+    });
   });
 
   test('merges containers by name, and replaces their arguments', async () => {
@@ -61,13 +64,13 @@ describe('apply', () => {
   });
 });
 
-describe('honorFinalizers', () => {
+describe('a finalizer', () => {
   const held = configMap({ finalizers: ['example.com/a', 'example.com/b'] });
   const setFinalizers = (fake, ...finalizers) =>
     fake.patch(ConfigMaps, key, merge({ metadata: { finalizers } }));
 
   test('keeps a deleted object until its last finalizer goes, and a watch shows each step', async () => {
-    const fake = createDryRunClient({ objects: [held], honorFinalizers: true });
+    const fake = createDryRunClient({ objects: [held] });
     const { resourceVersion } = await fake.list(ConfigMaps);
     const terminating = await fake.delete(ConfigMaps, key);
     expect(terminating.metadata.deletionTimestamp).toBeInstanceOf(Date);
@@ -85,15 +88,15 @@ describe('honorFinalizers', () => {
   });
 
   test('holds for the delete of a collection', async () => {
-    const fake = createDryRunClient({ objects: [held, configMap({ name: 'free' })], honorFinalizers: true });
+    const fake = createDryRunClient({ objects: [held, configMap({ name: 'free' })] });
     await fake.request({ method: 'DELETE', path: '/api/v1/namespaces/default/configmaps' });
     expect((await fake.list(ConfigMaps)).items).toMatchObject([
       { metadata: { name: 'a', deletionTimestamp: expect.any(Date) } },
     ]);
   });
 
-  test('is off by default', async () => {
-    const fake = createDryRunClient({ objects: [held] });
+  test('holds nothing with honorFinalizers: false', async () => {
+    const fake = createDryRunClient({ objects: [held], honorFinalizers: false });
     await fake.delete(ConfigMaps, key);
     expect(await getIfExists(fake, ConfigMaps, key)).toBeUndefined();
   });

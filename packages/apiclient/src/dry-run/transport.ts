@@ -19,6 +19,8 @@ interface Parts {
   view: View;
   catalog: Catalog;
   recorder: Recorder;
+  /** The manager of writes that name none. */
+  fieldManager: string | undefined;
   prependReactors: readonly Reactor[];
   appendReactors: readonly Reactor[];
   honorFinalizers: boolean;
@@ -97,7 +99,7 @@ export class DryRunTransport implements Transport {
   }
 
   async #perform(action: DryRunAction, { path, query, signal }: TransportRequest): Promise<Outcome> {
-    const { view, appendReactors } = this.#parts;
+    const { view, appendReactors, fieldManager } = this.#parts;
     const fallback = async (): Promise<Wire | string | undefined> => {
       const reply = await firstReply(appendReactors, action);
       return reply === undefined ? undefined : toReply(action, reply);
@@ -120,7 +122,7 @@ export class DryRunTransport implements Transport {
         return { reply };
       }
       default: {
-        const outcome = await this.#writes.perform(action, signal);
+        const outcome = await this.#writes.perform({ fieldManager, ...action }, signal);
         const reply = outcome.unapplied === undefined ? undefined : await fallback();
         return reply === undefined ? outcome : { ...outcome, reply };
       }

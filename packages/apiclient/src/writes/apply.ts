@@ -8,12 +8,25 @@ import {
   toWire,
   type WriteOptions,
 } from '@keelson/core';
-import { guardedPatch } from '@keelson/core/toolkit';
-import { withStringDataFolded } from '../string-data.ts';
-import { converge, guardedBy, type IdempotentWriteOptions, toDesired, type WriteResult } from './converge.ts';
-import { migratedManagedFields } from './migrate-fields.ts';
+import { guardedPatch, sendJsonPatch, writeResult } from '@keelson/core/toolkit';
+import jsonPatch from 'fast-json-patch';
+import { withoutClashes } from '../fields/clashes.ts';
+import { entriesOf, isBy, ownershipOf } from '../fields/managed-fields.ts';
+import { mergeManifest } from '../fields/merge-manifest.ts';
+import type { Wire } from '../wire.ts';
+import { correctedManagedFields } from './applied-fields.ts';
+import {
+  converge,
+  guardedBy,
+  type IdempotentWriteOptions,
+  type Steps,
+  toDesired,
+  toManifest,
+  type WriteResult,
+} from './converge.ts';
+import { withPlaceholdersFilled } from './keep.ts';
+import { namesOf } from './managers.ts';
 import type { PartialObject } from './partial-object.ts';
-import { withPlaceholdersFilled } from './replacement.ts';
 
 /** Options of `apply`. */
 export interface ApplyOptions extends IdempotentWriteOptions {
@@ -28,7 +41,7 @@ export interface ApplyOptions extends IdempotentWriteOptions {
 const ONLY_IF_ABSENT = '1';
 
 /**
- * Server-side apply that reports whether the object changed. Fields that this manager wrote before, and now leaves out, are removed.
+ * Server-side apply that reports whether the object changed. Fields that this manager applied before, and now omits, are removed.
  * For an object that belongs to a custom resource, use `childrenOf`, which also checks who owns it.
  *
  * @example
@@ -45,13 +58,19 @@ export async function apply<T extends KubeObject>(
   return applyChecked(client, resource, toDesired(resource, object), options);
 }
 
-/** `check` sees the version that the write is guarded by, so what it accepts still holds at the write. */
-export function applyChecked<T extends KubeObject>(
+/** What `childrenOf` adds to an apply. Each hook sees the version that the write is guarded by. */
+interface Hooks<T> extends Pick<Steps<T>, 'check' | 'shouldRetry'> {
+  checkCreate?: () => void;
+  /** What to apply to this object in place of `desired`. */
+  adapt?: (live: T, signal: AbortSignal) => Promise<T>;
+}
+
+export async function applyChecked<T extends KubeObject>(
   client: Pick<KubeClient, 'get' | 'patch'>,
   resource: Resource<T>,
   desired: T,
   options: ApplyOptions,
-  check?: (live: T, signal: AbortSignal) => Promise<void>,
+  { checkCreate, adapt, ...hooks }: Hooks<T> = {},
 ): Promise<WriteResult<T>> {
   if (resource.metadataOnly) {
     throw new TypeError(
@@ -60,35 +79,70 @@ export function applyChecked<T extends KubeObject>(
   }
   const { fieldManager, force } = options;
   const key = keyOf(desired);
-  // The server tracks `stringData` apart from the `data` that it fills, and so would never remove a key.
-  const wanted = withStringDataFolded(resource, toWire(resource, desired));
-  const send = (body: object, call: PatchOptions): Promise<T> =>
-    client.patch(resource, key, { type: 'apply', body }, { force, ...call });
+  let wasRepaired = false;
+  const send = (base: KubeObject, manifest: Wire, call: PatchOptions): Promise<T> =>
+    client.patch(resource, key, { type: 'apply', body: guardedBy(base, manifest) }, { force, ...call });
 
-  async function update(live: T, call: WriteOptions): Promise<T> {
-    const current = toWire(resource, live);
-    const managedFields = migratedManagedFields(resource, current, wanted, fieldManager);
-    const migrated = managedFields
-      ? await client.patch(resource, key, guardedPatch(live, { metadata: { managedFields } }), call)
-      : live;
-    const body = guardedBy<KubeObject>(migrated, withPlaceholdersFilled(resource, current, wanted));
+  async function sendOver(live: T, manifest: Wire, call: WriteOptions): Promise<T> {
     try {
-      return await send(body, call);
+      return await send(live, manifest, call);
     } catch (error) {
       if (!isConflictWithItself(error, fieldManager)) throw error;
-      return send(body, { ...call, force: true });
+      return send(live, manifest, { ...call, force: true });
     }
   }
 
-  const create = (call: WriteOptions): Promise<T> =>
-    send(guardedBy<KubeObject>({ metadata: { resourceVersion: ONLY_IF_ABSENT } }, wanted), call);
-  const steps = { create, check, update: (live: T) => (call: WriteOptions) => update(live, call) };
-  return converge(client, resource, desired, steps, options);
+  async function update(read: T, wanted: T, call: WriteOptions): Promise<T> {
+    const current = toWire(resource, read);
+    const manifest = withPlaceholdersFilled(resource, current, toManifest(resource, wanted));
+    const managedFields = correctedManagedFields(resource, current, manifest, fieldManager);
+    const live = managedFields
+      ? await client.patch(resource, key, guardedPatch(read, { metadata: { managedFields } }), call)
+      : read;
+    try {
+      return await sendOver(live, manifest, call);
+    } catch (refusal) {
+      // An apply cannot remove what it does not own, so one patch does that and sets the manifest's values.
+      const stored = toWire(resource, live);
+      const repaired = repairOf(resource, stored, manifest, { ...options, refusal });
+      if (!repaired) throw refusal;
+      const patched = await sendJsonPatch(client, resource, live, jsonPatch.compare(stored, repaired), call);
+      wasRepaired = true;
+      return sendOver(patched, manifest, call);
+    }
+  }
+
+  const steps: Steps<T> = {
+    ...hooks,
+    async create(call) {
+      checkCreate?.();
+      return send({ metadata: { resourceVersion: ONLY_IF_ABSENT } }, toManifest(resource, desired), call);
+    },
+    async update(live, signal) {
+      const wanted = (await adapt?.(live, signal)) ?? desired;
+      return (call) => update(live, wanted, call);
+    },
+  };
+  const result = await converge(client, resource, desired, steps, options);
+  return wasRepaired && !result.changed ? { ...result, ...writeResult('updated', result.object) } : result;
+}
+
+function repairOf(
+  resource: Resource,
+  stored: Wire,
+  manifest: Wire,
+  { fieldManager, force, refusal }: ApplyOptions & { refusal: unknown },
+): Wire | undefined {
+  const entries = entriesOf(stored);
+  const applied = ownershipOf(entries, (entry) => isBy(entry, { manager: fieldManager, operation: 'Apply' }));
+  const merged = mergeManifest(resource, stored, manifest, { ...applied, dropsUnowned: true });
+  const written = ownershipOf(entries, (entry) => namesOf(fieldManager).includes(String(entry['manager'])));
+  return withoutClashes(resource, merged, manifest, { ...written, refusal, force });
 }
 
 /** The server counts a manager's updates and its applies as two managers. */
 function isConflictWithItself(error: unknown, fieldManager: string): boolean {
   const causes = asKubeError(error)?.causes ?? [];
-  const prefix = `conflict with ${JSON.stringify(fieldManager)} using `;
-  return causes.length > 0 && causes.every(({ message }) => message?.startsWith(prefix));
+  const prefixes = namesOf(fieldManager).map((name) => `conflict with ${JSON.stringify(name)} using `);
+  return causes.length > 0 && causes.every(({ message }) => prefixes.some((one) => message?.startsWith(one)));
 }

@@ -8,21 +8,29 @@ import {
   keyOf,
   type KubeClient,
   type KubeObject,
+  type ObjectKey,
   type Resource,
   toWire,
   type WriteOptions,
+  type WriteResult as CoreWriteResult,
 } from '@keelson/core';
 import {
-  type Decide,
   describeObject,
   guardedWrite,
   type GuardedWriteOptions,
   isRecord,
-  printable,
+  mayHaveLanded,
   quote,
+  resultOf,
+  writeResult,
 } from '@keelson/core/toolkit';
+import type { RecordedAction } from '../dry-run/action.ts';
+import { mergeManifest } from '../fields/merge-manifest.ts';
+import { isSameKind } from '../identity.ts';
+import { withStringDataFolded } from '../string-data.ts';
 import { timedOut } from '../wait-timeout-error.ts';
-import { serverMetadataOf, withMetadata } from '../wire.ts';
+import { isBlank, serverMetadataOf, valueAt, type Wire, withFields, withMetadata } from '../wire.ts';
+import { stillTerminating, TerminatingError } from './terminating-error.ts';
 
 /** How long a write keeps trying. */
 export interface PersistOptions extends Abortable {
@@ -37,56 +45,83 @@ export interface IdempotentWriteOptions
   extends PersistOptions, Pick<WriteOptions, 'fieldManager' | 'fieldValidation'> {}
 
 /** What an idempotent write did, and the object as the server now holds it. */
-export interface WriteResult<T> {
-  /**
-   * `updated` only if the stored object differs from the one that was read, in more than who manages its fields.
-   * After a lost reply, a write may be reported as `unchanged`.
-   */
-  outcome: 'created' | 'updated' | 'unchanged';
-  object: T;
+export interface WriteResult<T> extends CoreWriteResult<T> {
+  /** In a dry run: why no server has judged this write, whose real result may therefore differ. */
+  unverified?: string;
 }
 
+type Write<T> = (call: WriteOptions) => Promise<T>;
+
 /** What sets one idempotent write apart from the others. */
-interface Steps<T> {
-  create: (call: WriteOptions) => Promise<T>;
+export interface Steps<T> {
+  create: Write<T>;
   /** Sees every live object first, even a terminating one. Whatever it throws ends the call. */
   check?: ((live: T, signal: AbortSignal) => Promise<void>) | undefined;
   /** Without it, an existing object is left alone. */
-  update?: Decide<T>;
+  update?: (live: T, signal: AbortSignal) => Write<T> | undefined | Promise<Write<T> | undefined>;
+  shouldRetry?: ((error: unknown) => boolean) | undefined;
 }
-
-class StillTerminating extends Error {}
 
 /** Reads the object, then creates or updates it, and starts over after any retryable failure. */
 export async function converge<T extends KubeObject>(
   client: Pick<KubeClient, 'get'>,
   resource: Resource<T>,
   desired: T,
-  { create, check, update }: Steps<T>,
+  { create, check, update, shouldRetry = isRetryable }: Steps<T>,
   options: IdempotentWriteOptions,
 ): Promise<WriteResult<T>> {
   const { fieldManager, fieldValidation } = options;
   const key = keyOf(desired);
-  const subject = describeObject(resource, key);
   let before: T | undefined;
+  // What the first write with a lost reply was sent over. The next read may already show its result.
+  let lost: { over: T | undefined } | undefined;
 
-  const decide: Decide<T> = async (live, signal) => {
+  const sending =
+    (write: Write<T>, over: T | undefined): Write<T> =>
+    async (call) => {
+      before = over;
+      try {
+        return await write({ ...call, fieldManager, fieldValidation });
+      } catch (error) {
+        if (mayHaveLanded(error)) lost ??= { over };
+        throw error;
+      }
+    };
+  async function decide(live: T, signal: AbortSignal): Promise<Write<T> | undefined> {
     before = live;
     await check?.(live, signal);
-    if (live.metadata?.deletionTimestamp) return () => Promise.reject(stillTerminating(subject, live));
+    if (live.metadata?.deletionTimestamp) return () => Promise.reject(stillTerminating(resource, live));
     const write = await update?.(live, signal);
-    return write && ((call) => write({ ...call, fieldManager, fieldValidation } as WriteOptions));
-  };
+    return write && sending(write, live);
+  }
   const { object } = await guardedWrite(client, resource, key, decide, {
-    ...persisting(`writing ${subject}`, options),
-    shouldRetry: (error) => error instanceof StillTerminating || isConflict(error) || isTransient(error),
-    create(call) {
-      before = undefined;
-      return create({ ...call, fieldManager, fieldValidation });
-    },
+    ...persisting(`writing ${describeObject(resource, key)}`, options),
+    shouldRetry,
+    create: sending(create, undefined),
   });
-  if (!before) return { outcome: 'created', object };
-  return { outcome: isSame(before, object) ? 'unchanged' : 'updated', object };
+  const isOwnCreate = !before || (lost && !lost.over && holds(resource, before, desired));
+  const result =
+    before && !isOwnCreate ? resultOf(lost?.over ?? before, object) : writeResult('created', object);
+  const unverified = whyUnverified(client, resource, key);
+  return unverified ? { ...result, unverified } : result;
+}
+
+function isRetryable(error: unknown): boolean {
+  return error instanceof TerminatingError || isConflict(error) || isTransient(error);
+}
+
+function holds(resource: Resource, live: KubeObject, desired: KubeObject): boolean {
+  const [stored, nobody] = [toWire(resource, live), { mine: undefined, others: undefined }];
+  return isDeepStrictEqual(mergeManifest(resource, stored, toManifest(resource, desired), nobody), stored);
+}
+
+function whyUnverified(client: object, kind: Resource, { namespace, name }: ObjectKey): string | undefined {
+  const { actions } = client as { actions?: readonly RecordedAction[] };
+  if (!Array.isArray(actions as unknown)) return undefined;
+  const last = actions?.findLast(
+    (action) => action.name === name && action.namespace === namespace && isSameKind(action.resource, kind),
+  );
+  return last?.unverified;
 }
 
 /** The bounds that every write of this package has. */
@@ -126,25 +161,21 @@ export function toDesired<T extends KubeObject>(resource: Resource<T>, given: un
   return fromWire(resource, withMetadata(toWire(resource, object), { ...serverMetadataOf({}), namespace }));
 }
 
+/** The object as the server's record of field owners should see it. */
+export function toManifest(resource: Resource, desired: KubeObject): Wire {
+  // It tracks `stringData` apart from the `data` that it fills, and so would never remove a key.
+  const wire = withStringDataFolded(resource, toWire(resource, desired));
+  // It records an empty map as a field, which it does not store. Two managers that apply one would then conflict.
+  const unlessBlank = (...path: string[]): unknown =>
+    isBlank(valueAt(wire, ...path)) ? undefined : valueAt(wire, ...path);
+  return withMetadata(resource.apiVersion === 'v1' ? withFields(wire, { data: unlessBlank('data') }) : wire, {
+    labels: unlessBlank('metadata', 'labels'),
+    annotations: unlessBlank('metadata', 'annotations'),
+  });
+}
+
 /** Without the UID, a write to a Service or Lease that was just deleted would bring it back as an "update". */
 export function guardedBy<T extends KubeObject>({ metadata }: T, revised: T): T {
   const guard = { uid: metadata?.uid, resourceVersion: metadata?.resourceVersion };
   return { ...revised, metadata: { ...revised.metadata, ...guard } };
-}
-
-/**
- * Both come from the server, so defaults and spellings agree. The version does not decide: the server moves it
- * when it only stores the same object anew, as on the first update of a Job.
- */
-function isSame(live: KubeObject, stored: KubeObject): boolean {
-  const ignored = { resourceVersion: undefined, managedFields: undefined };
-  return isDeepStrictEqual(withMetadata({ ...live }, ignored), withMetadata({ ...stored }, ignored));
-}
-
-function stillTerminating(subject: string, { metadata }: KubeObject): Error {
-  const finalizers = metadata?.finalizers?.join(', ');
-  return new StillTerminating(
-    `${subject} is still terminating, and can be created only once it is gone.` +
-      (finalizers ? ` Check its finalizers: ${printable(finalizers)}.` : ''),
-  );
 }

@@ -6,33 +6,72 @@ import {
   type Mutator,
   type Resource,
   toWire,
+  type WriteOptions,
 } from '@keelson/core';
-import { checkMutator, runMutator } from '@keelson/core/toolkit';
-import { converge, guardedBy, type IdempotentWriteOptions, toDesired, type WriteResult } from './converge.ts';
+import { checkClient, checkMutator, keepingStatusEdit, runMutator } from '@keelson/core/toolkit';
+import { checkFlag } from '../check-flag.ts';
+import { withoutClashes } from '../fields/clashes.ts';
+import type { Wire } from '../wire.ts';
+import {
+  converge,
+  guardedBy,
+  type IdempotentWriteOptions,
+  toDesired,
+  toManifest,
+  type WriteResult,
+} from './converge.ts';
+import { defaultManagerOf, managerFor } from './managers.ts';
 import { replacementFor } from './replacement.ts';
 
-/** What to write over a live object; `undefined` for nothing. */
-type Revise<T> = (live: T, desired: T, signal: AbortSignal) => T | undefined | Promise<T | undefined>;
-
 /** The part of a client that the `createOr...` functions use. */
-export type WriteClient = Pick<KubeClient, 'get' | 'create' | 'update'>;
+export type WriteClient = Pick<KubeClient, 'get' | 'create' | 'update' | 'fieldManager'>;
+
+/** Options of `createOrUpdate`. */
+export interface CreateOrUpdateOptions extends IdempotentWriteOptions {
+  /** Also removes what other managers own and the object omits. Default false. */
+  replace?: boolean | undefined;
+}
 
 /**
- * Creates the object, or replaces its content under the version that was read. It keeps what the object does not
- * mention and others own, such as finalizers, other labels, `status` and a workload's `replicas`.
+ * Creates the object, or updates it under the version that was read. It sets what the object names, and removes
+ * what an earlier call named and this one omits. What other managers own stays.
  *
  * @example
  * const { outcome } = await createOrUpdate(client, ConfigMaps, { metadata: key, data: { mode: 'fast' } });
  */
-export function createOrUpdate<T extends KubeObject, Input extends object = never>(
+export async function createOrUpdate<T extends KubeObject, Input extends object = never>(
   client: WriteClient,
   resource: Resource<T> & { readonly inputType?: Input },
   object: NoInfer<T | Input | ObjectInput<T | Input>>,
-  options: IdempotentWriteOptions = {},
+  options: CreateOrUpdateOptions = {},
 ): Promise<WriteResult<T>> {
-  const revise: Revise<T> = (live, desired) =>
-    fromWire(resource, replacementFor(resource, toWire(resource, live), toWire(resource, desired)));
-  return createOrRevise(client, resource, object, revise, options);
+  checkClient(client);
+  checkFlag('replace', options.replace);
+  const desired = toDesired(resource, object);
+  const manifest = toManifest(resource, desired);
+  const manager = options.fieldManager || managerFor(client, 'manifest');
+  const formerly = options.fieldManager ? undefined : defaultManagerOf(client);
+
+  async function update(live: T, call: WriteOptions): Promise<T> {
+    const send = (revised: Wire): Promise<T> =>
+      client.update(resource, guardedBy(live, fromWire(resource, revised)), call);
+    const writer = { manager, formerly, replace: options.replace };
+    const { replacement, ...ownership } = replacementFor(resource, toWire(resource, live), manifest, writer);
+    try {
+      return await send(replacement);
+    } catch (refusal) {
+      const repaired = withoutClashes(resource, replacement, manifest, {
+        ...ownership,
+        refusal,
+        force: true,
+      });
+      if (!repaired) throw refusal;
+      return send(repaired);
+    }
+  }
+  const create = (call: WriteOptions): Promise<T> => client.create(resource, desired, call);
+  const steps = { create, update: (live: T) => (call: WriteOptions) => update(live, call) };
+  return converge(client, resource, desired, steps, { ...options, fieldManager: manager });
 }
 
 /**
@@ -52,8 +91,25 @@ export async function createOrMutate<T extends KubeObject, Input extends object 
   options: IdempotentWriteOptions = {},
 ): Promise<WriteResult<T>> {
   checkMutator('mutator', mutator);
-  const revise: Revise<T> = (live, _desired, signal) => runMutator(resource, live, mutator, signal);
-  return createOrRevise(client, resource, object, revise, options);
+  const desired = toDesired(resource, object);
+  return converge(
+    client,
+    resource,
+    desired,
+    {
+      create: (call) => client.create(resource, desired, call),
+      async update(live, signal) {
+        const edited = await runMutator(resource, live, mutator, signal);
+        return (
+          edited &&
+          keepingStatusEdit(resource, live, edited, (call) =>
+            client.update(resource, guardedBy(live, edited), call),
+          )
+        );
+      },
+    },
+    options,
+  );
 }
 
 /**
@@ -64,40 +120,14 @@ export async function createOrMutate<T extends KubeObject, Input extends object 
  * await createOrRetain(client, Secrets, { metadata, stringData: { password: randomUUID() } });
  */
 export async function createOrRetain<T extends KubeObject, Input extends object = never>(
-  client: Pick<KubeClient, 'get' | 'create'>,
+  client: Omit<WriteClient, 'update'>,
   resource: Resource<T> & { readonly inputType?: Input },
   object: NoInfer<T | Input | ObjectInput<T | Input>>,
   options: IdempotentWriteOptions = {},
 ): Promise<WriteResult<T>> {
+  checkClient(client);
   const desired = toDesired(resource, object);
-  return converge(
-    client,
-    resource,
-    desired,
-    { create: (call) => client.create(resource, desired, call) },
-    options,
-  );
-}
-
-async function createOrRevise<T extends KubeObject>(
-  client: WriteClient,
-  resource: Resource<T>,
-  object: unknown,
-  revise: Revise<T>,
-  options: IdempotentWriteOptions,
-): Promise<WriteResult<T>> {
-  const desired = toDesired(resource, object);
-  return converge(
-    client,
-    resource,
-    desired,
-    {
-      create: (call) => client.create(resource, desired, call),
-      async update(live, signal) {
-        const revised = await revise(live, desired, signal);
-        return revised && ((call) => client.update(resource, guardedBy(live, revised), call));
-      },
-    },
-    options,
-  );
+  const fieldManager = options.fieldManager || managerFor(client, 'retained');
+  const create = (call: WriteOptions): Promise<T> => client.create(resource, desired, call);
+  return converge(client, resource, desired, { create }, { ...options, fieldManager });
 }

@@ -1,5 +1,12 @@
 // Never run: `tsc` fails if a call below stops compiling, or if one that is marked as an error starts to.
-import { Deployments, type KubeClient, type KubeObject, type Resource } from '@keelson/core';
+import {
+  Deployments,
+  type KubeClient,
+  type KubeObject,
+  LimitRanges,
+  NetworkPolicies,
+  type Resource,
+} from '@keelson/core';
 import type { V1Deployment } from '@kubernetes/client-node';
 import { apply, type Children } from '../index.ts';
 
@@ -34,3 +41,15 @@ await children.apply(Deployments, {
 await children.apply(Deployments, { metadata, data: { a: '1' } });
 // @ts-expect-error A map for a list.
 await children.apply(Deployments, { metadata: { ...metadata, finalizers: { a: 'b' } } });
+
+// Either spelling of a renamed field goes in, and the stored type comes back.
+const peers = [{ podSelector: {} }];
+await children.apply(NetworkPolicies, { metadata, spec: { ingress: [{ from: peers }, { _from: peers }] } });
+await children.apply(LimitRanges, {
+  metadata,
+  spec: { limits: [{ type: 'Container', default: { cpu: '1' } }] },
+});
+declare const Queues: Resource<KubeObject & { spec: { size: number } }> & {
+  inputType?: { spec?: { size?: number } };
+};
+(await children.apply(Queues, { metadata, spec: {} })).object.spec.size satisfies number;

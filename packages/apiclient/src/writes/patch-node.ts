@@ -1,17 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
   type Abortable,
-  type CallOptions,
   isConflict,
-  isInvalid,
   isNotFound,
   isTransient,
   type JsonPatchOperation,
   type KubeClient,
-  KubeError,
   type Mutator,
   Nodes,
   toWire,
+  type WriteResult,
 } from '@keelson/core';
 import {
   checkMutator,
@@ -20,6 +18,8 @@ import {
   type GuardedWriteOptions,
   quote,
   runMutator,
+  sendJsonPatch,
+  writeResult,
 } from '@keelson/core/toolkit';
 import type { V1Node } from '@kubernetes/client-node';
 import jsonPatch from 'fast-json-patch';
@@ -31,9 +31,9 @@ export type NodeClient = Pick<KubeClient, 'get' | 'patch'>;
 class NotRegistered extends Error {}
 
 /** The node as the server now holds it, and whether this call changed it. */
-export interface PatchNodeResult {
+export interface PatchNodeResult extends WriteResult<V1Node> {
+  /** The same as `object`. */
   node: V1Node;
-  changed: boolean;
 }
 
 /** One try at patching a node. If it is not done, `error` says why another try may help. */
@@ -93,27 +93,30 @@ async function editNode(
   options: GuardedWriteOptions<V1Node>,
 ): Promise<PatchNodeResult> {
   checkMutator('patchFn', patchFn);
-  let versionRead: string | undefined;
-  const { object: node } = await guardedWrite(
+  let versionPatched: string | undefined;
+  const { object: node, changed } = await guardedWrite(
     client,
     Nodes,
     { name },
     async (live, signal) => {
-      versionRead = versionOf(live);
       if (live.metadata?.labels?.[HOSTNAME_LABEL] === undefined) {
         const message = `Node ${quote(name)} has no label ${HOSTNAME_LABEL}. Check that its kubelet has registered.`;
         return () => Promise.reject(new NotRegistered(message));
       }
       const edited = await runMutator(Nodes, live, patchFn, signal);
-      const body = edited && guardedDifference(live, edited);
-      return body && ((call) => sendPatch(client, live, body, call));
+      versionPatched = edited && versionOf(live);
+      const operations = edited && differenceOf(live, edited);
+      return operations && ((call) => sendJsonPatch(client, Nodes, live, operations, call));
     },
     options,
   );
-  return { node, changed: versionOf(node) !== versionRead };
+  return {
+    node,
+    ...writeResult(changed && versionOf(node) !== versionPatched ? 'updated' : 'unchanged', node),
+  };
 }
 
-function guardedDifference(live: V1Node, edited: V1Node): JsonPatchOperation[] {
+function differenceOf(live: V1Node, edited: V1Node): JsonPatchOperation[] {
   const [before, after] = [toWire(Nodes, live), toWire(Nodes, edited)];
   if (!isDeepStrictEqual(before['status'], after['status'])) {
     throw new TypeError(
@@ -121,32 +124,7 @@ function guardedDifference(live: V1Node, edited: V1Node): JsonPatchOperation[] {
         'Write it through the status subresource.',
     );
   }
-  // A stale version is a proper 409, while a failed `test` is a 422 like any other.
-  const guard = { op: 'replace', path: '/metadata/resourceVersion', value: versionOf(live) };
-  return [...jsonPatch.compare(before, after), guard];
-}
-
-async function sendPatch(
-  client: NodeClient,
-  live: V1Node,
-  body: JsonPatchOperation[],
-  call: CallOptions,
-): Promise<V1Node> {
-  const key = { name: live.metadata?.name ?? '' };
-  try {
-    return await client.patch(Nodes, key, { type: 'json', body }, call);
-  } catch (error) {
-    // The server applies a patch before it compares versions, so a path that someone just removed is a 422.
-    if (
-      !isInvalid(error) ||
-      versionOf(await client.get(Nodes, key, { signal: call.signal })) === versionOf(live)
-    )
-      throw error;
-    throw new KubeError({
-      code: 409,
-      message: `Node ${quote(key.name)} changed while it was being patched.`,
-    });
-  }
+  return jsonPatch.compare(before, after);
 }
 
 function isRetryable(error: unknown): error is Error {

@@ -8,7 +8,6 @@ import {
   Roles,
   Secrets,
   ServiceAccounts,
-  type KubeClient,
 } from '@keelson/core';
 import type {
   V1ClusterRole,
@@ -22,14 +21,20 @@ import type {
   V1ServiceAccount,
 } from '@kubernetes/client-node';
 import type { IdempotentWriteOptions, WriteResult } from './converge.ts';
-import { createOrMutate, createOrRetain, createOrUpdate, type WriteClient } from './create-or.ts';
+import {
+  createOrMutate,
+  createOrRetain,
+  createOrUpdate,
+  type CreateOrUpdateOptions,
+  type WriteClient,
+} from './create-or.ts';
 import type { Mutator } from '@keelson/core';
 
 /** An idempotent write that is bound to one kind. */
-export type KindWrite<T, Client = WriteClient> = (
+export type KindWrite<T, Client = WriteClient, Options = CreateOrUpdateOptions> = (
   client: Client,
   object: T,
-  options?: IdempotentWriteOptions,
+  options?: Options,
 ) => Promise<WriteResult<T>>;
 
 /** Edits a ConfigMap in place. */
@@ -82,15 +87,15 @@ export const createOrUpdateServiceAccount: KindWrite<V1ServiceAccount> = (client
   createOrUpdate(client, ServiceAccounts, object, options);
 
 /** `createOrRetain` for a ConfigMap. */
-export const createOrRetainConfigMap: KindWrite<V1ConfigMap, Pick<KubeClient, 'get' | 'create'>> = (
-  client,
-  object,
-  options,
-) => createOrRetain(client, ConfigMaps, object, options);
+export const createOrRetainConfigMap: KindWrite<
+  V1ConfigMap,
+  Omit<WriteClient, 'update'>,
+  IdempotentWriteOptions
+> = (client, object, options) => createOrRetain(client, ConfigMaps, object, options);
 
 /** `createOrRetain` for a Deployment. */
-export const createOrRetainDeployment: KindWrite<V1Deployment, Pick<KubeClient, 'get' | 'create'>> = (
-  client,
-  object,
-  options,
-) => createOrRetain(client, Deployments, object, options);
+export const createOrRetainDeployment: KindWrite<
+  V1Deployment,
+  Omit<WriteClient, 'update'>,
+  IdempotentWriteOptions
+> = (client, object, options) => createOrRetain(client, Deployments, object, options);

@@ -1,83 +1,86 @@
-import { groupOf, type Resource } from '@keelson/core';
-import { isRecord } from '@keelson/core/toolkit';
-import { listAt, recordAt, valueAt, type Wire } from '../wire.ts';
-import { KEPT_FIELDS, type KeptField } from './kept-fields.ts';
+import type { Resource } from '@keelson/core';
+import { compareFields } from '../fields/compare-fields.ts';
+import { differenceOf, within } from '../fields/field-set.ts';
+import {
+  entriesOf,
+  isBy,
+  newEntry,
+  owning,
+  type Ownership,
+  ownershipOf,
+  UNKNOWN_MANAGER,
+} from '../fields/managed-fields.ts';
+import { mergeManifest } from '../fields/merge-manifest.ts';
+import { recordAt, textAt, type Wire, withMetadata } from '../wire.ts';
+import { withKeptFields } from './keep.ts';
 
-type Rule = KeptField & { onlyIfMentioned?: boolean };
-
-const PLACEHOLDER_FIELDS = KEPT_FIELDS.filter(({ isPlaceholder }) => isPlaceholder).map((field): Rule => ({
-  ...field,
-  onlyIfMentioned: true,
-}));
-
-/** The desired object, with what others own carried over from the live one. */
-export function replacementFor(resource: Resource, live: Wire, desired: Wire): Wire {
-  return keepAll(KEPT_FIELDS, resource, live, desired);
+/** Who writes a manifest. */
+interface Writer {
+  manager: string;
+  /** The name under which its earlier manifests may have been written, along with all its other edits. */
+  formerly: string | undefined;
+  /** Counts what other managers own as its own. */
+  replace: boolean | undefined;
 }
 
-/** For an apply, which needs no help with the fields that it leaves out: only placeholders get the live value. */
-export function withPlaceholdersFilled(resource: Resource, live: Wire, desired: Wire): Wire {
-  return keepAll(PLACEHOLDER_FIELDS, resource, live, desired);
+// What a program sets beside its manifests. Under its former name, these count as the manifest's only if it names them.
+const EDITED_APART = {
+  ...fieldsNamed('metadata status secrets imagePullSecrets'),
+  'f:spec': {
+    ...fieldsNamed('taints unschedulable podCIDR podCIDRs providerID'),
+    ...fieldsNamed('storageClassName dataSource dataSourceRef ingressClassName'),
+    'f:template': { 'f:metadata': fieldsNamed('annotations') },
+  },
+};
+
+function fieldsNamed(names: string): Wire {
+  return Object.fromEntries(names.split(' ').map((name) => [`f:${name}`, {}]));
 }
 
-function keepAll(fields: readonly Rule[], { apiVersion, kind }: Resource, live: Wire, desired: Wire): Wire {
-  const group = groupOf(apiVersion);
-  const groupKind = group ? `${kind}.${group}` : kind;
-  let replacement = desired;
-  for (const field of fields) {
-    if (field.kinds?.includes(groupKind) === false || field.when?.(live, desired) === false) continue;
-    replacement = keep(live, replacement, field.path.split('.'), field) as Wire;
+/** What `createOrUpdate` stores in place of the live object, and who owned what in it. */
+export function replacementFor(
+  resource: Resource,
+  live: Wire,
+  manifest: Wire,
+  writer: Writer,
+): Ownership & { replacement: Wire } {
+  const managedFields = claimedFields(resource, live, manifest, writer);
+  const ownership = ownershipOf(managedFields ?? entriesOf(live), (entry) =>
+    writer.replace
+      ? !textAt(entry, 'subresource')
+      : isBy(entry, { manager: writer.manager, operation: 'Update' }),
+  );
+  const merged = withKeptFields(resource, live, mergeManifest(resource, live, manifest, ownership), manifest);
+  return { ...ownership, replacement: withMetadata(merged, { managedFields }) };
+}
+
+/** The `managedFields` that record the writer's first manifest, or `undefined` if the server will do that. */
+function claimedFields(
+  resource: Resource,
+  live: Wire,
+  manifest: Wire,
+  { manager, formerly }: Writer,
+): Wire[] | undefined {
+  const entries = entriesOf(live);
+  if (entries.some((entry) => isBy(entry, { manager, operation: 'Update' }))) return undefined;
+  const { present: named } = compareFields(resource, live, manifest);
+  // The server records no update of an object that was created empty, until it has a first entry.
+  if (entries.length === 0) {
+    const { present } = compareFields(resource, live, live);
+    const first = [
+      ...newEntry(resource, { manager: UNKNOWN_MANAGER, operation: 'Update' }, present),
+      ...newEntry(resource, { manager, operation: 'Update' }, named),
+    ];
+    return first.length > 0 ? first : undefined;
   }
-  return replacement;
-}
-
-function keep(live: unknown, desired: unknown, [step, ...rest]: string[], field: Rule): unknown {
-  if (live == null || (desired == null && field.onlyIfMentioned)) return desired;
-  if (step === undefined) return desired == null || field.isPlaceholder?.(desired, live) ? live : desired;
-  // A value of the wrong type is left for the server to refuse.
-  if (!isRecord(live) || !isRecord(desired ?? {})) return desired;
-  if (step === '*') return { ...live, ...recordAt(desired) };
-
-  const [name = '', key] = step.split(/[[\]]/);
-  const wanted = valueAt(desired, name);
-  let kept: unknown;
-  if (key === undefined) kept = keep(valueAt(live, name), wanted, rest, field);
-  else if (!Array.isArray(wanted ?? [])) kept = wanted;
-  else if (rest.length > 0) kept = keepInEntries(listAt(live, name), listAt(desired, name), key, rest, field);
-  else kept = keepEntries(listAt(live, name), listAt(desired, name), key, field);
-  return kept === undefined ? desired : { ...recordAt(desired), [name]: kept };
-}
-
-function keepInEntries(
-  live: unknown[],
-  desired: unknown[],
-  key: string,
-  path: string[],
-  field: Rule,
-): unknown[] | undefined {
-  if (desired.length === 0) return undefined;
-  const liveById = indexBy(key, live);
-  return desired.map((entry) => keep(liveById.get(identify(entry, key)), entry, path, field));
-}
-
-/** Entries stay in their live order, since a new order would be a change. */
-function keepEntries(
-  live: unknown[],
-  desired: unknown[],
-  key: string,
-  { only = () => true }: KeptField,
-): unknown[] | undefined {
-  if (live.length === 0) return undefined;
-  const desiredById = indexBy(key, desired);
-  const staying = live.filter((entry) => only(entry) || desiredById.has(identify(entry, key)));
-  return [...new Map([...indexBy(key, staying), ...desiredById]).values()];
-}
-
-function indexBy(key: string, entries: unknown[]): Map<string, unknown> {
-  return new Map(entries.map((entry) => [identify(entry, key), entry]));
-}
-
-function identify(entry: unknown, key: string): string {
-  const id = key ? valueAt(entry, key) : entry;
-  return JSON.stringify(id ?? null, isRecord(id) ? Object.keys(id).sort() : undefined);
+  const former = entries.filter(
+    (entry) => formerly && isBy(entry, { manager: formerly, operation: 'Update' }),
+  );
+  if (former.length === 0) return undefined;
+  return entries.flatMap((entry) => {
+    if (!former.includes(entry)) return [entry];
+    const fields = recordAt(entry, 'fieldsV1');
+    const staying = differenceOf(within(fields, EDITED_APART), named);
+    return [...owning(entry, staying), ...owning({ ...entry, manager }, differenceOf(fields, staying))];
+  });
 }

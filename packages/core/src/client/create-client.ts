@@ -62,7 +62,7 @@ export function createClientFromTransport(
     return decodeObject(expected, json, type);
   }
 
-  async function update<T>(resource: Resource, object: KubeObject, options: WriteOptions = {}): Promise<T> {
+  async function update<T>(resource: Resource, object: unknown, options: WriteOptions = {}): Promise<T> {
     const { expected, type } = shapeOf(resource, options);
     if (resource.metadataOnly && options.subresource !== 'scale') {
       throw new TypeError(
@@ -70,7 +70,7 @@ export function createClientFromTransport(
       );
     }
     const body = objectBody(expected, object, type);
-    const key = addressOf(resource, object);
+    const key = addressOf(resource, body);
     const path = objectPath(resource, key, options.subresource);
     if (!body.metadata['resourceVersion']) {
       throw new TypeError(

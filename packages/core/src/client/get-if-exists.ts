@@ -1,6 +1,7 @@
 import { isNotFound } from '../errors/predicates.ts';
 import type { KubeObject, ObjectKey } from '../objects/kube-object.ts';
 import type { Resource } from '../objects/resource.ts';
+import { checkClient } from './check-client.ts';
 import type { CallOptions, KubeClient } from './kube-client.ts';
 
 /**
@@ -15,6 +16,7 @@ export async function getIfExists<T extends KubeObject>(
   { uid, ...key }: ObjectKey & { uid?: string | undefined },
   { signal, timeoutMs, maxRetries }: CallOptions = {},
 ): Promise<T | undefined> {
+  checkClient(client);
   const object = await unlessNotFound(client.get(resource, key, { signal, timeoutMs, maxRetries }));
   return !uid || object?.metadata?.uid === uid ? object : undefined;
 }

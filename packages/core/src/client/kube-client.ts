@@ -2,6 +2,7 @@ import type { V1Scale } from '@kubernetes/client-node';
 import type { Abortable } from '../async/sleep.ts';
 import type { JsonPatchOperation } from '../codec/encode.ts';
 import type { KubeObject, ObjectKey } from '../objects/kube-object.ts';
+import type { ObjectInput } from '../objects/object-input.ts';
 import type { Resource } from '../objects/resource.ts';
 import type { SelectorInput } from '../selectors/selector.ts';
 import type { HttpMethod, TransportResponse } from '../transport/transport.ts';
@@ -135,7 +136,7 @@ export interface KubeClient {
   /** A `resourceVersion` on the object is left out, so an object that was read can be created elsewhere. */
   create<T extends KubeObject, Input extends KubeObject = never>(
     resource: Resource<T> & { readonly inputType?: Input },
-    object: NoInfer<T | Input>,
+    object: NoInfer<T | Input | ObjectInput<T | Input>>,
     options?: Omit<WriteOptions, 'subresource'>,
   ): Promise<T>;
 
@@ -145,12 +146,16 @@ export interface KubeClient {
     scale: V1Scale,
     options: WriteOptions & { subresource: 'scale' },
   ): Promise<V1Scale>;
-  update<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T>, options?: WriteOptions): Promise<T>;
+  update<T extends KubeObject>(
+    resource: Resource<T>,
+    object: NoInfer<T | ObjectInput<T>>,
+    options?: WriteOptions,
+  ): Promise<T>;
 
   /** `update` through the `status` subresource. */
   updateStatus<T extends KubeObject>(
     resource: Resource<T>,
-    object: NoInfer<T>,
+    object: NoInfer<T | ObjectInput<T>>,
     options?: Omit<WriteOptions, 'subresource'>,
   ): Promise<T>;
 

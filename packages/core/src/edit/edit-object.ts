@@ -5,6 +5,7 @@ import { ConnectionError } from '../errors/connection-error.ts';
 import { messageOf, quote } from '../errors/text.ts';
 import { isRecord } from '../objects/json.ts';
 import { describeObject, keyOf, type KubeObject, type ObjectKey } from '../objects/kube-object.ts';
+import type { ObjectInput } from '../objects/object-input.ts';
 import { checkResource, type Resource } from '../objects/resource.ts';
 import { type Decide, guardedWrite, type Write } from './guarded-write.ts';
 import { checkMutator, type Mutator, runMutator } from './mutator.ts';
@@ -37,7 +38,7 @@ export interface EditOptions extends Abortable, Pick<WriteOptions, 'fieldManager
 export async function editObject<T extends KubeObject>(
   client: Pick<KubeClient, 'get' | 'patch'>,
   resource: Resource<T>,
-  objectOrKey: NoInfer<T> | ObjectKey,
+  objectOrKey: NoInfer<T | ObjectInput<T>> | ObjectKey,
   mutator: Mutator<T>,
   { signal, timeoutMs = 60_000, backoff, subresource, fieldManager, fieldValidation }: EditOptions = {},
 ): Promise<WriteResult<T>> {
@@ -72,7 +73,7 @@ export async function editObject<T extends KubeObject>(
       { code: 'ETIMEDOUT', requestSent: true, cause },
     );
 
-  const { object, changed } = await guardedWrite(client, resource, objectOrKey, decide, {
+  const { object, changed } = await guardedWrite(client, resource, objectOrKey as T | ObjectKey, decide, {
     signal,
     timeoutMs,
     backoff,

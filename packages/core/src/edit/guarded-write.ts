@@ -2,6 +2,7 @@ import type { Backoff } from '../async/backoff.ts';
 import { withDeadline } from '../async/deadline.ts';
 import { retry, type RetryOptions } from '../async/retry.ts';
 import type { ScopeOptions } from '../async/scope.ts';
+import { checkClient } from '../client/check-client.ts';
 import { unlessNotFound } from '../client/get-if-exists.ts';
 import type { CallOptions, KubeClient } from '../client/kube-client.ts';
 import { ConnectionError } from '../errors/connection-error.ts';
@@ -54,6 +55,7 @@ export function guardedWrite<T extends KubeObject>(
   decide: Decide<T>,
   options: GuardedWriteOptions<T> = {},
 ): Promise<EditResult<T>> {
+  checkClient(client);
   const { backoff, create, trustUnchanged, timeoutError, shouldRetry = isRetryable } = options;
   const given = 'metadata' in target ? target : undefined;
   const { uid, namespace, name } = given

@@ -1,7 +1,7 @@
 import { untilAborted } from '../async/sleep.ts';
+import { fromWire } from '../codec/decode.ts';
 import { toWire } from '../codec/encode.ts';
 import { quote } from '../errors/text.ts';
-import { cloneObject } from '../objects/clone.ts';
 import { isSameJson } from '../objects/deep-json.ts';
 import { isRecord } from '../objects/json.ts';
 import { describeObject, keyOf, type KubeObject } from '../objects/kube-object.ts';
@@ -26,7 +26,9 @@ export async function runMutator<T extends KubeObject>(
   mutator: Mutator<T>,
   signal: AbortSignal | undefined,
 ): Promise<T | undefined> {
-  const draft: T = cloneObject(current);
+  // The caller's own copy may hold times as text, which is not what the mutator's type promises.
+  const draft = fromWire(resource, current);
+  const before = toWire(resource, draft);
   const returned = await untilAborted(Promise.resolve(mutator(draft)), signal);
   const subject = `The mutator of ${describeObject(resource, keyOf(current))}`;
   if (!isSameJson(keyOf(draft), keyOf(current))) {
@@ -34,7 +36,6 @@ export async function runMutator<T extends KubeObject>(
       `${subject} changed its name or namespace, so nothing was written. Leave both alone.`,
     );
   }
-  const before = toWire(resource, current);
   if (!isSameJson(toWire(resource, draft), before)) return draft;
   if (isCopyOf(current, returned) && !isSameJson(toWire(resource, returned), before)) {
     throw new TypeError(

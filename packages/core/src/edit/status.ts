@@ -1,5 +1,6 @@
 import { getIfExists } from '../client/get-if-exists.ts';
 import type { KubeClient } from '../client/kube-client.ts';
+import { fromWire } from '../codec/decode.ts';
 import { toWire } from '../codec/encode.ts';
 import { isNotFound } from '../errors/predicates.ts';
 import { quote } from '../errors/text.ts';
@@ -19,7 +20,7 @@ export async function editStatus<T extends KubeObject>(
 ): Promise<Write<T> | undefined> {
   const edited = await runMutator(resource, current, mutator, signal);
   if (!edited) return undefined;
-  const changes = mergeDiff(toWire(resource, current), toWire(resource, edited));
+  const changes = mergeDiff(toWire(resource, fromWire(resource, current)), toWire(resource, edited));
   const outside = Object.keys(changes).find((field) => field !== 'status');
   if (outside) {
     throw new TypeError(

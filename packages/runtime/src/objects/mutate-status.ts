@@ -1,10 +1,17 @@
-import { type Abortable, keyOf, type KubeClient, type KubeObject, type Resource } from '@keelson/core';
+import {
+  type Abortable,
+  keyOf,
+  type KubeClient,
+  type KubeObject,
+  type ObjectInput,
+  type Resource,
+} from '@keelson/core';
 import { checkMutator, type Decide, editStatus, guardedWrite, unlessNotFound } from '@keelson/core/toolkit';
 
 /**
  * Changes an object's status without losing what others wrote, and writes nothing if nothing changes.
  *
- * `mutate` edits, in place, a copy of `object` that has the server's current status (`{}` if there is none). The
+ * `mutate` edits, in place, a copy of the object that has the server's current status (`{}` if there is none). The
  * copy keeps the generation that you reconciled, so a condition never refers to a spec that you have not seen.
  * An edit outside `status` is an error, since the server would drop it.
  * `mutate` runs again after a conflict. Resolves to the stored object, or to `undefined` if that is gone or replaced.
@@ -17,11 +24,12 @@ import { checkMutator, type Decide, editStatus, guardedWrite, unlessNotFound } f
 export async function mutateStatus<T extends KubeObject & { status?: object | undefined }>(
   client: Pick<KubeClient, 'get' | 'updateStatus'>,
   resource: Resource<T>,
-  object: NoInfer<T>,
+  given: NoInfer<T | ObjectInput<T>>,
   mutate: (draft: T & { status: NonNullable<T['status']> }) => unknown,
   options: Abortable = {},
 ): Promise<T | undefined> {
   checkMutator('mutate', mutate);
+  const object = given as T;
   const decide: Decide<T> = (live, signal) =>
     editStatus(
       client,

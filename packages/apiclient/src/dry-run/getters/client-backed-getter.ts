@@ -7,6 +7,7 @@ import {
   type WatchEvent,
 } from '@keelson/core';
 import { quote } from '@keelson/core/toolkit';
+import { checkFlag } from '../../check-flag.ts';
 import type { DryRunAction } from '../action.ts';
 import type { DryRunGetter } from './getter.ts';
 import { sendAsDryRun } from './send-as-dry-run.ts';
@@ -15,23 +16,21 @@ import { sendAsDryRun } from './send-as-dry-run.ts';
 export interface ClientBackedDryRunGetterOptions {
   /**
    * Sends each write to the server with `dryRun=All`, so that defaults, validation and admission are real. Nothing is
-   * stored, but it needs the rights to write. Default false.
+   * stored, but it needs the rights to write. Default true. With false, each write is `unverified`.
    */
   serverDryRun?: boolean | undefined;
 }
 
-/** Reads a real cluster for a dry run. Without `serverDryRun`, it sends nothing but GET requests. */
+/** Reads a real cluster for a dry run. With `serverDryRun: false`, it sends nothing but GET requests. */
 export class ClientBackedDryRunGetter implements DryRunGetter {
   /** The real client. What you write through it is really written. */
   readonly client: KubeClient;
 
-  constructor(client: KubeClient, { serverDryRun = false }: ClientBackedDryRunGetterOptions = {}) {
+  constructor(client: KubeClient, { serverDryRun = true }: ClientBackedDryRunGetterOptions = {}) {
     if (typeof client?.get !== 'function') {
       throw new TypeError('ClientBackedDryRunGetter needs a client: pass await connect({ path: file }).');
     }
-    if (typeof serverDryRun !== 'boolean') {
-      throw new TypeError(`serverDryRun must be true or false, but is ${quote(serverDryRun)}.`);
-    }
+    checkFlag('serverDryRun', serverDryRun);
     this.client = client;
     if (serverDryRun) {
       (this as DryRunGetter).handleWriteAction = (action, options) => sendAsDryRun(client, action, options);

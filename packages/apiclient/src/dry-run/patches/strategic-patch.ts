@@ -1,45 +1,12 @@
-import { groupOf, type Resource } from '@keelson/core';
+import type { Resource } from '@keelson/core';
 import { isRecord, quote } from '@keelson/core/toolkit';
+import { knownListKey } from '../../fields/place.ts';
 import { valueAt, type Wire } from '../../wire.ts';
 import { mergeFields } from './merge-patch.ts';
 import { NeedsServer } from './needs-server.ts';
 
-const REPLACE = Symbol('replace');
-const BY_VALUE = Symbol('by value');
-type Strategy = string | typeof REPLACE | typeof BY_VALUE;
-
-const POD_SPEC = String.raw`^(spec\.jobTemplate\.)?(spec\.template\.)?spec\.`;
-const CONTAINER = String.raw`${POD_SPEC}(containers|initContainers)\.`;
-const WORKLOAD_GROUPS = ['', 'apps', 'batch', 'policy'];
-
-// How a list merges is in the server's schema. These are the lists that operators commonly patch.
-const METADATA_LISTS: [RegExp, Strategy][] = [
-  [/^metadata\.finalizers$/, BY_VALUE],
-  [/^metadata\.ownerReferences$/, 'uid'],
-];
-const WORKLOAD_LISTS: [RegExp, Strategy][] = [
-  [/^status\.conditions$/, 'type'],
-  [/^spec\.taints$/, REPLACE],
-  [new RegExp(`${POD_SPEC}(containers|initContainers|volumes|imagePullSecrets)$`), 'name'],
-  [new RegExp(`${POD_SPEC}tolerations$`), REPLACE],
-  [new RegExp(`${CONTAINER}env$`), 'name'],
-  [new RegExp(`${CONTAINER}volumeMounts$`), 'mountPath'],
-  [new RegExp(`${CONTAINER}(command|args|envFrom)$`), REPLACE],
-];
-
-function strategyOf({ apiVersion }: Resource, path: string): Strategy | undefined {
-  const lists = WORKLOAD_GROUPS.includes(groupOf(apiVersion))
-    ? [...METADATA_LISTS, ...WORKLOAD_LISTS]
-    : METADATA_LISTS;
-  return lists.find(([pattern]) => pattern.test(path))?.[1];
-}
-
-/** The fields that identify an entry of a well-known list: none if its value does. */
-export function knownListKey(resource: Resource, path: string): string[] | undefined {
-  const strategy = strategyOf(resource, path);
-  if (strategy === BY_VALUE) return [];
-  return typeof strategy === 'string' ? [strategy] : undefined;
-}
+const REPLACED_LIST =
+  /^spec\.(taints|(.+\.)?(tolerations|(containers|initContainers)\.(command|args|envFrom)))$/;
 
 /** Applies a strategic merge patch. Throws `NeedsServer` for a list or a directive that it does not know. */
 export function strategicPatch(resource: Resource, object: Wire, body: Wire): Wire {
@@ -56,13 +23,13 @@ export function strategicPatch(resource: Resource, object: Wire, body: Wire): Wi
   }
 
   function mergeList(current: unknown[], patch: unknown[], path: string): unknown[] {
-    const strategy = strategyOf(resource, path);
-    if (strategy === undefined && current.length > 0) {
+    const listKey = knownListKey(resource, path);
+    if (!listKey && current.length > 0 && !REPLACED_LIST.test(path)) {
       throw new NeedsServer(`only the server's schema says how ${quote(path)} merges`);
     }
-    if (strategy === undefined || strategy === REPLACE)
-      return patch.map((entry) => merge(undefined, entry, path));
-    const idOf = (entry: unknown): unknown => (strategy === BY_VALUE ? entry : valueAt(entry, strategy));
+    if (!listKey) return patch.map((entry) => merge(undefined, entry, path));
+    // Unlike an apply, it knows a port by its number alone.
+    const idOf = (entry: unknown): unknown => valueAt(entry, ...listKey.slice(0, 1));
     const untouched = new Map(current.map((entry) => [idOf(entry), entry]));
     const isUnique = untouched.size === current.length && new Set(patch.map(idOf)).size === patch.length;
     if (!isUnique || patch.some((entry) => idOf(entry) === undefined)) {

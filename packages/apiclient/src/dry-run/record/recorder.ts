@@ -21,8 +21,11 @@ export interface DryRunLogOptions {
 export class Recorder {
   readonly actions: RecordedAction[] = [];
   readonly #options: DryRunLogOptions;
+  readonly #isPreview: boolean;
 
-  constructor(options: DryRunLogOptions) {
+  /** Only the log of a preview, as opposed to a fake, says which writes no server has checked. */
+  constructor(options: DryRunLogOptions, isPreview: boolean) {
+    this.#isPreview = isPreview;
     this.#options = options;
   }
 
@@ -71,7 +74,7 @@ export class Recorder {
     if (diff) attach('Changes', diff);
     if (diff === '') say('Nothing would change');
     if (entry.unapplied) say(`Not applied to the simulated state: ${entry.unapplied}`);
-    if (entry.unverified) say(`Not checked by the server: ${entry.unverified}`);
+    if (entry.unverified && this.#isPreview) say(`Not checked by the server: ${entry.unverified}`);
     if (isUnhandled) say('The getter does not handle this action');
     if (entry.error) say(`Failed: ${entry.error}`);
     if (printGetAndList && (verb === 'get' || verb === 'list') && typeof reply === 'object') {

@@ -1,34 +1,27 @@
-import { type ObjectKey, keyOf, toWire } from '@keelson/core';
+import { type KubeError, type ObjectKey, keyOf, toWire } from '@keelson/core';
 import { quote } from '@keelson/core/toolkit';
-import { withStringDataFolded } from '../../string-data.ts';
 import { listAt, recordAt, textAt, valueAt, type Wire, withMetadata } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
 import type { Outcome } from '../outcome.ts';
-import type { ApplyLedger } from '../patches/apply-ledger.ts';
-import { applyPatch } from '../patches/apply-patch.ts';
 import { NeedsServer } from '../patches/needs-server.ts';
 import { patched } from '../patches/patched.ts';
 import { alreadyExists, badRequest, conflict, invalid, notFound } from '../api-errors.ts';
+import { applied, withOwners } from './field-owners.ts';
 import { hasKnownScale, scaleOf, withScale } from './scale.ts';
 import type { Slot } from './store.ts';
 import { asCreated, asUpdated } from './stored-form.ts';
 
 const UNAPPLIED_PATCHES = 'apiclient.keelson.dev/unapplied-patches';
 
-/** What a write would do. `appliedFields` is what an apply's manager then owns. */
+/** What a write would do. A `conflict` refuses it, unless a server finds none. */
 export type Plan =
-  | { type: 'create'; after: Wire; appliedFields?: Wire | undefined }
-  | { type: 'change'; before: Wire; after: Wire; appliedFields?: Wire | undefined; unapplied?: string }
+  | { type: 'create'; after: Wire }
+  | { type: 'change'; before: Wire; after: Wire; conflict?: KubeError | undefined; unapplied?: string }
   | { type: 'delete'; before: Wire }
   | { type: 'reply'; outcome: Outcome };
 
 /** Works out a write on one object, with the server's rules on existence and versions. It changes nothing. */
-export function planWrite(
-  action: DryRunAction,
-  key: ObjectKey,
-  slot: Slot | undefined,
-  ledger: ApplyLedger,
-): Plan {
+export function planWrite(action: DryRunAction, key: ObjectKey, slot: Slot | undefined): Plan {
   const { verb, resource, subresource, patch } = action;
   const current = slot?.object;
   const sent = action.object ? toWire(resource, action.object) : {};
@@ -39,21 +32,16 @@ export function planWrite(
   }
   if (verb === 'create' && !subresource) {
     if (current) throw alreadyExists(action);
-    return { type: 'create', after: asCreated(resource, addressed(action, key, sent)) };
+    return planCreate(action, key, sent);
   }
-  if (current) return planChange(action, key, current, sent, ledger);
+  if (current) return planChange(action, key, current, sent);
   if (patch?.type === 'apply' && !subresource) {
     if (textAt(patch.body, 'metadata', 'uid')) throw conflict(action, 'uid');
-    const { value, fields } = applied(action, {}, ledger);
-    return {
-      type: 'create',
-      after: asCreated(resource, addressed(action, key, value)),
-      appliedFields: fields,
-    };
+    return planCreate(action, key, applied(action, {}));
   }
   if (slot) throw notFound(action);
   if (verb === 'update' && !subresource) {
-    return { type: 'create', after: asCreated(resource, addressed(action, key, sent)) };
+    return planCreate(action, key, sent);
   }
   const reply = action.object
     ? sent
@@ -61,13 +49,12 @@ export function planWrite(
   return { type: 'reply', outcome: { reply, unapplied: 'the getter does not know the object' } };
 }
 
-function planChange(
-  action: DryRunAction,
-  key: ObjectKey,
-  before: Wire,
-  sent: Wire,
-  ledger: ApplyLedger,
-): Plan {
+function planCreate(action: DryRunAction, key: ObjectKey, object: Wire): Plan {
+  const { after } = withOwners(action, {}, asCreated(action.resource, addressed(action, key, object)));
+  return { type: 'create', after };
+}
+
+function planChange(action: DryRunAction, key: ObjectKey, before: Wire, sent: Wire): Plan {
   const { verb, resource, subresource, patch } = action;
   const isScale = subresource === 'scale' && hasKnownScale(resource);
   if (subresource && subresource !== 'status' && !isScale) {
@@ -79,9 +66,8 @@ function planChange(
   }
   const target = isScale ? scaleOf(before) : before;
   let wanted = sent;
-  let appliedFields: Wire | undefined;
   try {
-    if (patch?.type === 'apply') ({ value: wanted, fields: appliedFields } = applied(action, target, ledger));
+    if (patch?.type === 'apply') wanted = applied(action, target);
     else if (patch) wanted = patched(action, patch, target);
   } catch (error) {
     if (!(error instanceof NeedsServer)) throw error;
@@ -92,12 +78,7 @@ function planChange(
   const content = addressed(action, key, wanted);
   const after = asUpdated(resource, before, isScale ? withScale(before, content) : content, subresource);
   checkNoNewFinalizer(action, before, after);
-  return { type: 'change', before, after, appliedFields };
-}
-
-function applied(action: DryRunAction, current: Wire, ledger: ApplyLedger): ReturnType<typeof applyPatch> {
-  const body = withStringDataFolded(action.resource, recordAt(action.patch?.body));
-  return applyPatch(action.resource, current, body, ledger.ownershipOf(action, current));
+  return { type: 'change', before, ...withOwners(action, before, after) };
 }
 
 /** Counts the patch on the object, so that nobody takes it for a no-op, or the content for its result. */

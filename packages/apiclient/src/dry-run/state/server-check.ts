@@ -67,7 +67,8 @@ export class ServerCheck {
       ? await this.#readLive({ verb: 'get', resource, namespace, name }, signal)
       : undefined;
     if (isTouched && plan.type === 'create' && live) return 'the object was deleted only in the dry run';
-    if (isTouched && plan.type !== 'create' && !live) return 'the object exists only in the dry run';
+    if (isTouched && plan.type !== 'create' && uidOf(live) !== uidOf(plan.before))
+      return 'the object exists only in the dry run';
     if (live && 'unapplied' in plan) return 'an earlier write has changed the object only in the dry run';
     let reply: KubeObject | undefined;
     try {
@@ -83,7 +84,7 @@ export class ServerCheck {
     const stored = adopt(resource, reply);
     if (plan.type === 'create')
       return { ...plan, after: asCreated(resource, stored, serverMetadataOf(stored)) };
-    const { before, appliedFields } = plan;
+    const { before, conflict } = plan;
     if (!live) {
       const after = withMetadata(stored, { resourceVersion: textAt(before, 'metadata', 'resourceVersion') });
       return { type: 'change', before, after };
@@ -93,7 +94,7 @@ export class ServerCheck {
       type: 'change',
       before,
       after: asUpdated(resource, before, content, action.subresource),
-      appliedFields,
+      conflict,
     };
   }
 
@@ -119,6 +120,10 @@ export class ServerCheck {
     }
     return undefined;
   }
+}
+
+function uidOf(object: Wire | undefined): string | undefined {
+  return object && (textAt(object, 'metadata', 'uid') ?? '');
 }
 
 /** A write with the same verb that takes the server's object to the planned state. Its guards were checked here. */

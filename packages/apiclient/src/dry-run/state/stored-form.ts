@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { CustomResourceDefinitions, Secrets } from '@keelson/core';
-import { isRecord } from '@keelson/core/toolkit';
+import { ConfigMaps, CustomResourceDefinitions, Secrets } from '@keelson/core';
 import { isSameKind, type Kind } from '../../identity.ts';
 import { withStringDataFolded } from '../../string-data.ts';
 import {
+  isBlank,
   listAt,
   recordAt,
   serverMetadataOf,
@@ -75,11 +75,8 @@ function normalize(resource: Kind, sent: Wire): Wire {
     ...withFields(sent, { apiVersion: undefined, kind: undefined }),
     metadata,
   };
+  if (isSameKind(object, ConfigMaps) && isBlank(sent['data'])) return withFields(object, { data: undefined });
   if (!isSameKind(object, Secrets)) return withSchemaDefaults(resource, object);
   const { data, type = 'Opaque', ...secret } = withStringDataFolded(object, object);
   return withFields(secret, { data: isBlank(data) ? undefined : data, stringData: undefined, type });
-}
-
-function isBlank(value: unknown): boolean {
-  return value === null || ((isRecord(value) || Array.isArray(value)) && Object.keys(value).length === 0);
 }

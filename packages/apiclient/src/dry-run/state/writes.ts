@@ -4,7 +4,6 @@ import { keyOf, toWire } from '@keelson/core';
 import { listAt, textAt, valueAt, type Wire } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
 import type { Outcome } from '../outcome.ts';
-import { ApplyLedger } from '../patches/apply-ledger.ts';
 import { invalid } from '../api-errors.ts';
 import { type Plan, planWrite } from './plan.ts';
 import { listReply } from './reads.ts';
@@ -13,12 +12,13 @@ import { ServerCheck } from './server-check.ts';
 import { asTerminating } from './stored-form.ts';
 import type { View } from './view.ts';
 
+const NO_SERVER = 'this dry run sends no write to a server';
+
 /** Carries out writes on the simulated state: it plans each, lets the server check it if it can, and stores it. */
 export class Writes {
   readonly #view: View;
   readonly #honorFinalizers: boolean;
   readonly #server: ServerCheck | undefined;
-  readonly #ledger = new ApplyLedger();
 
   constructor(view: View, honorFinalizers: boolean) {
     this.#view = view;
@@ -40,14 +40,15 @@ export class Writes {
     const key = keyOf({ metadata: { namespace, name: action.name ?? generateName(action) } });
     const [view, server] = [this.#view, this.#server];
     if (!server) {
-      return view.withSlot(resource, key, signal, (slot) =>
-        this.#commit(action, planWrite(action, key, slot, this.#ledger)),
-      );
+      return view.withSlot(resource, key, signal, (slot) => ({
+        ...this.#commit(action, planWrite(action, key, slot)),
+        unverified: NO_SERVER,
+      }));
     }
     // If another write is stored while the server answers, the plan is stale.
     for (;;) {
       const { planned, seen } = await view.withSlot(resource, key, signal, (slot) => ({
-        planned: planWrite(action, key, slot, this.#ledger),
+        planned: planWrite(action, key, slot),
         seen: view.store.recall(resource, key),
       }));
       const { plan, unverified } = await server.check(
@@ -73,12 +74,12 @@ export class Writes {
       const success = { apiVersion: 'v1', kind: 'Status', status: 'Success', details };
       return action.verb === 'create' ? { reply: success, isCreated: true } : { reply: held ?? success };
     }
-    const { after, appliedFields } = plan;
-    if (appliedFields && !action.dryRun) this.#ledger.note(action, after, appliedFields);
+    const { after } = plan;
     if (plan.type === 'create') {
       return { reply: this.#save(action, undefined, after), isCreated: action.verb !== 'update' };
     }
-    const { before, unapplied } = plan;
+    const { before, unapplied, conflict } = plan;
+    if (conflict) throw conflict;
     const stored = this.#save(action, before, after);
     const reply = action.subresource === 'scale' ? scaleOf(stored) : stored;
     return unapplied === undefined ? { reply, change: { before, after } } : { reply, unapplied };
@@ -105,7 +106,7 @@ export class Writes {
     const beneath = await this.#view.listBeneath({ ...action, verb: 'list' }, signal);
     const listing = this.#view.overlay(action, beneath);
     for (const object of listing.items) this.#delete(action, object);
-    const unverified = this.#server && 'the delete of a collection is never sent';
+    const unverified = this.#server ? 'the delete of a collection is never sent' : NO_SERVER;
     return { reply: listReply(action, listing), unverified };
   }
 }
