@@ -45,6 +45,59 @@ export async function fillNode(
   await sleep(SETTLE_MS);
 }
 
+const DEPLOYMENTS = Array.from({ length: 55 }, (_, index) => ({
+  namespace: `team-${index % 10}`,
+  name: `app-${index}`,
+}));
+
+/**
+ * 55 Deployments in 10 namespaces, each with a Ready pod on one of five other nodes. No controller runs.
+ * Resolves to a function that makes a new node with two Ready pods of each.
+ */
+export async function createDeployments(client: KubeClient): Promise<() => Promise<string>> {
+  const forEach = <T>(items: T[], work: (item: T, index: number) => Promise<unknown>): Promise<unknown> =>
+    mapConcurrently([...items.entries()], ([index, item]) => work(item, index), { concurrency: 10 });
+  const addPod = async (
+    { namespace, name }: (typeof DEPLOYMENTS)[number],
+    nodeName: string,
+  ): Promise<void> => {
+    const pod = await client.create(Pods, {
+      metadata: {
+        namespace,
+        generateName: `${name}-v1-`,
+        labels: { app: name, 'pod-template-hash': 'v1' },
+        ownerReferences: [
+          { apiVersion: 'apps/v1', kind: 'ReplicaSet', name: `${name}-v1`, uid: name, controller: true },
+        ],
+      },
+      spec: { nodeName, containers, terminationGracePeriodSeconds: 0 },
+    });
+    const status = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
+    await client.patch(Pods, keyOf(pod), { type: 'merge', body: { status } }, { subresource: 'status' });
+  };
+  await forEach(DEPLOYMENTS.slice(0, 10), ({ namespace: name }) =>
+    client.create(Namespaces, { metadata: { name } }),
+  );
+  await forEach(DEPLOYMENTS.slice(0, 5), (_, index) =>
+    client.create(Nodes, { metadata: { name: `other-${index}` } }),
+  );
+  await forEach(DEPLOYMENTS, async (metadata, index) => {
+    const labels = { app: metadata.name };
+    const template = { metadata: { labels }, spec: { containers } };
+    await client.create(Deployments, {
+      metadata,
+      spec: { replicas: 3, selector: { matchLabels: labels }, template },
+    });
+    await addPod(metadata, `other-${index % 5}`);
+  });
+  return async () => {
+    const node = keyOf(await client.create(Nodes, { metadata: { generateName: 'node-' } })).name;
+    await forEach([...DEPLOYMENTS, ...DEPLOYMENTS], (deployment) => addPod(deployment, node));
+    await sleep(SETTLE_MS);
+    return node;
+  };
+}
+
 /** Ten replicas under `maxUnavailable: 1` on one node, and an empty node for their replacements. */
 export async function createGuardedNode(
   client: KubeClient,

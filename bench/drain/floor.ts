@@ -4,6 +4,14 @@ import { createInterface } from 'node:readline';
 import { createSecureContext } from 'node:tls';
 import type { KubeConfig, V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
 
+async function twentyAtATime(pods: V1Pod[], work: (pod: V1Pod) => Promise<void>): Promise<void> {
+  const remaining = pods.values();
+  const worker = async (): Promise<void> => {
+    for (const pod of remaining) await work(pod);
+  };
+  await Promise.all(Array.from({ length: 20 }, worker));
+}
+
 /** The least that a client can do: bare keep-alive requests, with no codec, checks, retries or deadlines. */
 export class Floor {
   readonly #options: RequestOptions & { agent: Agent };
@@ -40,12 +48,26 @@ export class Floor {
 
   /** Cordons, lists, evicts 20 at a time, and waits on one watch. */
   drain(node: string): Promise<void> {
+    return this.#emptying(node, (pods) => this.#evictAll(pods));
+  }
+
+  /** First reads each pod's Deployment, the pods of that, and the node of one that stays. */
+  drainAfterReading(node: string): Promise<void> {
     return this.#emptying(node, async (pods) => {
-      const remaining = pods.values();
-      const work = async (): Promise<void> => {
-        for (const pod of remaining) while (!(await this.#evict(pod)));
-      };
-      await Promise.all(Array.from({ length: 20 }, work));
+      const read = new Set<string>();
+      await twentyAtATime(pods, async ({ metadata: { namespace, labels } = {} }) => {
+        const path = `/apis/apps/v1/namespaces/${namespace}/deployments/${labels?.['app']}`;
+        if (read.has(path)) return;
+        read.add(path);
+        await this.send('GET', path);
+        const list = `/api/v1/namespaces/${namespace}/pods?labelSelector=app%3D${labels?.['app']}`;
+        const { items } = (await this.send<{ items: V1Pod[] }>('GET', list)).json;
+        const other = items.find(({ spec }) => spec?.nodeName !== node)?.spec?.nodeName ?? '';
+        if (read.has(other)) return;
+        read.add(other);
+        await this.send('GET', `/api/v1/nodes/${other}`);
+      });
+      await this.#evictAll(pods);
     });
   }
 
@@ -83,6 +105,12 @@ export class Floor {
       }
     };
     await Promise.all([untilGone(), evictAll(json.items)]);
+  }
+
+  #evictAll(pods: V1Pod[]): Promise<void> {
+    return twentyAtATime(pods, async (pod) => {
+      while (!(await this.#evict(pod)));
+    });
   }
 
   async #evict({ metadata: { namespace, name } = {} }: V1Pod): Promise<boolean> {

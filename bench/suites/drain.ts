@@ -1,7 +1,14 @@
 // To run some rows only: node --expose-gc bench/suites/drain.ts small budget
 import { drainNode } from '@keelson/drain';
 import { simulateNodes, startTestEnv, type TestEnv } from '@keelson/testenv';
-import { checkEmpty, createFullNode, createGuardedNode, fillNode } from '../drain/fixtures.ts';
+import {
+  checkEmpty,
+  createDeployments,
+  createFullNode,
+  createGuardedNode,
+  fillNode,
+} from '../drain/fixtures.ts';
+import type { Floor } from '../drain/floor.ts';
 import { timeFloor, timeKeelson, timeKubectl, timeStock } from '../drain/peers.ts';
 import { compare, type Contender, heapMb } from '../harness/measure.ts';
 import { report } from '../harness/report.ts';
@@ -11,7 +18,11 @@ type Contenders = Record<'keelson' | 'floor' | 'stock' | 'kubectl', Contender>;
 
 const GRACE_SECONDS = 30;
 
-function contenders(env: TestEnv, setUp: SetUp, { hasBudget = false } = {}): Contenders {
+function contenders(
+  env: TestEnv,
+  setUp: SetUp,
+  floor: (bare: Floor, node: string, namespace: string) => Promise<void> = (bare, node) => bare.drain(node),
+): Contenders {
   const on =
     (timed: (node: string, namespace: string) => Promise<number>): Contender =>
     async () => {
@@ -22,9 +33,7 @@ function contenders(env: TestEnv, setUp: SetUp, { hasBudget = false } = {}): Con
     };
   return {
     keelson: on((node) => timeKeelson(env, (client) => drainNode(client, node))),
-    floor: on((node, namespace) =>
-      timeFloor(env, (bare) => (hasBudget ? bare.drainWithinBudget(node, namespace) : bare.drain(node))),
-    ),
+    floor: on((node, namespace) => timeFloor(env, (bare) => floor(bare, node, namespace))),
     stock: on((node) => timeStock(env, node)),
     kubectl: on((node) => timeKubectl(env, node)),
   };
@@ -41,6 +50,18 @@ async function withoutGrace(env: TestEnv, pods: number, rounds: number, target: 
     // kubectl limits itself to 5 requests a second, so it runs once, and not on the large node.
     figures: { ...figures, ...(isSmall && { kubectl: await kubectl() }) },
     ratio: { of: 'keelson', to: 'floor', target },
+  });
+}
+
+async function withDeployments(env: TestEnv): Promise<void> {
+  const addNode = await createDeployments(env.client);
+  const setUp: SetUp = async () => ({ node: await addNode(), namespace: '' });
+  const { keelson, floor } = contenders(env, setUp, (bare, node) => bare.drainAfterReading(node));
+  report({
+    workload: '110 pods of 55 Deployments',
+    unit: 'ms',
+    figures: await compare({ keelson, floor }, { rounds: 15, warmUp: 2 }),
+    ratio: { of: 'keelson', to: 'floor', target: 1.2 },
   });
 }
 
@@ -66,7 +87,9 @@ async function withGrace(env: TestEnv): Promise<void> {
 async function withBudget(env: TestEnv): Promise<void> {
   const nodes = await simulateNodes(env.client, { readyAfterMs: 200 });
   const setUp: SetUp = () => createGuardedNode(env.client, nodes);
-  const { kubectl, ...others } = contenders(env, setUp, { hasBudget: true });
+  const { kubectl, ...others } = contenders(env, setUp, (bare, node, namespace) =>
+    bare.drainWithinBudget(node, namespace),
+  );
   report({
     workload: '10 replicas, maxUnavailable 1',
     unit: 'ms',
@@ -103,6 +126,7 @@ async function heap(env: TestEnv): Promise<void> {
 const ROWS: Record<string, (env: TestEnv) => Promise<void>> = {
   small: (env) => withoutGrace(env, 110, 31, 1.2),
   large: (env) => withoutGrace(env, 1100, 5, 1.3),
+  deployments: withDeployments,
   grace: withGrace,
   budget: withBudget,
   heap,

@@ -1,14 +1,10 @@
 import { DaemonSets, isForbidden, Namespaces, Nodes, PodDisruptionBudgets, Pods } from '@keelson/core';
-import {
-  doNotDisruptFilter,
-  drainNode,
-  makePodDeleteStatusOkayWithOrder,
-  podSelectorFilter,
-} from '@keelson/drain';
+import { drainNode, makePodDeleteStatusOkayWithOrder, podSelectorFilter } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
 import {
+  AS_KUBECTL,
   evictionsThrough,
   failureOf,
   isReady,
@@ -62,7 +58,11 @@ describe.concurrent('which pods leave', () => {
     expect(statesOf(forced.report)).toEqual({ bare: 'pending', [cache.metadata.name]: 'refused' });
     expect(writesThrough(proxy)).toEqual([]);
 
-    const report = await drainNode(env.client, stage.node, { force: true, deleteEmptyDirData: true });
+    const report = await drainNode(env.client, stage.node, {
+      ...AS_KUBECTL,
+      force: true,
+      deleteEmptyDirData: true,
+    });
     expect(report.pods.map(({ warning }) => warning)).toEqual([
       'nothing will recreate it',
       'its emptyDir data will be lost',
@@ -106,7 +106,7 @@ describe.concurrent('which pods leave', () => {
     const stage = await createStage();
     await stage.addPod('job', { labels: { 'cluster.x-k8s.io/drain': 'wait-completed' } });
     await stage.addPod('shy', { annotations: { 'karpenter.sh/do-not-disrupt': 'true' } });
-    const drain = stage.drain({ filters: [doNotDisruptFilter({ action: 'wait' })] });
+    const drain = stage.drain();
     await drain.reaches('shy', 'waiting');
     await env.client.patch(Pods, stage.key('shy'), {
       type: 'merge',
@@ -149,7 +149,7 @@ describe.concurrent('which pods leave', () => {
     await stage.addWorkload('clingy', 1, { podSpec: { tolerations: [{ operator: 'Exists' }] } });
     // Its end is held back, so that however slow the scheduler is, a successor lands while the drain still runs.
     await stage.addPod('anchor', { annotations: LINGERS });
-    const drain = stage.drain();
+    const drain = stage.drain(AS_KUBECTL);
     await until(() => drain.events.some(({ pod }) => pod?.state === 'failed'));
     await stage.removePod('anchor');
     const error = await failureOf(drain.done);
@@ -272,7 +272,7 @@ describe.concurrent('budgets', () => {
 });
 
 describe.concurrent('the node', () => {
-  it('counts as drained when it is deleted, or never existed', async ({ expect }) => {
+  it('counts as drained when it is deleted, but is not found if it never existed', async ({ expect }) => {
     const stage = await createStage();
     await stage.addBlockedPod('db');
     const drain = stage.drain();
@@ -283,7 +283,12 @@ describe.concurrent('the node', () => {
       nodeDeleted: true,
       pods: [{ state: 'unconfirmed' }],
     });
-    expect(await drainNode(env.client, 'no-such-node')).toMatchObject({
+    expect(await failureOf(drainNode(env.client, 'no-such-node'))).toMatchObject({
+      reason: 'not-found',
+      message: expect.stringContaining('Node no-such-node was not found'),
+      report: { drained: false },
+    });
+    expect(await drainNode(env.client, 'no-such-node', { ignoreMissing: true })).toMatchObject({
       drained: true,
       nodeDeleted: true,
       pods: [],
@@ -304,7 +309,7 @@ describe.concurrent('the node', () => {
     await stage.addPod('app');
     await stage.sim.setReady(stage.node, 'unknown');
     const waiting = stage.drain();
-    await waiting.reaches('app', 'terminating');
+    expect((await waiting.reaches('app', 'terminating')).message).toContain('its node is unreachable');
     expect(statesOf(await waiting.cancel())).toEqual({ app: 'terminating' });
 
     await env.client.create(Pods, { metadata: stage.key('other'), spec: (await stage.getPod('app')).spec });

@@ -66,7 +66,11 @@ describe.concurrent('DrainHelper', () => {
       stage.addPod('job', { labels: { 'cluster.x-k8s.io/drain': 'WaitCompleted' } }),
     ]);
     const proxy = await proxyFor(env, context);
-    const list = await new DrainHelper({ client: proxy.client }).getPodsForEviction(stage.node);
+    const list = await new DrainHelper({
+      client: proxy.client,
+      force: true,
+      deleteEmptyDirData: true,
+    }).getPodsForEviction(stage.node);
     context.expect(names(list.pods())).toEqual(['bare', 'job', 'orphan']);
     context.expect(names(list.skippedPods())).toEqual(['agent-1', 'agent-2', 'kruise']);
     context.expect(list.items[2].status).toMatchObject({
@@ -79,6 +83,17 @@ describe.concurrent('DrainHelper', () => {
     await context
       .expect(new DrainHelper({ client: proxy.client }).getPodsForEviction(stage.node))
       .rejects.toThrow(/agent-1, \S+agent-2: .*not you/);
+  });
+
+  it('loses no pod or data unless told to, and finds no node by a wrong name', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addPod('bare', { spec: { volumes: [{ name: 'cache', emptyDir: {} }] } });
+    const list = (options, node = stage.node) =>
+      new DrainHelper({ client: env.client, ...options }).getPodsForEviction(node);
+    await expect(list({})).rejects.toThrow('(allow with force and deleteEmptyDirData: true)');
+    await expect(list({ force: true })).rejects.toThrow('(allow with deleteEmptyDirData: true)');
+    await expect(list({}, 'no-such-node')).rejects.toThrow('was not found');
+    expect((await list({ ignoreMissing: true }, 'no-such-node')).items).toEqual([]);
   });
 
   it('evicts one order per pass, and reports what is left', async ({ expect }) => {
@@ -101,7 +116,7 @@ describe.concurrent('DrainHelper', () => {
         },
       },
     ];
-    const helper = new DrainHelper({ client: env.client, rules });
+    const helper = new DrainHelper({ client: env.client, force: true, rules });
     const pass = async () => helper.evictPods(await helper.getPodsForEviction(stage.node));
 
     const list = await helper.getPodsForEviction(stage.node);
@@ -126,7 +141,7 @@ describe.concurrent('DrainHelper', () => {
     const stage = await createStage();
     await stage.addPod('app');
     await env.client.delete(Namespaces, { name: stage.namespace });
-    const helper = new DrainHelper({ client: env.client });
+    const helper = new DrainHelper({ client: env.client, force: true });
     const list = await helper.getPodsForEviction(stage.node);
     // The server's admission cache learns of the namespace a moment later, and a dry run changes nothing meanwhile.
     await until(() => env.client.evict(stage.key('app'), { dryRun: true }).catch(() => true));
@@ -168,7 +183,7 @@ it.for([[['v1beta1']], [['v1beta1', 'v1beta2']]])(
       }),
     ]);
     const management = await proxyFor(env, context);
-    const helper = new DrainHelper({ client: env.client, managementClient: management.client });
+    const helper = new DrainHelper({ client: env.client, force: true, managementClient: management.client });
     await helper.getPodsForEviction(stage.node);
     expect(management.requests).toEqual([]);
 

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { findCondition, Nodes } from '@keelson/core';
-import { cordonNode, uncordonNode } from '@keelson/drain';
+import { cordonNode, drainRbacRules, uncordonNode } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
@@ -50,7 +50,11 @@ describe.concurrent('good manners', () => {
       expect((await uncordonNode(env.client, stage.node)).node.spec.unschedulable).toBe(
         byOthers || undefined,
       );
-      expect(await cordonNode(env.client, 'no-such-node')).toEqual({ node: undefined, changed: false });
+      await expect(cordonNode(env.client, 'no-such-node')).rejects.toThrow('was not found');
+      expect(await cordonNode(env.client, 'no-such-node', { ignoreMissing: true })).toEqual({
+        node: undefined,
+        changed: false,
+      });
     },
   );
 
@@ -96,27 +100,12 @@ describe.concurrent('good manners', () => {
     expect((await running).stdout).toContain('db evicted');
   });
 
-  it('runs and undoes every feature with the rights that the README lists', async ({ expect }) => {
+  it('runs and undoes every feature with the rights that drainRbacRules gives', async ({ expect }) => {
     const stage = await createStage();
     await stage.addWorkload('web', 1);
     await stage.addBlockedPod('db');
     await stage.addNode('b');
-    const allow = (group, resources, verbs) => ({ apiGroups: [group], resources, verbs });
-    const { client } = await env.createUser({
-      rules: [
-        allow('', ['nodes'], ['get', 'patch']),
-        allow('', ['nodes/status'], ['patch']),
-        allow('', ['pods'], ['get', 'list', 'watch', 'patch', 'delete']),
-        allow('', ['pods/eviction'], ['create']),
-        allow('', ['services'], ['list']),
-        allow('policy', ['poddisruptionbudgets'], ['list']),
-        allow('apps', ['replicasets'], ['get', 'list', 'watch']),
-        allow('apps', ['deployments'], ['get']),
-        allow('storage.k8s.io', ['volumeattachments'], ['list', 'watch']),
-      ],
-    });
     const options = {
-      via: client,
       surge: { otherwise: 'evict' },
       waitForVolumeDetach: true,
       waitForReplacements: true,
@@ -125,7 +114,8 @@ describe.concurrent('good manners', () => {
       conditions: true,
       rollback: true,
     };
-    const first = stage.drain(options);
+    const { client } = await env.createUser({ rules: drainRbacRules({ ...options, deleteAfterMs: 0 }) });
+    const first = stage.drain({ ...options, via: client });
     await expect
       .poll(() => first.events.some(({ pod }) => pod?.state === 'evicted' && pod.surged))
       .toBe(true);
@@ -134,7 +124,7 @@ describe.concurrent('good manners', () => {
       replacements: [{ pods: [{ state: 'ready' }] }],
       warnings: [],
     });
-    expect(await stage.drain({ ...options, deleteAfterMs: 0 }).done).toMatchObject({
+    expect(await stage.drain({ ...options, via: client, deleteAfterMs: 0 }).done).toMatchObject({
       pods: [{ state: 'deleted', bypassedBudgets: [`${stage.namespace}/db`] }],
       warnings: [],
     });

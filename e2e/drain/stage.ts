@@ -10,11 +10,15 @@ import { until } from '../support/until.ts';
 /** A pod with this annotation stays terminating until the test removes it. */
 export const LINGERS = { 'test/lingers': 'true' };
 
+/** The options with which a drain checks nothing that kubectl does not. */
+export const AS_KUBECTL = { surge: false, allowDowntime: 'lasting' };
+
 export const isReady = (pod) =>
   findCondition(pod, 'Ready')?.status === 'True' && !pod.metadata.deletionTimestamp;
 export const statesOf = (report) => Object.fromEntries(report.pods.map(({ name, state }) => [name, state]));
 export const evictionsThrough = (proxy) => proxy.requests.filter(({ path }) => path.endsWith('/eviction'));
-export const writesThrough = (proxy) => proxy.requests.filter(({ method }) => method !== 'GET');
+export const writesThrough = (proxy) =>
+  proxy.requests.filter(({ method, query }) => method !== 'GET' && !query.dryRun);
 
 export async function failureOf(promise) {
   const outcome = await promise.catch((error) => error);
@@ -40,6 +44,11 @@ export function useStages(options = {}) {
 async function createStage(client, sim, sluggishNodes) {
   const namespace = await createNamespace(client);
   const key = (name) => ({ namespace, name });
+  const untilReady = (name, replicas) =>
+    until(async () => {
+      const ready = (await stage.listPods(`app=${name}`)).filter(isReady);
+      return ready.length === replicas && ready;
+    });
   const stage = {
     client,
     sim,
@@ -90,10 +99,13 @@ async function createStage(client, sim, sluggishNodes) {
           ...spec,
         },
       });
-      return until(async () => {
-        const ready = (await stage.listPods(`app=${name}`)).filter(isReady);
-        return ready.length === replicas && ready;
-      });
+      return untilReady(name, replicas);
+    },
+
+    /** Resolves to the workload's pods, once all are Ready. */
+    async scale(name, replicas, resource = Deployments) {
+      await client.patch(resource, key(name), { type: 'merge', body: { spec: { replicas } } });
+      return untilReady(name, replicas);
     },
 
     /** Covers the pods labelled `app: name` unless told otherwise. Resolves once its controller has counted them. */

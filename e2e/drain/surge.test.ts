@@ -53,11 +53,6 @@ async function watchService(stage, name, replicas, { onTestFinished }) {
 const replacementOn = (stage, node) =>
   until(async () => (await stage.listPods()).find((pod) => pod.spec.nodeName === node));
 
-async function scaleUp(stage, name, replicas) {
-  await env.client.patch(Deployments, stage.key(name), { type: 'merge', body: { spec: { replicas } } });
-  return untilReadyPods(stage, replicas);
-}
-
 const untilReadyPods = (stage, count) =>
   until(async () => {
     const ready = (await stage.listPods()).filter(isReady);
@@ -95,7 +90,7 @@ describe.concurrent('surge', () => {
       await stage.addBudget('web', budget, 1);
       const service = await watchService(stage, 'web', 1, context);
       const elsewhere = await stage.addNode('b');
-      expect((await planDrain(env.client, stage.node)).verdict).toBe('blocked');
+      expect((await planDrain(env.client, stage.node, { surge: false })).verdict).toBe('blocked');
       expect(await planDrain(env.client, stage.node, { surge: true })).toMatchObject({
         verdict: 'slow',
         pods: [{ action: 'surge' }],
@@ -119,7 +114,7 @@ describe.concurrent('surge', () => {
       await stage.addWorkload('web', 5);
       const service = await watchService(stage, 'web', 5, context);
       await stage.addNode('b');
-      const drain = stage.drain({ force: false, surge: { maxPerWorkload } });
+      const drain = stage.drain({ force: false, surge: { when: 'always', maxPerWorkload } });
       context.expect((await drain.done).pods.map(({ surged }) => surged)).toEqual(Array(5).fill(true));
       const replacing = new Set();
       const sizes = drain.events.map(({ pod }) => {
@@ -136,7 +131,9 @@ describe.concurrent('surge', () => {
     const originals = await stage.addWorkload('web', 3);
     const service = await watchService(stage, 'web', 3, context);
     await stage.addNode('b', { sluggish: true });
-    const error = await failureOf(stage.drain({ force: false, surge: { readyTimeoutMs: 2000 } }).done);
+    const error = await failureOf(
+      stage.drain({ force: false, surge: { when: 'always', readyTimeoutMs: 2000 } }).done,
+    );
     context.expect(error.reason).toBe('replacement-not-ready');
     context.expect(Object.values(statesOf(error.report))).toEqual(['pending', 'pending', 'pending']);
     await expectRestored(context.expect, stage, originals);
@@ -162,8 +159,14 @@ describe.concurrent('surge', () => {
     const proxy = await proxyFor(env, context);
     proxy.hold({ path: '/eviction' });
     // Creation times are whole seconds, so this gives each replacement a time of its own.
-    for (const delayMs of [1100, 2200]) proxy.delay({ method: 'PATCH', path: '/pods/', times: 1 }, delayMs);
-    const drain = stage.drain({ via: proxy.client, force: false, surge: { maxPerWorkload: 3 } });
+    // The first is the dry run that checks the right.
+    for (const delayMs of [0, 1100, 2200])
+      proxy.delay({ method: 'PATCH', path: '/pods/', times: 1 }, delayMs);
+    const drain = stage.drain({
+      via: proxy.client,
+      force: false,
+      surge: { when: 'always', maxPerWorkload: 3 },
+    });
     await untilReadyPods(stage, 7);
     await drain.cancel();
     await expectRestored(context.expect, stage, originals);
@@ -174,13 +177,13 @@ describe.concurrent('surge', () => {
     const [first] = await stage.addWorkload('web', 1);
     await stage.cordonByHand();
     const node = await stage.addNode('b');
-    const originals = await scaleUp(stage, 'web', 2);
+    const originals = await stage.scale('web', 2);
     await stage.cordonByHand(node);
     const service = await watchService(stage, 'web', 2, context);
 
     const one = stage.drain({ force: false, surge: true });
     await one.reaches(first.metadata.name, 'replacing');
-    const other = stage.drain({ node, force: false, surge: { readyTimeoutMs: 4000 } });
+    const other = stage.drain({ node, force: false, surge: { when: 'always', readyTimeoutMs: 4000 } });
     await until(() => other.events.some(({ pod }) => pod?.state === 'replacing'));
     await one.cancel();
 
@@ -194,7 +197,7 @@ describe.concurrent('surge', () => {
     await stage.addWorkload('web', 2);
     await stage.cordonByHand();
     const names = [stage.node, await stage.addNode('b')];
-    await scaleUp(stage, 'web', 4);
+    await stage.scale('web', 4);
     const service = await watchService(stage, 'web', 4, context);
     const elsewhere = await stage.addNode('c');
     await drainNodes(env.client, names, { maxUnavailable: 2, keepCordoned: true, surge: true });
@@ -222,9 +225,13 @@ describe.concurrent('surge', () => {
     await stage.addWorkload('web', 1);
     const proxy = await proxyFor(env, context);
     const cordon = proxy.hold({ method: 'PATCH', path: '/nodes/' });
-    const drain = stage.drain({ via: proxy.client, force: false, surge: { readyTimeoutMs: 30_000 } });
+    const drain = stage.drain({
+      via: proxy.client,
+      force: false,
+      surge: { when: 'always', readyTimeoutMs: 30_000 },
+    });
     await cordon.arrived;
-    await scaleUp(stage, 'web', 2);
+    await stage.scale('web', 2);
     await stage.addNode('b');
     cordon.release();
     context.expect((await drain.done).pods.filter(({ surged }) => surged)).toHaveLength(2);
@@ -269,7 +276,7 @@ describe.concurrent('surge', () => {
       pods: [{ action: 'surge', warnings: [] }],
     });
 
-    const drain = stage.drain({ force: false });
+    const drain = stage.drain({ force: false, surge: false });
     await drain.reaches(metadata.name, 'replacing');
     await stage.markReady((await replacementOn(stage, elsewhere)).metadata.name);
     expect((await drain.done).pods).toMatchObject([{ state: 'evicted', surged: true }]);
@@ -299,7 +306,7 @@ describe.concurrent('surge', () => {
     const owners = [];
     const patch = async (...call) => {
       const stored = await env.client.patch(...call);
-      if (stored.metadata.uid === pod.metadata.uid)
+      if (stored.metadata.uid === pod.metadata.uid && !call[3].dryRun)
         owners.push(stored.metadata.ownerReferences?.map(({ kind }) => kind));
       return stored;
     };
@@ -357,9 +364,10 @@ describe.concurrent('surge', () => {
         stage.addBudget('canary', { maxUnavailable: 1, selector: { matchLabels } }, 1),
       ),
     ]);
+    const options = { surge: true, allowDowntime: 'lasting' };
     context
       .expect(
-        (await planDrain(env.client, stage.node, { surge: true })).pods.map(({ action, warnings }) => [
+        (await planDrain(env.client, stage.node, options)).pods.map(({ action, warnings }) => [
           action,
           ...warnings,
         ]),
@@ -374,7 +382,7 @@ describe.concurrent('surge', () => {
         ['evict', `no surge: budget ${stage.namespace}/canary selects on pod-template-hash`],
       ]);
     const proxy = await proxyFor(env, context);
-    const report = await stage.drain({ via: proxy.client, force: false, surge: true }).done;
+    const report = await stage.drain({ via: proxy.client, force: false, ...options }).done;
     context.expect(report.pods.map(({ state }) => state)).toEqual(Array(7).fill('evicted'));
     context
       .expect(proxy.requests.filter(({ method, path }) => method === 'PATCH' && path.includes('/pods/')))
@@ -447,14 +455,14 @@ describe.concurrent('surge and what surrounds it', () => {
     const stage = await createStage();
     await stage.addWorkload('web', 1);
     const step = (readyTimeoutMs) =>
-      drainStep(env.client, stage.node, { forMs: 700, surge: { readyTimeoutMs } });
+      drainStep(env.client, stage.node, { forMs: 700, surge: { when: 'always', readyTimeoutMs } });
     await until(async () => (await step(100_000)).report.pods[0]?.pendingPod);
     const error = await until(async () => (await step(1)).error);
     expect(error.reason).toBe('replacement-not-ready');
     expect(error.message).toMatch(/pod \S+ is Pending: 0\/\d+ nodes are available/);
   });
 
-  it("quotes a full quota, and with otherwise 'evict' goes on without a surge", async ({ expect }) => {
+  it('quotes a full quota, and by default goes on without a surge', async ({ expect }) => {
     const stage = await createStage();
     await stage.addWorkload('web', 1);
     await env.client.create(ResourceQuotas, { metadata: stage.key('pods'), spec: { hard: { pods: '1' } } });
@@ -462,7 +470,7 @@ describe.concurrent('surge and what surrounds it', () => {
       async () => (await env.client.get(ResourceQuotas, stage.key('pods'))).status?.used?.pods === '1',
     );
     await stage.addNode('b');
-    const report = await stage.drain({ surge: { otherwise: 'evict' } }).done;
+    const report = await stage.drain().done;
     const noSurge = { code: 'no-room', message: expect.stringContaining('quota') };
     expect(report).toMatchObject({
       pods: [{ state: 'evicted', surged: false, noSurge }],
@@ -470,7 +478,7 @@ describe.concurrent('surge and what surrounds it', () => {
     });
   });
 
-  it("with when 'needed' surges what the plan says: one of siblings that are all here, and all under a shut budget", async (context) => {
+  it('by default surges what the plan says: one of siblings that are all here, and all under a shut budget', async (context) => {
     const stage = await createStage();
     await Promise.all([
       stage.addWorkload('a-here', 2),
@@ -488,7 +496,7 @@ describe.concurrent('surge and what surrounds it', () => {
     await stage.addBudget('b-spread', { maxUnavailable: 1 }, 2);
     await stage.addBudget('c-strict', { maxUnavailable: 0 }, 2);
     const service = await watchService(stage, 'a-here', 2, context);
-    const options = { surge: { when: 'needed' } };
+    const options = {};
     const expected = ['surge', 'not-needed', 'not-needed', 'surge'];
     context.expect(surgesIn(await planDrain(env.client, stage.node, options))).toEqual(expected);
     const [first, second, ...others] = surgesIn(await stage.drain(options).done);

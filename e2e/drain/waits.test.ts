@@ -12,7 +12,7 @@ import { DrainError } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { buildPod } from '../support/pod.ts';
 import { until } from '../support/until.ts';
-import { failureOf, useStages } from './stage.ts';
+import { AS_KUBECTL, failureOf, useStages } from './stage.ts';
 
 const { env, createStage } = useStages();
 const waitingFor = (drain) => drain.events.findLast(({ type }) => type === 'waiting');
@@ -22,7 +22,7 @@ describe.concurrent('waits', () => {
     const stage = await createStage();
     await stage.addWorkload('web', 2);
     await stage.addBudget('web', { maxUnavailable: 1 }, 2);
-    const drain = stage.drain({ waitForReplacements: true, reportReplacements: true });
+    const drain = stage.drain({ ...AS_KUBECTL, waitForReplacements: true, reportReplacements: true });
     const quote = /pod \S+\/web-\S+ is Pending: 0\/\d+ nodes are available/;
     const { pod } = await until(() => drain.events.find((event) => event.pod?.pendingPod));
     expect(pod).toMatchObject({
@@ -104,7 +104,7 @@ describe.concurrent('waits', () => {
     const stage = await createStage();
     await Promise.all([stage.addWorkload('web', 1), stage.addWorkload('db', 1, { resource: StatefulSets })]);
     const elsewhere = await stage.addNode('b', { sluggish: true });
-    const drain = stage.drain({ force: false, waitForReplacements: true });
+    const drain = stage.drain({ force: false, surge: false, waitForReplacements: true });
     expect((await until(() => waitingFor(drain))).names.toSorted()).toEqual([
       expect.stringMatching(/^ReplicaSet \S+\/web-/),
       `StatefulSet ${stage.namespace}/db`,
@@ -115,6 +115,6 @@ describe.concurrent('waits', () => {
     });
     expect(drain.events.at(-1).type).not.toBe('finished');
     for (const pod of replacements) await stage.markReady(pod.metadata.name);
-    expect((await drain.done).drained).toBe(true);
+    expect(await drain.done).toMatchObject({ drained: true, outages: [{ isOver: true }, { isOver: true }] });
   });
 });

@@ -11,7 +11,7 @@ it(
     const { stdout, stderr } = await promisify(execFile)(process.execPath, [demo]);
     expect(stderr).toBe('');
     expect(stdout).toMatch(
-      /db-0 +evict +nowhere [^]*1 pod stays Pending[^]*Verdict: blocked[^]*it runs again[^]*worker-1 \(cordoned\) +logs\n[^]*checkout: 1\n$/,
+      /db-0 +refuse +nowhere [^]*db would stay down[^]*Verdict: blocked[^]*db goes down briefly[^]*worker-1 \(cordoned\) +logs\n[^]*checkout: 1\n$/,
     );
   },
 );

@@ -29,14 +29,12 @@ export function formatPlan(plan: FleetPlan): string {
 
 export function formatWorkloads({ verdict, workloads }: FleetPlan): string {
   const harmed = workloads
-    .filter(({ outage, stranded }) => outage || stranded > 0)
-    .map(({ kind, name, outage, stranded }) => {
-      const fate = stranded > 0 ? `${stranded} pod stays Pending` : 'it runs again';
-      return styleText(
-        stranded > 0 ? 'red' : 'yellow',
-        `  ${kind} ${name} ${outage ? 'goes down, and ' : ''}${fate}`,
-      );
-    });
+    .filter(({ downtime }) => downtime === 'brief' || downtime === 'lasting')
+    .map(({ kind, name, downtime }) =>
+      downtime === 'lasting'
+        ? styleText('red', `  ${kind} ${name} would stay down, so the drain would refuse`)
+        : styleText('yellow', `  ${kind} ${name} goes down briefly`),
+    );
   return [...harmed, `  Verdict: ${verdict}`].join('\n');
 }
 

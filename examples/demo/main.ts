@@ -1,13 +1,10 @@
 import { styleText } from 'node:util';
 import { messageOf } from '@keelson/core';
-import { drainNode, type MachineDrainRule, planDrains } from '@keelson/drain';
+import { drainNode, planDrains } from '@keelson/drain';
 import { startTestEnv, type TestEnv } from '@keelson/testenv';
 import { formatPlacement, populate, untilReadyPods, watchEndpoints } from './cluster.ts';
 import { formatPlan, formatWorkloads, showStep } from './display.ts';
 
-const rules: MachineDrainRule[] = [
-  { spec: { drain: { behavior: 'Drain', order: 10 }, pods: [{ selector: { matchLabels: { app: 'db' } } }] } },
-];
 const heading = (text: string): void => console.log(`\n${styleText('bold', text)}`);
 
 const stop = new AbortController();
@@ -25,22 +22,17 @@ try {
   console.log(await formatPlacement(client, signal));
 
   heading('2. What would happen if worker-1 were retired?');
-  console.log(formatPlan(await planDrains(client, ['worker-1'], { rules, keepCordoned: true, signal })));
+  console.log(formatPlan(await planDrains(client, ['worker-1'], { keepCordoned: true, signal })));
 
-  heading('3. Add a node that db fits on, and plan again with surge');
+  heading('3. Add a node that db fits on, and plan again');
   await nodes.addNode({ name: 'worker-4', allocatable: { memory: '32Gi' } }, { signal });
   await untilReadyPods(client, 9, signal);
-  const options = { rules, surge: { when: 'needed' }, signal } as const;
-  console.log(formatWorkloads(await planDrains(client, ['worker-1'], { ...options, keepCordoned: true })));
+  console.log(formatWorkloads(await planDrains(client, ['worker-1'], { keepCordoned: true, signal })));
 
-  heading('4. Drain it');
+  heading('4. Drain it, with no options');
   const fewestEndpoints = watchEndpoints(client, 'checkout', signal);
-  await drainNode(client, 'worker-1', {
-    ...options,
-    waitForReplacements: true,
-    timeoutMs: 120_000,
-    onProgress: showStep,
-  });
+  await drainNode(client, 'worker-1', { signal, onProgress: showStep });
+  await untilReadyPods(client, 9, signal);
 
   heading('5. Where the pods are now');
   console.log(await formatPlacement(client, signal));

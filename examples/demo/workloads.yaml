@@ -37,7 +37,7 @@ kind: Service
 metadata: { name: checkout, namespace: default }
 spec: { selector: { app: checkout }, ports: [{ port: 80 }] }
 ---
-# Leaves last, once its clients are gone. It is too large for the other two nodes.
+# It cannot be surged, and is too large for the other two nodes.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata: { name: db, namespace: default }

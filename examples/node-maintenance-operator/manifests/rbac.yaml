@@ -17,18 +17,22 @@ rules:
   # Its own kind. The patch is for the finalizer.
   - { apiGroups: [examples.keelson.dev], resources: [nodemaintenances], verbs: [get, list, watch, patch] }
   - { apiGroups: [examples.keelson.dev], resources: [nodemaintenances/status], verbs: [update] }
-  # Tainting and draining.
-  - { apiGroups: [''], resources: [nodes], verbs: [get, list, watch, patch] }
-  - { apiGroups: [''], resources: [pods], verbs: [get, list, watch] }
+  # Tainting and draining: what `drainRbacRules()` returns.
+  - { apiGroups: [''], resources: [nodes, pods], verbs: [get, list, patch, watch] }
   - { apiGroups: [''], resources: [pods/eviction], verbs: [create] }
+  - { apiGroups: [apps], resources: [daemonsets, deployments], verbs: [get] }
+  - { apiGroups: [batch], resources: [jobs], verbs: [get, list] }
   - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch] }
-  - { apiGroups: [apps], resources: [daemonsets], verbs: [get] }
-  # Surging.
-  - { apiGroups: [''], resources: [pods], verbs: [patch] }
-  - { apiGroups: [''], resources: [services], verbs: [list] }
-  - { apiGroups: [''], resources: [persistentvolumeclaims], verbs: [get] }
-  - { apiGroups: [apps], resources: [replicasets], verbs: [get, list, watch] }
-  - { apiGroups: [apps], resources: [deployments], verbs: [get] }
+  - { apiGroups: [apps], resources: [replicasets, statefulsets], verbs: [get, list] }
+  - apiGroups: ['']
+    resources: [replicationcontrollers, persistentvolumeclaims]
+    verbs: [get, list]
+  - apiGroups: ['']
+    resources: [namespaces, resourcequotas, persistentvolumes, services]
+    verbs: [list]
+  - apiGroups: [storage.k8s.io]
+    resources: [storageclasses, csinodes, csidrivers, csistoragecapacities, volumeattachments]
+    verbs: [list]
   # Events.
   - { apiGroups: [''], resources: [events], verbs: [create, patch] }
 ---

@@ -65,7 +65,7 @@ export class MaintenanceReconciler {
     const { client } = this.#manager;
     const { name } = keyOf(maintenance);
     const { force, deleteEmptyDirData } = maintenance.spec ?? {};
-    const options = { force, deleteEmptyDirData, surge: { when: 'needed' }, signal } as const;
+    const options = { force, deleteEmptyDirData, ignoreMissing: true, signal };
 
     const node = await getIfExists(client, Nodes, { name }, { signal });
     if (node && !node.spec?.taints?.some(({ key }) => key === TAINT.key)) {

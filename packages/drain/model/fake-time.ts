@@ -7,6 +7,8 @@ export function startFakeTime() {
   });
 }
 
+const isYielding = () => process.getActiveResourcesInfo().includes('Immediate');
+
 /** Runs timers, one at a time, until the promise settles. */
 export async function settle<T>(promise: Promise<T>): Promise<T> {
   const progress = { isSettled: false };
@@ -14,9 +16,10 @@ export async function settle<T>(promise: Promise<T>): Promise<T> {
   promise.then(stop, stop);
   let idleTurns = 0;
   for (const limit = Date.now() + 3_600_000; ; vi.advanceTimersToNextTimer()) {
-    await new Promise(setImmediate);
+    // Long computations yield to the event loop without a timer, and take no fake time.
+    for (let turns = 0; turns === 0 || (turns < 1000 && isYielding()); turns++)
+      await new Promise(setImmediate);
     if (progress.isSettled) return promise;
-    // Long computations yield to the event loop without a timer.
     idleTurns = vi.getTimerCount() === 0 ? idleTurns + 1 : 0;
     if (idleTurns > 1000 || Date.now() > limit) throw new Error('It hangs.');
   }

@@ -1,4 +1,4 @@
-import type { V1Pod } from '@kubernetes/client-node';
+import type { V1ObjectMeta, V1Pod } from '@kubernetes/client-node';
 import {
   type Abortable,
   getIfExists,
@@ -11,7 +11,6 @@ import {
 import { printable, quote, withDeadline } from '@keelson/core/toolkit';
 import { evictOnce, POLICY_DENIAL } from '../evict/evict-once.ts';
 import { budgetsOf } from '../facts/budgets.ts';
-import { identityOf } from '../facts/identity.ts';
 import { isOurCordon } from '../facts/nodes.ts';
 import { isTerminating, podName } from '../facts/pods.ts';
 import { readSurgeRecord, type SurgeRecord } from '../facts/surge-record.ts';
@@ -174,7 +173,7 @@ async function readPod(
   reference: PodReference,
   { signal }: Abortable,
 ): Promise<V1Pod | undefined> {
-  const key = reference && 'name' in reference ? reference : reference?.metadata && identityOf(reference);
+  const key = (reference as V1Pod | undefined)?.metadata ?? (reference as V1ObjectMeta | undefined);
   if (!key?.namespace || !key.name)
     throw new TypeError(`pod must be a pod, or its namespace and name, but is ${quote(reference)}.`);
   const pod = await getIfExists(
