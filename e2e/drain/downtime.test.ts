@@ -100,7 +100,13 @@ describe.concurrent('with no options', () => {
   });
 
   it.for([
-    ['no-room', STATEFUL, async () => {}, 'fits no other node'],
+    ['own-node', STATEFUL, async () => {}, 'can run only on this node'],
+    [
+      'no-room',
+      STATEFUL,
+      async (stage) => stage.cordonByHand(await stage.addNode('b')),
+      'fits no other node',
+    ],
     [
       'not-created',
       {},
@@ -134,9 +140,8 @@ describe.concurrent('with no options', () => {
         pods: [{ state: 'refused', refusals: ['downtime'], downtime: 'lasting', downtimeCause: cause }],
       },
     });
-    context
-      .expect(error.message)
-      .toMatch(new RegExp(`/shop would be down.*${quote}.*allowDowntime: 'lasting'`));
+    context.expect(error.message).toMatch(/\/shop would be down.*allowDowntime: 'lasting'/);
+    context.expect(error.message).toContain(quote);
     context.expect(writesThrough(proxy)).toEqual([]);
     const { outages } = await drainNode(env.client, stage.node, { allowDowntime: 'lasting' });
     context.expect(outages).toMatchObject([{ name: 'shop', isOver: false }]);
@@ -241,7 +246,10 @@ describe.concurrent('with no options', () => {
         (await stage.listPods(`job-name=${name}`)).some(({ metadata }) => metadata.name !== old),
       );
     await stage.setPodStatus(last, { phase: 'Succeeded' });
-    expect(statesOf(await drain.done)[last]).toBe('completed');
+    expect((await drain.done).drained).toBe(true);
+    await expect
+      .poll(async () => (await env.client.get(Jobs, stage.key('last'))).status)
+      .toMatchObject({ succeeded: 1 });
   });
 });
 

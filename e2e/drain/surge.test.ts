@@ -374,7 +374,11 @@ describe.concurrent('surge', () => {
       )
       .toEqual([
         ['evict', 'no surge: a StatefulSet never runs two copies of a pod'],
-        ['evict', 'no surge: its Deployment uses the Recreate strategy'],
+        [
+          'evict',
+          'no surge: its Deployment uses the Recreate strategy',
+          context.expect.stringContaining('two copies'),
+        ],
         ['evict', 'no surge: its Deployment has maxSurge 0'],
         ['evict', 'no surge: its volume data is ReadWriteOnce'],
         ['evict', 'no surge: its pod affinity allows a second copy only on this node'],

@@ -18,7 +18,7 @@ export interface Prospect {
   place: 'beside' | 'after' | 'own-node' | 'no-room' | 'refused' | 'not-replaced' | 'unknown';
   /** Why it is not `beside`. Empty for `after`, if the pod does not surge. */
   reasons: string[];
-  /** Looked for only if some pod has `no-room`. */
+  /** Looked for only if some pod has `no-room`, or surges and has `own-node`. */
   hasAutoscaler: boolean;
   /** Why the server was not asked whether it would create the replacement. `place` assumes that it would. */
   unchecked?: string | undefined;

@@ -102,8 +102,9 @@ export class Prospects {
       return placeOf(move, forecast.moves.get(move));
     });
     const hasAutoscaler =
-      places.some(({ place }) => place === 'no-room') &&
-      (await showsAutoscaler(this.#client, snapshot.nodes, signal));
+      places.some(
+        ({ place }, index) => place === 'no-room' || (place === 'own-node' && questions[index]?.surges),
+      ) && (await showsAutoscaler(this.#client, snapshot.nodes, signal));
     return places.map((place) => ({ ...place, hasAutoscaler }));
   }
 

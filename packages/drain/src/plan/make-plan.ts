@@ -83,7 +83,9 @@ export async function makePlan({
     { ...course, moves: toMoves(leavers, course), workloadOf: (pod) => census.of(pod).key },
     pacer,
   );
-  const lacksRoom = [...forecast.moves.values()].some(({ placement }) => placement.result === 'nowhere');
+  const lacksRoom = [...forecast.moves.values()].some(
+    ({ placement }) => placement.result === 'nowhere' || placement.result === 'pinned',
+  );
   const hasAutoscaler = lacksRoom && (await showsAutoscaler(client, known, signal));
   await pacer.each(leavers, ({ entry, situation, move }) => {
     const outcome = forecast.moves.get(move);

@@ -56,7 +56,7 @@ export function planDeparture(leaver: Leaver, controllers: Controllers): void {
 function planStuckSurge(leaver: Leaver, cause: Decision['cause']): void {
   const { entry, situation, policy } = leaver;
   const reasons = situation.prospect?.reasons.join('; ');
-  if (cause === 'no-room' && situation.prospect?.hasAutoscaler) {
+  if ((cause === 'no-room' || cause === 'own-node') && situation.prospect?.hasAutoscaler) {
     entry.planned.message = `its replacement waits for the autoscaler to add a node: ${reasons}`;
     return;
   }

@@ -141,9 +141,14 @@ export function decide(situation: Situation, policy: Policy): Decision {
   };
   const mustStayUp = isAtRisk(situation) && policy.allowed !== 'lasting';
   if (cause === 'not-created' && mustStayUp) return { action: 'refuse', downtime: 'lasting', cause, noSurge };
-  // The surge's Pending pod is what makes an autoscaler add a node.
-  const mayGetRoom = cause === 'no-room' && isAtRisk(situation) && (mustStayUp || prospect.hasAutoscaler);
-  return mayGetRoom || !fallsBack ? { action: 'surge', downtime: 'none', cause } : { ...plain, noSurge };
+  // The surge's Pending pod is what makes an autoscaler add a node. That also helps the only node of a pool.
+  const needsNode =
+    (cause === 'no-room' && mustStayUp) || (cause === 'own-node' && plain.action === 'refuse');
+  const mayGetNode =
+    (cause === 'no-room' || cause === 'own-node') && isAtRisk(situation) && prospect.hasAutoscaler;
+  return needsNode || mayGetNode || !fallsBack
+    ? { action: 'surge', downtime: 'none', cause }
+    : { ...plain, noSurge };
 }
 
 function withoutSurge(situation: Situation, { allowed }: Policy): Decision {
