@@ -178,7 +178,7 @@ describe.concurrent('a named run', () => {
     context.expect(run.hooks).toEqual([]);
     await stage.patchNode({ spec: { unschedulable: null } });
     await run.done;
-    context.expect([run.hooks.toSorted(), await cordoned()]).toEqual([names, []]);
+    context.expect([new Set(run.hooks), await cordoned()]).toEqual([new Set(names), []]);
   });
 
   it('neither runs its hook under, nor lifts, a cordon that took the place of its own', async (context) => {

@@ -1,5 +1,5 @@
 import { DaemonSets, Deployments, PodDisruptionBudgets, RoleBindings, Roles } from '@keelson/core';
-import { planDrains, uncordonNode } from '@keelson/drain';
+import { planDrains, runRbacRules, uncordonNode } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
@@ -11,13 +11,7 @@ const createFleet = async (size) => growFleet(await createStage(), size);
 const onePerNode = {
   containers: [{ name: 'app', image: 'app', ports: [{ containerPort: 80, hostPort: 80 }] }],
 };
-const DRAIN_RULES = [
-  { apiGroups: [''], resources: ['nodes'], verbs: ['get', 'list', 'watch', 'patch'] },
-  { apiGroups: [''], resources: ['pods'], verbs: ['get', 'list', 'watch'] },
-  { apiGroups: [''], resources: ['pods/eviction'], verbs: ['create'] },
-  { apiGroups: ['coordination.k8s.io'], resources: ['leases'], verbs: ['get', 'list', 'create', 'update'] },
-  { apiGroups: ['storage.k8s.io'], resources: ['volumeattachments'], verbs: ['list', 'watch'] },
-];
+const RULES = Object.values(runRbacRules({ waitForVolumeDetach: true })).flat();
 const isUnsettled = (event) => event.unsettled !== undefined;
 const pendingPod = (stage) =>
   until(async () =>
@@ -99,7 +93,13 @@ describe.concurrent('settle', () => {
   }) => {
     const { stage, names, roll, cordoned } = await createFleet(2);
     await stage.addWorkload('db', 2, { podSpec: onePerNode });
-    const options = { keepCordoned: true, cordonFirst: true, rollback: true, settle: { timeoutMs: 6000 } };
+    const options = {
+      keepCordoned: true,
+      cordonFirst: true,
+      rollback: true,
+      allowDowntime: 'lasting',
+      settle: { timeoutMs: 6000 },
+    };
     const plan = await planDrains(env.client, names, options);
     expect(plan.workloads).toMatchObject([{ name: 'db', outage: true, stranded: 2 }]);
     const error = await fleetFailureOf(roll(options).done);
@@ -113,9 +113,7 @@ describe.concurrent('settle', () => {
     const { stage, roll } = await createFleet(2);
     await stage.addWorkload('web', 2);
     await stage.addBudget('web', { maxUnavailable: 1 }, 2);
-    const { client } = await env.createUser({
-      rules: [...DRAIN_RULES, { apiGroups: ['apps'], resources: ['deployments'], verbs: ['get'] }],
-    });
+    const { client } = await env.createUser({ rules: RULES });
     expect(outcomes(await roll({ via: client }).done)).toEqual(['drained', 'drained']);
   });
 });
@@ -158,12 +156,18 @@ describe.concurrent('the pods of a fleet', () => {
       settle: false,
       waitForVolumeDetach: false,
     };
-    await roll({ via: proxy.client, runId: undefined, ...options }).done;
+    let mostOpen = 0;
+    const onProgress = () => (mostOpen = Math.max(mostOpen, proxy.openWatches.length));
+    await roll({ via: proxy.client, runId: undefined, onProgress, ...options }).done;
     context.expect(evictionsThrough(proxy).length).toBeLessThanOrEqual(36);
-    const watched = proxy.requests.filter(({ query }) => query.watch).map(({ path }) => path);
+    // Each watch is renewed now and then, so their number over time says little.
+    const watched = proxy.requests
+      .filter(({ query }) => query.watch)
+      .map(({ path, query }) => path + (query.fieldSelector ?? ''));
     context
-      .expect(watched.toSorted())
-      .toEqual(['/api/v1/nodes', '/api/v1/nodes', '/api/v1/pods', '/apis/policy/v1/poddisruptionbudgets']);
+      .expect(new Set(watched))
+      .toEqual(new Set(['/api/v1/nodes', '/api/v1/pods', '/apis/policy/v1/poddisruptionbudgets']));
+    context.expect(mostOpen).toBe(4);
   });
 
   it('in many namespaces wait on one watch of budgets', async (context) => {
@@ -184,7 +188,10 @@ describe.concurrent('the pods of a fleet', () => {
   it("wait at their namespace's budget if they may read only that", async ({ expect }) => {
     const { stage, roll } = await createFleet(1);
     await stage.addBlockedPod('held');
-    const { client } = await env.createUser({ name: stage.namespace, rules: DRAIN_RULES });
+    const { client } = await env.createUser({
+      name: stage.namespace,
+      rules: RULES.filter(({ apiGroups }) => !apiGroups.includes('policy')),
+    });
     const metadata = stage.key('budgets');
     const rules = [{ apiGroups: ['policy'], resources: ['poddisruptionbudgets'], verbs: ['list', 'watch'] }];
     await env.client.create(Roles, { metadata, rules });

@@ -60,14 +60,15 @@ export {
   NodeNotFoundError,
   type NodeResult,
   type SkipReason,
-  type UnsettledWorkload,
 } from './fleet/fleet-report.ts';
 export type { SlotHolders } from './fleet/holders.ts';
 export type { DrainNodesOptions, FleetClient } from './fleet/options.ts';
+export { runRbacRules } from './fleet/run-rbac.ts';
 export type { RunStatus } from './fleet/run-status.ts';
 export type { DrainClient, DrainOptions, SurgeOptions } from './options.ts';
 export { DEFAULTS as drainDefaults } from './options.ts';
 export { drainRbacRules } from './rbac.ts';
+export type { UnsettledWorkload } from './workloads/workloads.ts';
 export {
   checkMove,
   type MoveCheck,

@@ -40,15 +40,12 @@ export type NodePhase =
   /** Waits for the node's workloads to be available. */
   | 'settling';
 
-export interface Workload {
+/** A workload, and how many Ready pods it had before a drain. */
+export interface StoredBaseline {
   apiVersion: string;
   kind: string;
   namespace: string;
   name: string;
-}
-
-/** A workload, and how many Ready pods it had before a drain. */
-export interface Baseline extends Workload {
   ready: number;
 }
 
@@ -63,7 +60,7 @@ export interface NodeProgress {
   /** The boot ID from before the hook. */
   bootId?: string | undefined;
   /** What `settle` waits for. */
-  workloads?: Baseline[] | undefined;
+  workloads?: StoredBaseline[] | undefined;
   failed?: boolean | undefined;
 }
 
@@ -94,7 +91,7 @@ function isProgress(record: unknown): record is NodeProgress {
   );
 }
 
-export function isBaseline(value: unknown): value is Baseline {
+export function isBaseline(value: unknown): value is StoredBaseline {
   if (!isRecord(value)) return false;
   const { apiVersion, kind, namespace, name, ready } = value;
   return [apiVersion, kind, namespace, name].every(isString) && typeof ready === 'number';

@@ -32,8 +32,6 @@ export interface FoundRun extends Run {
   names: string[];
   /** The Lease that holds its record, if there is one yet. */
   lease: V1Lease | undefined;
-  /** The other runs over any of its nodes, or over its pool. */
-  rivals: { lease: V1Lease; record: RunRecord }[];
   /** The names that have no node, and had none in an earlier call either. */
   unknown: string[];
 }

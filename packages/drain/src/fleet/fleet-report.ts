@@ -1,8 +1,9 @@
 import { brandError, messageOf, printable, shortList } from '@keelson/core/toolkit';
-import type { DrainReport } from '../report.ts';
+import type { DrainReport, Outage } from '../report.ts';
 import { count } from '../facts/count.ts';
 import type { NodePhase } from '../facts/run-marks.ts';
-import { adviseOn, describeHolders, type SlotHolders } from './holders.ts';
+import type { UnsettledWorkload } from '../workloads/workloads.ts';
+import { adviceOnHolders, type SlotHolders } from './holders.ts';
 
 /** Why a call left a node alone. More reasons may be added. */
 export type SkipReason =
@@ -47,17 +48,6 @@ export class NodeNotFoundError extends Error {
   }
 }
 
-/** A workload with fewer available pods than it had before the drain. */
-export interface UnsettledWorkload {
-  kind: string;
-  namespace: string;
-  name: string;
-  available: number;
-  wanted: number;
-  /** The scheduler's or the controller's reason, if it gave one. Control characters are escaped. */
-  message?: string;
-}
-
 export interface NodeResult {
   node: string;
   /** `failed` also covers an `onDrained` that threw, a node that did not come back or settle, and an abort. */
@@ -82,6 +72,8 @@ export interface NodeResult {
 /** Plain JSON, with the nodes in the order in which they were named. */
 export interface FleetReport {
   nodes: NodeResult[];
+  /** The workloads that lost their last Ready pod to this call's drains, and for how long. */
+  outages: Outage[];
   /** If the run ended for lack of a slot: who takes them, apart from the nodes that failed. */
   stalledBy?: SlotHolders[];
 }
@@ -124,10 +116,8 @@ export class DrainNodesError extends AggregateError {
       notStarted.length > 0 && `Not started: ${names(notStarted)}.`,
       report.stalledBy && 'No slot is free.',
     ];
-    const advice = stalledBy.map((holders) => `${describeHolders(holders)}. ${adviseOn(holders)}`);
-    // With only rivals' nodes left, more slots would not help.
-    const orRaise = stalledBy.some(({ cause }) => cause === 'run') ? '' : ', or raise maxUnavailable';
-    if (advice.length > 0) advice.push(`Or name only the other nodes${orRaise}.`);
+    const advice = stalledBy.map(({ message }) => `${message}.`);
+    if (advice.length > 0) advice.push(adviceOnHolders(stalledBy));
     const details = failed.slice(0, FAILURES_SHOWN).flatMap(({ message = '' }) => message.split('\n'));
     const others = errors.slice(failed.length).map(messageOf);
     super(

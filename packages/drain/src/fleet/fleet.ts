@@ -9,7 +9,7 @@ import { type Call, checkRun, type FoundRun, limitOf } from './find-run.ts';
 import { DrainNodesError, type FleetEvent, type FleetReport } from './fleet-report.ts';
 import { NodeView } from './node-view.ts';
 import { NodeWriter } from './node-writer.ts';
-import { type DrainNodesOptions, type FleetClient, recoveryTimeoutOf } from './options.ts';
+import { type DrainNodesOptions, type FleetClient, recoveryTimeoutOf, waitsForVolumes } from './options.ts';
 import { Reservations } from './reservations.ts';
 import { RunLease, TurnLost } from './run-lease.ts';
 import { Scheduler, type Services } from './scheduler.ts';
@@ -26,6 +26,8 @@ export class Fleet {
   readonly #scope: Scope;
   readonly #view: NodeView;
   readonly #lease: RunLease;
+  readonly #watches: Watches;
+  readonly #workloads: Workloads;
   readonly #errors: unknown[] = [];
   #scheduler: Scheduler | undefined;
 
@@ -38,6 +40,8 @@ export class Fleet {
     });
     this.#call = { names: [...new Set(names)], options, nodes: this.#view.all };
     this.#lease = new RunLease(client, this.#call, (error) => this.#scope.close(error));
+    this.#watches = new Watches(client, { signal: this.#scope.signal, fleet: true });
+    this.#workloads = new Workloads(client, this.#watches);
   }
 
   async run(): Promise<FleetReport> {
@@ -46,9 +50,8 @@ export class Fleet {
     try {
       await this.#roll(await this.#takeTurn());
     } finally {
-      report = this.#scheduler?.report() ?? {
-        nodes: names.map((node) => ({ node, outcome: 'not-started' })),
-      };
+      const notStarted = names.map((node) => ({ node, outcome: 'not-started' as const }));
+      report = { nodes: notStarted, ...this.#scheduler?.report(), outages: this.#workloads.outages() };
       this.#scope.close();
       this.#emit({ type: 'finished', report });
     }
@@ -82,11 +85,10 @@ export class Fleet {
   async #roll(run: FoundRun): Promise<void> {
     const { signal } = this.#scope;
     const limit = limitOf(this.#call, run);
-    const watches = new Watches(this.#client, { signal, fleet: true });
-    const scheduler = (this.#scheduler = new Scheduler(run, limit, this.#servicesFor(run, watches)));
+    const scheduler = (this.#scheduler = new Scheduler(run, limit, this.#servicesFor(run)));
     const reservations = new Reservations(scheduler.context);
     try {
-      await this.#share(watches, Math.min(limit, run.names.length));
+      await this.#share(Math.min(limit, run.names.length));
       await reservations.reserve(scheduler.begin());
       await scheduler.startNodes();
     } catch (error) {
@@ -102,18 +104,17 @@ export class Fleet {
     await withDeadline({ timeoutMs }, (deadline) => this.#lease.end(deadline)).catch(() => {});
   }
 
-  #servicesFor(run: FoundRun, watches: Watches): Services {
-    const client = this.#client;
+  #servicesFor(run: FoundRun): Services {
+    const [client, watches, workloads] = [this.#client, this.#watches, this.#workloads];
     const { options } = run;
-    const { settle = true, keepCordoned = false, onDrained } = options;
+    const { settle = true, keepCordoned = false } = options;
     const settleMs =
       (typeof settle === 'object' ? settle.timeoutMs : undefined) ?? recoveryTimeoutOf(options);
     const drainOptions = {
       ...options,
       ignoreMissing: true,
-      waitForVolumeDetach: options.waitForVolumeDetach ?? onDrained !== undefined,
+      waitForVolumeDetach: waitsForVolumes(options),
     };
-    const workloads = new Workloads(client, watches);
     return {
       signal: this.#scope.signal,
       view: this.#view,
@@ -136,16 +137,16 @@ export class Fleet {
   }
 
   /** Where a shared watch cannot be had in time, each namespace or node has its own. */
-  async #share(watches: Watches, nodesAtOnce: number): Promise<void> {
+  async #share(nodesAtOnce: number): Promise<void> {
     const isWide =
       nodesAtOnce >= Math.max(MIN_NODES_TO_SHARE_PODS, this.#view.all.size * MIN_SHARE_OF_CLUSTER);
     const resources = isWide ? [PodDisruptionBudgets, Pods] : [PodDisruptionBudgets];
     await withDeadline({ signal: this.#scope.signal, timeoutMs: TIME_TO_SHARE_MS }, (deadline) =>
-      Promise.all(resources.map((resource) => watches.share(resource, deadline))),
+      Promise.all(resources.map((resource) => this.#watches.share(resource, deadline))),
     );
   }
 }
 
-function isDone({ nodes }: FleetReport): boolean {
+function isDone({ nodes }: Pick<FleetReport, 'nodes'>): boolean {
   return nodes.every(({ outcome, skipped }) => outcome === 'drained' || skipped);
 }

@@ -7,7 +7,11 @@ import { foreignCordon, isOurCordon, readiness } from '../facts/nodes.ts';
 import { cordoningRun, isRetired } from '../facts/run-marks.ts';
 
 /** Nodes that take slots for one cause, other than the run's own work. More causes may be added. */
-export type SlotHolders = { nodes: string[] } & SlotCause;
+export type SlotHolders = SlotCause & {
+  nodes: string[];
+  /** Such as `a, b are not Ready`. */
+  message: string;
+};
 
 type SlotCause =
   /** Another run has cordoned them, or has removed them and got no replacement. */
@@ -35,7 +39,9 @@ export function findHolders(
   ];
   return [...groupBy(causes, ([, cause]) => JSON.stringify(cause)).values()].flatMap((group) => {
     const cause = group[0]?.[1];
-    return cause ? { ...cause, nodes: group.map(([name]) => name) } : [];
+    const names = group.map(([name]) => name);
+    const subject = `${shortList(names)} ${names.length === 1 ? 'is' : 'are'}`;
+    return cause ? { ...cause, nodes: names, message: `${subject} ${stateOf(cause)}` } : [];
   });
 }
 
@@ -51,27 +57,31 @@ function causeOf(node: V1Node, ownId: string): SlotCause | undefined {
     : { cause: 'cordon', ...(manager && { manager: printable(manager) }) };
 }
 
-/** Such as `a, b are not Ready`. */
-export function describeHolders(holders: SlotHolders): string {
-  const subject = `${shortList(holders.nodes)} ${holders.nodes.length === 1 ? 'is' : 'are'}`;
-  switch (holders.cause) {
+function stateOf(state: SlotCause): string {
+  switch (state.cause) {
     case 'run':
-      return `${subject} held by run ${holders.runId}`;
+      return `held by run ${state.runId}`;
     case 'unreplaced':
-      return `${subject} removed by run ${holders.runId}, and not replaced`;
+      return `removed by run ${state.runId}, and not replaced`;
     case 'cordon':
-      return `${subject} cordoned by ${holders.manager ?? 'someone else'}`;
+      return `cordoned by ${state.manager ?? 'someone else'}`;
     case 'drain':
-      return `${subject} cordoned by a drain`;
+      return 'cordoned by a drain';
     case 'leaving':
-      return `${subject} being removed`;
+      return 'being removed';
     case 'not-ready':
-      return `${subject} not Ready`;
+      return 'not Ready';
   }
 }
 
 /** How a program gets the slots back. */
-export function adviseOn(holders: SlotHolders): string {
+export function adviceOnHolders(groups: readonly SlotHolders[]): string {
+  // A run waits for a rival's node however many slots it has.
+  const orRaise = groups.some(({ cause }) => cause === 'run') ? '' : ', or raise maxUnavailable';
+  return [...groups.map(adviceOn), `Or name only the other nodes${orRaise}.`].join(' ');
+}
+
+function adviceOn(holders: SlotHolders): string {
   const all = holders.nodes.join(' ');
   switch (holders.cause) {
     case 'run':

@@ -81,6 +81,11 @@ export function runIdOf({ runId }: DrainNodesOptions): string {
   return runId ?? UNNAMED_RUN;
 }
 
+/** A node that goes down with a volume attached keeps that volume from its pod for minutes. */
+export function waitsForVolumes({ waitForVolumeDetach, onDrained }: Partial<DrainNodesOptions>): boolean {
+  return waitForVolumeDetach ?? onDrained !== undefined;
+}
+
 export function poolOf({ pool }: DrainNodesOptions): string | undefined {
   return pool === undefined ? undefined : parseSelector(pool).toString();
 }

@@ -6,7 +6,8 @@ import { isBeingRemoved } from '../facts/autoscalers.ts';
 import { readiness } from '../facts/nodes.ts';
 import { cordoningRun, type NodePhase } from '../facts/run-marks.ts';
 import type { DrainReport } from '../report.ts';
-import { NodeFailure, type UnsettledWorkload } from './fleet-report.ts';
+import type { UnsettledWorkload } from '../workloads/workloads.ts';
+import { NodeFailure } from './fleet-report.ts';
 import type { NodeJob } from './node-job.ts';
 import { bootIdOf } from './node-view.ts';
 import type { Progress } from './node-writer.ts';
@@ -20,7 +21,7 @@ type Next = NodePhase | 'finished' | 'deferred';
 const ASK_AGAIN = { initialMs: 500, maxMs: 15_000, jitter: 0.2 };
 
 /** Each phase does its work and names the next. A node that has nothing to do in a phase passes through it. */
-const PHASES: Record<NodePhase, (job: NodeJob) => Promise<Next>> = {
+export const PHASES: Record<NodePhase, (job: NodeJob) => Promise<Next>> = {
   checking: askFirst,
   draining: cordonAndDrain,
   hook: runHook,
@@ -90,7 +91,7 @@ async function cordonAndDrain(job: NodeJob): Promise<Next> {
     settler?.takeBaselines(name, read),
   );
   if (!fleet.hasSlot(name)) return 'deferred';
-  if (options.onDrained) writeOffLosses(fleet.record, view.all);
+  if (options.onDrained) writeOffLosses(fleet, view.all);
   const node = job.see(
     job.node && (await writer.cordon(job.node, { ...progress, phase: 'draining' }, signal)),
   );
@@ -225,7 +226,10 @@ async function awaitReplacement(job: NodeJob): Promise<Next> {
   const find = async (wait: AbortSignal): Promise<V1Node> => {
     for (;;) {
       let seen: V1Node | undefined;
-      await view.changes.until(() => (seen = claimReplacement(name, record, view.all)) !== undefined, wait);
+      await view.changes.until(
+        () => (seen = claimReplacement(name, record, job.fleet, view.all)) !== undefined,
+        wait,
+      );
       const live = seen && (await view.read(seen, wait));
       if (live && isUsable(live)) return live;
       job.member.by = undefined;
@@ -255,7 +259,7 @@ async function settle(job: NodeJob): Promise<Next> {
     if (isNews) emit({ type: 'phase', node: name, phase: 'settling', unsettled });
   };
   if (settler) job.show('settling');
-  await settler?.settle(name, onCheck, signal);
+  await settler?.settle(name, onCheck, signal, { on: result.replacedBy });
   delete result.unsettled;
   if (result.skipped) return 'finished';
   if (job.member.out) await job.record({ out: undefined, done: true });

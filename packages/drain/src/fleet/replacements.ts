@@ -31,11 +31,17 @@ export function selectorFor(name: string, { nodes, pool }: RunRecord): string {
   return [...(pool ? [pool] : []), ...like].join(',');
 }
 
-/** Finds a new, usable node to take the place of this one, and notes it in the record, so that it takes no other. */
-export function claimReplacement(name: string, record: RunRecord, cluster: Cluster): V1Node | undefined {
+/** Finds a new, usable node to take the place of this one, and notes it in `record`, so that it takes no other. */
+export function claimReplacement(
+  name: string,
+  record: RunRecord,
+  run: Run,
+  cluster: Cluster,
+): V1Node | undefined {
   const member = record.nodes.get(name);
   if (!member) return undefined;
-  const taken = new Set([...record.nodes.values()].map(({ by }) => by));
+  const records = [run, ...run.rivals].map((one) => one.record);
+  const taken = new Set(records.flatMap(({ nodes }) => [...nodes.values()].map(({ by }) => by)));
   taken.delete(member.by);
   const pool = parseSelector(record.pool ?? '');
   const like = Object.entries(member.out?.like ?? {});
@@ -58,20 +64,22 @@ export function claimReplacement(name: string, record: RunRecord, cluster: Clust
  * A new node that made up for one which someone else removed is not spare, and must free no slot. This is told only
  * while no node is out, as a new node could otherwise be the one that the run waits for.
  */
-export function writeOffLosses(record: RunRecord, cluster: Cluster): void {
+export function writeOffLosses(run: Run, cluster: Cluster): void {
+  const { record } = run;
   if (record.retires || hasNodeOut(record)) return;
   const present = new Set([...cluster.values()].filter((node) => !isBeingRemoved(node)).map(shortUid));
   for (const [name, { uid, by = uid }] of record.nodes)
-    if (by && !present.has(by) && !claimReplacement(name, record, cluster)) return;
+    if (by && !present.has(by) && !claimReplacement(name, record, run, cluster)) return;
 }
 
-/** The nodes that these stopped runs have removed and no new node has replaced since, each with its run's ID. */
-export function unreplacedBy(runs: readonly { record: RunRecord }[], cluster: Cluster): Map<string, string> {
+/** The nodes that stopped rivals have removed and no new node has replaced since, each with its run's ID. */
+export function unreplacedBy(run: Run, cluster: Cluster): Map<string, string> {
   const unreplaced = new Map<string, string>();
-  for (const { record } of runs.filter((run) => !run.record.retires && !run.record.ended)) {
+  for (const { record } of run.rivals) {
+    if (record.retires || record.ended) continue;
     for (const [name, member] of record.nodes) {
       const isRemoved = member.out && !member.by && !isMember(member, cluster.get(name));
-      if (isRemoved && !claimReplacement(name, record, cluster)) unreplaced.set(name, record.id);
+      if (isRemoved && !claimReplacement(name, record, run, cluster)) unreplaced.set(name, record.id);
     }
   }
   return unreplaced;

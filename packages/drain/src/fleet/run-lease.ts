@@ -22,7 +22,7 @@ import {
 import { RUN } from '../facts/run-marks.ts';
 import { type Call, findRun, type FoundRun, leaseNameOf } from './find-run.ts';
 import type { FleetClient } from './options.ts';
-import { hasNodeOut, isUnfinished } from './run-record.ts';
+import { isUnfinished } from './run-record.ts';
 import { listRuns, recordNamespaceOf, type StoredRun, termOf, withRecord } from './stored-runs.ts';
 
 const DEFAULT_DURATION_MS = 15_000;
@@ -104,7 +104,7 @@ export class RunLease {
         const now = await this.look(signal);
         const rival = this.#liveRival(now);
         if (rival) this.#lose(`${describeHolder(rival)} It began while this call was cut off.`);
-        if (this.#held) this.#held.run.rivals = now.rivals;
+        this.#held?.run.rivals.splice(0, Infinity, ...now.rivals);
       }
       this.#renewedAt = startedAt;
     }, signal);
@@ -119,7 +119,9 @@ export class RunLease {
       .filter(({ record }) => record && !isUnfinished(record))
       .map((other) => other.lease)
       .filter((other) => termOf(other).renewedAt < Date.now() - KEEP_RECORDS_MS);
-    if (lease && run && run.options.runId === undefined && !hasNodeOut(run.record)) leases.push(lease);
+    // Other runs need to know which new nodes are spoken for.
+    const isNeeded = [...(run?.record.nodes.values() ?? [])].some(({ out, by }) => out || by);
+    if (lease && run?.options.runId === undefined && !isNeeded) leases.push(lease);
     for (const { metadata = {} } of leases) {
       const preconditions = { uid: metadata.uid, resourceVersion: metadata.resourceVersion };
       await this.#client.delete(Leases, keyOf({ metadata }), { preconditions, signal }).catch(() => {});

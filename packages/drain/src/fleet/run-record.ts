@@ -2,7 +2,7 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { parseSelector, toMillis } from '@keelson/core';
 import { isRecord } from '@keelson/core/toolkit';
-import { type Baseline, isBaseline, isRunId } from '../facts/run-marks.ts';
+import { isBaseline, isRunId, type StoredBaseline } from '../facts/run-marks.ts';
 
 /** What a run knows about its nodes, also when they are gone. */
 export interface RunRecord {
@@ -35,7 +35,7 @@ export interface Member {
 export interface Absence {
   /** The labels that its replacement must have. */
   like: Record<string, string>;
-  workloads?: Baseline[] | undefined;
+  workloads?: StoredBaseline[] | undefined;
 }
 
 // The server allows 256 KiB for all annotations of an object.

@@ -3,7 +3,7 @@ import { isBeingRemoved } from '../facts/autoscalers.ts';
 import { readiness } from '../facts/nodes.ts';
 import type { FoundRun } from './find-run.ts';
 import type { FleetReport, NodeResult } from './fleet-report.ts';
-import { describeHolders, findHolders, rivalOn, type SlotHolders } from './holders.ts';
+import { findHolders, rivalOn, type SlotHolders } from './holders.ts';
 import { type FleetContext, NodeJob } from './node-job.ts';
 import { recoveryTimeoutOf } from './options.ts';
 import { runPhases } from './phases.ts';
@@ -44,6 +44,7 @@ export class Scheduler {
       ...services,
       options,
       record,
+      rivals: run.rivals,
       mustStop: () => this.errors.length > 0 && options.onFailure !== 'continue',
       hasSlot: (name) =>
         !view.lastError && !view.failure && (!this.#slots.isOverfull || this.#standing(name).isUnavailable),
@@ -67,7 +68,7 @@ export class Scheduler {
   see(changed: string): void {
     const { view } = this.context;
     const before = this.#unreplaced;
-    this.#unreplaced = unreplacedBy(this.#run.rivals, view.all);
+    this.#unreplaced = unreplacedBy(this.#run, view.all);
     for (const name of this.#unreplaced.keys()) this.#slots.count(name);
     for (const name of [changed, ...before.keys(), ...this.#unreplaced.keys()]) {
       if (!this.#slots.has(name)) continue;
@@ -110,7 +111,7 @@ export class Scheduler {
     await Promise.all(this.#jobs);
   }
 
-  report(): FleetReport {
+  report(): Omit<FleetReport, 'outages'> {
     return { nodes: [...this.#results.values()], ...(this.#stalledBy && { stalledBy: this.#stalledBy }) };
   }
 
@@ -140,7 +141,7 @@ export class Scheduler {
       if (hasMoved()) return true;
       // Between a write and its watch event, there is nothing to tell.
       if (!view.isCurrent && !view.lastError) return false;
-      const causes = this.#holders().map((holders) => `${describeHolders(holders)}.`);
+      const causes = this.#holders().map((holders) => `${holders.message}.`);
       const message = view.isCurrent
         ? ['No slot is free.', ...causes].join(' ')
         : printable(`The watch of nodes is interrupted: ${messageOf(view.lastError)}`);

@@ -1,4 +1,4 @@
-import type { V1Node } from '@kubernetes/client-node';
+import type { V1Lease, V1Node } from '@kubernetes/client-node';
 import { printable } from '@keelson/core/toolkit';
 import { isBeingRemoved } from '../facts/autoscalers.ts';
 import { foreignCordon, readiness } from '../facts/nodes.ts';
@@ -16,6 +16,8 @@ import { isMember, type RunRecord } from './run-record.ts';
 export interface Run {
   options: DrainNodesOptions;
   record: RunRecord;
+  /** The other runs over any of its nodes, or over its pool. */
+  rivals: { lease: V1Lease; record: RunRecord }[];
 }
 
 /** What a node's present state means for one run. */

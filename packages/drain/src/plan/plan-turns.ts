@@ -2,7 +2,7 @@ import type { V1Node } from '@kubernetes/client-node';
 import { isForbidden, keyOf, Nodes, type Reader } from '@keelson/core';
 import { cordoningRun } from '../facts/run-marks.ts';
 import { checkRun, findRun, type FoundRun, limitOf } from '../fleet/find-run.ts';
-import { adviseOn, describeHolders, findHolders, rivalOn, type SlotHolders } from '../fleet/holders.ts';
+import { adviceOnHolders, findHolders, rivalOn, type SlotHolders } from '../fleet/holders.ts';
 import type { DrainNodesOptions } from '../fleet/options.ts';
 import { unreplacedBy } from '../fleet/replacements.ts';
 import { hasNodeOut, isMember } from '../fleet/run-record.ts';
@@ -48,7 +48,7 @@ export async function planTurns(
     .flatMap((name) => nodes.get(name) ?? [])
     .filter((node) => keepsSlot(node, run) && !isLent(node));
   const unreplaced = unreplacedBy(
-    run.rivals.filter((rival) => !live.includes(rival)),
+    { ...run, rivals: run.rivals.filter((rival) => !live.includes(rival)) },
     nodes,
   );
   const slots = limitOf(call, run);
@@ -101,16 +101,14 @@ function keepsSlot(node: V1Node, run: FoundRun): boolean {
 function blockerFor(kind: 'no-slot' | 'held-by-run', holders: SlotHolders[]): DrainBlocker {
   // A run waits for a rival's node however many slots it has.
   const mayRaise = !holders.some(({ cause }) => cause === 'run');
-  const causes = holders.map(describeHolders).join(', and ');
-  const otherwise =
-    kind === 'no-slot' ? [`Or name only the other nodes${mayRaise ? ', or raise maxUnavailable' : ''}.`] : [];
+  const causes = holders.map(({ message }) => message).join(', and ');
   return {
     kind,
     pods: [],
     budgets: [],
     holders,
     message: kind === 'no-slot' ? `no slot is free, because ${causes}` : causes,
-    remedy: [...holders.map(adviseOn), ...otherwise].join(' '),
+    remedy: adviceOnHolders(holders),
     remedies: mayRaise ? ['free-node', 'raise-max-unavailable'] : ['free-node'],
   };
 }
