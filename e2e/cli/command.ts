@@ -3,11 +3,16 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runCli } from '@keelson/cli';
+import { drainRbacRules, runRbacRules } from '@keelson/drain';
 import { parse } from 'yaml';
 
 const BIN = join(import.meta.dirname, '../../packages/cli/src/bin.ts');
 const README = readFileSync(join(import.meta.dirname, '../../packages/cli/README.md'), 'utf8');
-const RULES = parse(/```yaml\n([^]*?)```/.exec(README)[1]);
+const RULES = {
+  ...parse(/```yaml\n([^]*?)```/.exec(README)[1]),
+  drain: drainRbacRules(),
+  roll: Object.values(runRbacRules({ waitForVolumeDetach: true })).flat(),
+};
 
 /** `keelson` as a user who has only the rights that the README lists for these commands. */
 export async function commandWithRulesOf(env, ...commands) {
@@ -18,7 +23,7 @@ export async function commandWithRulesOf(env, ...commands) {
  * Runs `keelson` against one kubeconfig: in this process, or with `.spawn` in its own. Either gives a promise of
  * `{ code, stdout, stderr, json }` that also has the output so far, and `kill`.
  */
-export function commandFor(target) {
+export function commandFor(target, environment = {}) {
   const start =
     (launch) =>
     (...args) => {
@@ -29,6 +34,7 @@ export function commandFor(target) {
         [...args, '--kubeconfig', target.kubeconfigPath],
         writer('stdout'),
         writer('stderr'),
+        environment,
       );
       resolve(
         exit.then((code) => ({
@@ -50,8 +56,8 @@ function inThisProcess(args, stdout, stderr) {
   return { exit: runCli(args, { stdout, stderr, signal: stop.signal }), kill: () => stop.abort() };
 }
 
-function inOwnProcess(args, stdout, stderr) {
-  const child = spawn(process.execPath, [BIN, ...args]);
+function inOwnProcess(args, stdout, stderr, environment) {
+  const child = spawn(process.execPath, [BIN, ...args], { env: { ...process.env, ...environment } });
   child.stdout.on('data', stdout.write);
   child.stderr.on('data', stderr.write);
   return { exit: once(child, 'close').then(([code]) => code), kill: (name) => child.kill(name) };

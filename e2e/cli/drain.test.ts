@@ -10,16 +10,16 @@ const keelson = commandFor(env);
 const cli = (...args) => keelson('drain', ...args);
 
 describe.concurrent('keelson drain', () => {
-  it("keeps kubectl's safe defaults, names the flags, and drains with them", async ({ expect }) => {
+  it('refuses before any write, names the flags, and drains with them', async ({ expect }) => {
     const stage = await createStage();
     await Promise.all([stage.addPod('bare'), stage.addWorkload('agent', 1, { resource: DaemonSets })]);
-    const refused = await cli(stage.node);
+    const refused = await cli(stage.node, '--ignore-daemonsets=false');
     expect(refused.code).toBe(3);
-    expect(refused.stderr).toMatch(/allow with --ignore-daemonsets[^]*allow with --force/);
+    expect(refused.stderr).toMatch(/allow with --ignore-daemonsets[^]*pass --force/);
     expect((await stage.getNode()).spec.unschedulable).toBeUndefined();
 
     const drainer = await commandWithRulesOf(env, 'drain');
-    const { code, stdout } = await drainer('drain', stage.node, '--force', '--ignore-daemonsets');
+    const { code, stdout } = await drainer('drain', stage.node, '--force');
     expect(code).toBe(0);
     expect(stdout).toContain(`${stage.node}: ${stage.namespace}/bare evicted`);
     expect(stdout).not.toContain('\u001b');
@@ -30,11 +30,11 @@ describe.concurrent('keelson drain', () => {
     await stage.addWorkload('web', 1);
     await stage.addBudget('web', { minAvailable: 1 }, 1);
     const second = await stage.addNode('b');
-    expect(await cli(stage.node, '--plan')).toMatchObject({
+    expect(await cli(stage.node, '--plan', '--surge=false')).toMatchObject({
       code: 3,
-      stdout: expect.stringContaining('use --surge'),
+      stdout: expect.stringContaining('leave out --surge=false'),
     });
-    const { code, stdout } = await cli(stage.node, (await createStage()).node, '--surge', '-o', 'json');
+    const { code, stdout } = await cli(stage.node, (await createStage()).node, '-o', 'json');
     expect(code).toBe(0);
     expect(JSON.parse(stdout).nodes).toMatchObject([
       { outcome: 'drained', report: { pods: [{ surged: true }] } },
@@ -72,6 +72,7 @@ describe.concurrent('keelson drain', () => {
       code: 3,
       stdout: expect.stringContaining(denial.message),
     });
+    expect((await cli(stage.node, '--force', '--dry-run=server')).code).toBe(1);
     expect(await cli(stage.node, '--force', '--delete-after=1s', '-o', 'json')).toMatchObject({
       code: 0,
       json: { nodes: [{ report: { pods: [{ name: 'db', state: 'deleted' }] } }] },
@@ -83,6 +84,7 @@ describe.concurrent('keelson drain', () => {
       code: 1,
       stderr: expect.stringContaining('not found'),
     });
+    expect((await cli('no-such-node', '--ignore-missing')).code).toBe(0);
     expect(await cli('--surge', 'false')).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('as in --surge=false'),
@@ -144,7 +146,7 @@ describe.concurrent('keelson drain', () => {
       { apiGroups: ['', 'policy'], resources: ['pods', 'poddisruptionbudgets'], verbs: ['list'] },
     ];
     const reader = commandFor(await env.createUser({ rules }));
-    for (const mode of ['true', 'server'])
+    for (const mode of ['true', 'client'])
       expect(await reader('drain', stage.node, `--dry-run=${mode}`, '--force', '-o', 'json')).toMatchObject({
         code: 0,
         json: {
@@ -160,10 +162,15 @@ describe.concurrent('keelson drain', () => {
     const stage = await createStage();
     await stage.addWorkload('db', 1, { resource: StatefulSets });
     const second = await stage.addNode('b');
-    const args = ['-l', `stage=${stage.namespace}`, '--decommission'];
+    const refused = ['-l', `stage=${stage.namespace}`, '--decommission'];
+    expect(await keelson('plan', ...refused)).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining('--allow-downtime=lasting'),
+    });
+    const args = [...refused, '--allow-downtime=lasting'];
     expect(await keelson('plan', ...args)).toMatchObject({
       code: 0,
-      stdout: expect.stringMatching(/Goes down\n +StatefulSet .*db on .*: 1 pod stays Pending/),
+      stdout: expect.stringMatching(/Goes down\n +StatefulSet .*db on .*, and stays down/),
     });
     expect(await keelson('plan', ...args, '--fail-on', 'stranded', '-o', 'json')).toMatchObject({
       code: 3,
@@ -178,22 +185,55 @@ describe.concurrent('keelson drain', () => {
     const { code, stdout } = await cli(...args, '--settle=false');
     expect(code).toBe(0);
     expect(stdout).toMatch(
-      /^Context .*, server https:[^]*stays Pending[^]*db-0 evicted[^]*Done: 2 of 2[^]*db has 1 pod without a node/,
+      /^Context .*, server https:[^]*stays down[^]*db-0 evicted[^]*Done: 2 of 2[^]*db has 1 pod without a node/,
     );
     expect((await env.client.get(Nodes, { name: second })).spec.unschedulable).toBe(true);
+  });
+
+  it('leaves a last pod that has nowhere to go, and names the flag', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('db', 1, { resource: StatefulSets });
+    const { code, stderr } = await cli(stage.node);
+    expect([code, stderr]).toEqual([
+      3,
+      expect.stringMatching(/db-0: refused[^]*pass --allow-downtime=lasting/),
+    ]);
+    expect(stderr).not.toContain('allowDowntime');
+  });
+
+  it('never takes both replicas of a workload without a budget', async ({ expect }) => {
+    const stage = await createStage();
+    const second = await stage.addNode('b');
+    const containers = [{ name: 'app', image: 'app', ports: [{ containerPort: 80, hostPort: 80 }] }];
+    await stage.addWorkload('web', 2, { podSpec: { containers } });
+    await stage.addNode('spare', { sluggish: true });
+    const running = cli(stage.node, second);
+    await until(() => running.stdout.includes('has 1 of 2 available'));
+    running.kill();
+    await running;
+    expect((await stage.getNode(second)).spec.unschedulable).toBeUndefined();
   });
 
   it('fails a decommission whose workloads do not come back', async ({ expect }) => {
     const stage = await createStage();
     await stage.addWorkload('db', 1, { resource: StatefulSets });
-    expect(await cli(stage.node, '--decommission', '--recovery-timeout=2s', '-o', 'json')).toMatchObject({
+    expect(
+      await cli(
+        stage.node,
+        '--decommission',
+        '--allow-downtime=lasting',
+        '--recovery-timeout=2s',
+        '-o',
+        'json',
+      ),
+    ).toMatchObject({
       code: 1,
       json: { reason: 'unsettled', nodes: [{ unsettled: [{ name: 'db', available: 0 }] }] },
     });
   });
 });
 
-describe.concurrent('keelson status and uncordon', () => {
+describe.concurrent('keelson status, cordon and uncordon', () => {
   it('show and mend a surge that was killed, after kubectl uncordon', async ({ expect }) => {
     const stage = await createStage();
     const [pod] = await stage.addWorkload('web', 1);
@@ -221,6 +261,22 @@ describe.concurrent('keelson status and uncordon', () => {
         (await stage.listPods()).map(({ metadata }) => [metadata.name, metadata.ownerReferences?.[0].kind]),
       )
       .toEqual([[pod.metadata.name, 'ReplicaSet']]);
+  });
+
+  it('cordon as the user of --as, and undo that', async ({ expect }) => {
+    const stage = await createStage();
+    expect(await keelson('--as', 'nobody', '--request-timeout=20s', 'cordon', stage.node)).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('"nobody" cannot'),
+    });
+    const cordoner = await commandWithRulesOf(env, 'cordon');
+    for (const outcome of ['cordoned', 'unchanged'])
+      expect((await cordoner('-n', 'any', 'cordon', stage.node, '-ojson')).json.nodes).toMatchObject([
+        { outcome },
+      ]);
+    expect((await keelson('uncordon', stage.node, '-ojson')).json.nodes).toMatchObject([
+      { outcome: 'restored' },
+    ]);
   });
 
   it("leave someone else's cordon, and say so", async ({ expect }) => {

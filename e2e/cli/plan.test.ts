@@ -7,7 +7,7 @@ import { poolOn } from './pool.ts';
 const { env, createStage } = useStages();
 let keelson;
 beforeAll(async () => {
-  keelson = await commandWithRulesOf(env, 'roll', 'drain', 'plan');
+  keelson = await commandWithRulesOf(env, 'roll', 'plan');
 });
 const createPool = async (context) => poolOn(await createStage(), keelson, context);
 
@@ -88,7 +88,7 @@ describe.concurrent('a roll that cannot start', () => {
       json: { nodes: [{ node: second }], skipped: [{ node: pool.node, reason: 'cordoned' }] },
     });
     expect(await pool.roll('one', pool.log, '--max-unavailable=100%')).toMatchObject({
-      code: 0,
+      code: 3,
       stdout: expect.stringContaining(`Skipped: ${pool.node}. It is cordoned by kubectl.`),
     });
   });
@@ -98,9 +98,7 @@ describe.concurrent('a roll that cannot start', () => {
     const pool = await createPool(context);
     await pool.addNode('b');
     await pool.roll('f1', 'exit 1');
-    const advice = new RegExp(
-      `${pool.node} is held by run f1[^]*Resume run f1[^]*keelson uncordon ${pool.node}`,
-    );
+    const advice = new RegExp(`${pool.node} is held by run f1[^]*Resume run f1[^]*keelson uncordon --run f1`);
     for (const slots of ['1', '2']) {
       const args = ['f2', pool.log, '--max-unavailable', slots, '--recovery-timeout=2s'];
       expect(await pool.roll(...args)).toMatchObject({ code: 3, stdout: expect.stringMatching(advice) });
@@ -120,13 +118,15 @@ describe.concurrent('a roll that cannot start', () => {
     await pool.patchNode({ metadata: { labels: { rack: 'a' } } });
     expect(await keelson('plan', ...pool.scope, '--by=rakc')).toMatchObject({
       code: 1,
-      stderr: expect.stringContaining('None of the nodes has the label "rakc". Check --by.'),
+      stderr: expect.stringContaining('None of the nodes has the label "rakc"'),
     });
     await pool.roll('one', `[ "$KEELSON_NODE" != ${second} ]`, '--by=rack');
     expect((await pool.roll('one', 'true', '--by=rack')).code).toBe(0);
 
     const noBootId = { type: 'merge', body: { status: { nodeInfo: { bootID: '' } } } };
     await env.client.patch(Nodes, { name: second }, noBootId, { subresource: 'status' });
-    expect((await keelson('plan', ...pool.scope, '--await-reboot')).stderr).toContain('--await-reboot needs');
+    expect((await keelson('plan', ...pool.scope, '--await-reboot')).stderr).toContain(
+      'status.nodeInfo.bootID',
+    );
   });
 });

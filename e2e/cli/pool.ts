@@ -12,12 +12,14 @@ export async function poolOn(stage, keelson, { onTestFinished }) {
   return {
     ...stage,
     scope,
+    folder,
     log,
     logAndWait: `${log}; while [ -d ${folder} ] && [ ! -e ${folder}/go ]; do sleep 0.1; done`,
     release: () => writeFile(join(folder, 'go'), ''),
     logged: async () =>
       (await readFile(join(folder, 'log'), 'utf8').catch(() => '')).split('\n').filter(Boolean),
-    roll: (run, exec, ...args) => keelson('roll', ...scope, '--run', run, '--exec', exec, ...args),
+    roll: (run, exec, ...args) =>
+      keelson('roll', ...scope, '--run', run, '--exec', exec, '--await-reboot=false', ...args),
     isCordoned: async (name) => (await stage.getNode(name)).spec.unschedulable === true,
     holder: async () => (await stage.client.get(Leases, stage.key('roll'))).spec.holderIdentity,
   };

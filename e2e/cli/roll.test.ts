@@ -1,14 +1,17 @@
 import { DaemonSets, Leases, StatefulSets } from '@keelson/core';
+import { readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { parse } from 'yaml';
 import { beforeAll, describe, it } from 'vitest';
 import { useStages } from '../drain/stage.ts';
 import { until } from '../support/until.ts';
-import { commandWithRulesOf } from './command.ts';
+import { commandFor, commandWithRulesOf } from './command.ts';
 import { poolOn } from './pool.ts';
 
 const { env, createStage } = useStages();
 let keelson;
 beforeAll(async () => {
-  keelson = await commandWithRulesOf(env, 'roll', 'drain', 'plan');
+  keelson = await commandWithRulesOf(env, 'roll', 'plan');
 });
 
 const createPool = async (context) => poolOn(await createStage(), keelson, context);
@@ -22,7 +25,7 @@ describe.concurrent('keelson roll', () => {
     const second = await pool.addNode('b');
     const { code, json, stderr } = await pool.roll(
       'one',
-      `${pool.log}; echo "$KEELSON_RUN $KEELSON_CONTEXT $KUBECONFIG"`,
+      `${pool.log}; echo "$KEELSON_RUN $KEELSON_CONTEXT"`,
       '-o',
       'json',
     );
@@ -32,11 +35,12 @@ describe.concurrent('keelson roll', () => {
         reason: 'done',
         plan: { workloads: [{ name: 'web', outage: false }] },
         nodes: [{ outcome: 'drained' }, { outcome: 'drained' }],
+        outages: [],
       },
     });
     expect(json.nodes[0].report.pods).toMatchObject([{ state: 'skipped' }, { surged: true }]);
     expect(stderr).toMatch(/^Context .*, server https:.*\nPlan: roll 2 nodes/);
-    expect(stderr).toContain(`${second} | one ${json.context} ${keelson.kubeconfigPath}\n`);
+    expect(stderr).toContain(`${second} | one ${json.context}\n`);
     expect([await pool.isCordoned(), await pool.isCordoned(second), await pool.holder()]).toEqual([
       false,
       false,
@@ -45,7 +49,7 @@ describe.concurrent('keelson roll', () => {
 
     expect(await pool.roll('one', pool.log)).toMatchObject({
       code: 0,
-      stdout: expect.stringContaining('2 of 2 finished'),
+      stdout: expect.stringContaining('2 nodes finished'),
     });
     expect(await pool.logged()).toEqual([pool.node, second]);
   });
@@ -70,7 +74,7 @@ describe.concurrent('keelson roll', () => {
     );
     expect((await pool.roll('one', 'sleep 600', '--exec-timeout=1s', '-o', 'json')).json).toMatchObject({
       reason: 'hook-failed',
-      message: expect.stringContaining('did not finish in 1s'),
+      message: expect.stringContaining('raise --exec-timeout'),
     });
     expect((await pool.roll('one', pool.log)).code).toBe(0);
     expect(await pool.logged()).toEqual([pool.node, second]);
@@ -151,7 +155,7 @@ describe.concurrent('keelson roll', () => {
     context.expect({ code, json }).toMatchObject({
       code: 0,
       json: {
-        warnings: [],
+        warnings: [context.expect.stringContaining('without permission to create pods')],
         workloads: [
           { name: 'db', outage: true },
           { name: 'web', outage: false },
@@ -172,6 +176,80 @@ describe.concurrent('keelson roll', () => {
       stdout: expect.stringContaining(`Skipped: ${pool.node}`),
     });
     expect([await pool.isCordoned(), await pool.logged()]).toEqual([true, [second]]);
+  });
+
+  it('points kubectl in its command at the context of the roll', async (context) => {
+    const pool = await createPool(context);
+    const config = parse(await readFile(keelson.kubeconfigPath, 'utf8'));
+    const [{ context: staging }] = config.contexts;
+    const contexts = ['prod', 'staging'].map((name) => ({ name, context: staging }));
+    const kubeconfigPath = join(pool.folder, 'kubeconfig');
+    await writeFile(kubeconfigPath, JSON.stringify({ ...config, contexts, 'current-context': 'prod' }));
+    const exec = `${env.binaries.kubectl} config current-context`;
+    const args = [
+      '--context',
+      'staging',
+      'roll',
+      ...pool.scope,
+      '--run=one',
+      '--await-reboot=false',
+      '--exec',
+      exec,
+    ];
+    context
+      .expect((await commandFor({ kubeconfigPath })(...args)).stdout)
+      .toContain(`${pool.node} | staging\n`);
+  });
+
+  it('waits while --before says no, and stops if that cannot be run', async (context) => {
+    const { expect } = context;
+    const pool = await createPool(context);
+    expect(await pool.roll('one', pool.log, '--before', './no-such-check')).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('could not run it'),
+    });
+    const running = pool.roll('one', pool.log, '--before', `test -e ${pool.folder}/go`);
+    await until(() => running.stdout.includes('--before exited with code 1'));
+    expect(await pool.isCordoned()).toBe(false);
+    await pool.release();
+    expect([(await running).code, await pool.logged()]).toEqual([0, [pool.node]]);
+  });
+
+  it.for([
+    [
+      'outage',
+      ['--fail-on=outage'],
+      (pool, name) =>
+        pool.addWorkload('db', 1, {
+          resource: StatefulSets,
+          podSpec: { nodeSelector: { 'kubernetes.io/hostname': name } },
+        }),
+    ],
+    ['blocked', ['--force'], (pool, nodeName) => pool.addBlockedPod('db', { nodeName })],
+  ])(
+    'plans each node again, and stops before one that has become %s',
+    async ([reason, args, change], context) => {
+      const pool = await createPool(context);
+      const second = await pool.addNode('b');
+      const running = pool.roll('one', pool.logAndWait, ...args, '-ojson');
+      await until(async () => (await pool.logged()).length === 1);
+      await change(pool, second);
+      await pool.release();
+      context.expect(await running).toMatchObject({
+        code: 3,
+        json: { reason, nodes: [{ outcome: 'drained' }, { failedIn: 'checking' }] },
+      });
+      context.expect(await pool.isCordoned(second)).toBe(false);
+    },
+  );
+
+  it('says which workload went down, and for how long', async (context) => {
+    const pool = await createPool(context);
+    await pool.addWorkload('db', 1, { resource: StatefulSets });
+    const { json, stderr } = await pool.roll('one', 'sleep 1', '-ojson');
+    context.expect(json.outages).toMatchObject([{ kind: 'StatefulSet', name: 'db', isOver: true }]);
+    context.expect(json.outages[0].durationMs).toBeGreaterThan(1000);
+    context.expect(stderr).toMatch(/Went down: StatefulSet .*\/db, for \d+s/);
   });
 
   it('keeps a node cordoned until it has rebooted', async (context) => {

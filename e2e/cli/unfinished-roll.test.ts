@@ -7,7 +7,7 @@ import { poolOn } from './pool.ts';
 const { env, createStage } = useStages();
 let keelson;
 beforeAll(async () => {
-  keelson = await commandWithRulesOf(env, 'roll', 'drain', 'plan');
+  keelson = await commandWithRulesOf(env, 'roll', 'plan');
 });
 const createPool = async (context) => poolOn(await createStage(), keelson, context);
 
@@ -22,7 +22,7 @@ describe.concurrent('a roll that is under way', () => {
     expect(await mender('uncordon', ...pool.scope, '-ojson')).toMatchObject({
       code: 3,
       json: { nodes: [{ outcome: 'in-use' }, { outcome: 'in-use' }] },
-      stderr: expect.stringMatching(/Run one is using .*held by run one on .*pid[^]*Stop that roll/),
+      stderr: expect.stringMatching(/Run one is using .*from .*pid[^]*Stop that roll/),
     });
     expect(await pool.isCordoned()).toBe(true);
     expect((await keelson('status', ...pool.scope)).stdout).not.toContain('uncordon');
@@ -36,7 +36,11 @@ describe.concurrent('a roll that is under way', () => {
     expect((await keelson('status', ...pool.scope)).stdout).toMatch(
       /last seen running the command[^]*probably stopped/,
     );
-    expect((await mender('uncordon', ...pool.scope)).code).toBe(0);
+    expect(await mender('uncordon', ...pool.scope)).toMatchObject({
+      code: 3,
+      stderr: expect.stringContaining(`keelson uncordon ${pool.node} --run one`),
+    });
+    expect((await mender('uncordon', ...pool.scope, '--run=one')).code).toBe(0);
   });
 
   it('reports a cordon that it lost to a user who may not read the Lease', async (context) => {
@@ -46,7 +50,7 @@ describe.concurrent('a roll that is under way', () => {
     const mender = commandFor(await env.createUser({ rules }));
     const running = pool.roll('one', pool.logAndWait, '-ojson');
     await until(async () => (await pool.logged()).length === 1);
-    expect(await mender('uncordon', ...pool.scope)).toMatchObject({
+    expect(await mender('uncordon', ...pool.scope, '--force')).toMatchObject({
       code: 0,
       stdout: expect.stringMatching(/Could not check whether a roll is under way[^]*restored/),
     });
@@ -67,7 +71,7 @@ describe.concurrent('a roll that has stopped', () => {
     const { stderr } = await roll();
     expect(stderr).toMatch(new RegExp(`does not repeat[^]*keelson uncordon ${pool.node}`));
     expect(stderr).not.toContain('again to resume');
-    await keelson('uncordon', ...pool.scope);
+    await keelson('uncordon', ...pool.scope, '--run=one');
     await roll();
     expect(await pool.logged()).toHaveLength(2);
   });
@@ -92,14 +96,34 @@ describe.concurrent('a roll that has stopped', () => {
     const { expect } = context;
     const [stopped, other] = await Promise.all([createPool(context), createPool(context)]);
     expect((await stopped.roll('monthly', 'exit 7')).code).toBe(1);
-    const plan = (...nodes) => keelson('plan', ...nodes, '--run', 'monthly', '-ojson');
-    expect(await plan(other.node, 'gone')).toMatchObject({ code: 1, json: { reason: 'not-found' } });
-    expect(await plan(stopped.node, 'gone')).toMatchObject({
+    const plan = (...nodes) =>
+      keelson('plan', ...nodes, '--run=monthly', `--lease=${stopped.namespace}/roll`, '-ojson');
+    expect((await plan(other.node)).stderr).not.toContain('Resuming');
+    expect(await plan(stopped.node, 'gone')).toMatchObject({ code: 1, json: { reason: 'not-found' } });
+    expect(await plan(stopped.node)).toMatchObject({
       code: 0,
-      stderr: expect.stringContaining('Resuming run monthly: 0 of 2 finished'),
+      stderr: expect.stringContaining('Resuming run monthly: 0 nodes finished'),
     });
     const { code, stdout } = await other.roll('monthly', other.log);
     expect([code, stdout]).toEqual([0, expect.not.stringContaining('Resuming')]);
+  });
+
+  it('has removed its only node, and can be resumed or given up all the same', async (context) => {
+    const { expect } = context;
+    const pool = await createPool(context);
+    const runId = pool.namespace;
+    const remove = `${env.binaries.kubectl} --kubeconfig ${env.kubeconfigPath} --cache-dir ${pool.folder} delete node "$KEELSON_NODE"`;
+    const roll = () => pool.roll(runId, remove, '--await-reboot', '--recovery-timeout=2s', '-ojson');
+    expect((await roll()).json).toMatchObject({
+      reason: 'not-replaced',
+      message: expect.stringContaining('--pool'),
+    });
+    expect((await keelson('status', ...pool.scope)).stdout).toContain('last seen waiting for a new node');
+    expect((await roll()).json).toMatchObject({ reason: 'not-replaced' });
+    expect((await keelson('uncordon', '--run', runId, `--lease=${pool.namespace}/roll`)).code).toBe(0);
+    await pool.addNode('new');
+    expect((await keelson('status', ...pool.scope, '-ojson')).json.runs).toEqual([]);
+    expect((await roll()).json).toMatchObject({ reason: 'done', nodes: [{ skipped: 'joined' }] });
   });
 
   it('is not hidden by a misspelt selector', async ({ expect }) => {

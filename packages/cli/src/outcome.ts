@@ -6,6 +6,7 @@ export const EXIT_CODES = {
   timeout: 1,
   'hook-failed': 1,
   unsettled: 1,
+  'not-replaced': 1,
   'lease-lost': 1,
   usage: 2,
   blocked: 3,

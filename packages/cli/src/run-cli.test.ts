@@ -29,7 +29,7 @@ async function save(name, content) {
   return join(folder, name);
 }
 
-it.each([[[]], [['plan']], [['drain']], [['roll']], [['uncordon']], [['status']], [['types']]])(
+it.each([[[]], [['plan']], [['drain']], [['roll']], [['cordon']], [['uncordon']], [['status']], [['types']]])(
   'prints the help of %j within 80 columns',
   async (command) => {
     const { code, stdout } = await run(...command, '--help');

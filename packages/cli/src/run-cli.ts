@@ -1,16 +1,10 @@
 import type { Abortable, Writer } from '@keelson/core';
-import { messageOf, printable } from '@keelson/core/toolkit';
-import { drain } from './commands/drain.ts';
-import { plan } from './commands/plan.ts';
-import { roll } from './commands/roll.ts';
-import { status } from './commands/status.ts';
-import { types } from './commands/types.ts';
-import { uncordon } from './commands/uncordon.ts';
+import { messageOf, printable, shortList } from '@keelson/core/toolkit';
+import { NodeNotFoundError } from '@keelson/drain';
 import { asksForJson, parseCommand } from './flags/parse-command.ts';
+import { switchHint } from './flags/switch-hint.ts';
 import { CommandError, EXIT_CODES, type Outcome } from './outcome.ts';
-import { withFlagNames } from './output/flag-names.ts';
 import { Screen } from './output/screen.ts';
-import { connect } from './session.ts';
 
 /** Options of `runCli`. */
 export interface RunCliOptions extends Abortable {
@@ -32,34 +26,26 @@ export async function runCli(args: readonly string[], options: RunCliOptions = {
   let isJson = asksForJson(args);
 
   async function execute(): Promise<Outcome> {
-    const command = await parseCommand(args);
-    isJson = 'flags' in command && 'output' in command.flags && command.flags.output === 'json';
-    if (command.name === 'help' || command.name === 'types') {
-      stdout.write(command.name === 'help' ? command.text : await types(command.operands, command.flags));
+    const parsed = await parseCommand(args);
+    isJson = 'flags' in parsed && parsed.flags['output'] === 'json';
+    if ('help' in parsed) {
+      stdout.write(parsed.help);
       return { reason: 'done' };
     }
     const screen = new Screen(isJson ? stderr : stdout);
-    const session = await connect(command.flags, { screen, signal, result });
-    switch (command.name) {
-      case 'plan':
-        return plan(session, command.operands, command.flags);
-      case 'drain':
-        return drain(session, command.operands, command.flags);
-      case 'roll':
-        return roll(session, command.operands, command.flags);
-      case 'uncordon':
-        return uncordon(session, command.operands, command.flags);
-      case 'status':
-        return status(session, command.flags);
-    }
+    return parsed.command.run({ result, screen, signal, stdout }, parsed.operands, parsed.flags as never);
   }
 
   const { reason, message } = await execute().catch((error: unknown): Outcome => {
     if (error instanceof CommandError) return { reason: error.reason, message: error.message };
+    if (error instanceof NodeNotFoundError) {
+      const hint = switchHint(error.nodes) || ' Check the name and the context, or pass --ignore-missing.';
+      return { reason: 'not-found', message: `Node not found: ${shortList(error.nodes)}.${hint}` };
+    }
     if (signal.aborted) return { reason: 'interrupted', message: 'Interrupted.' };
     return { reason: 'failed', message: messageOf(error) };
   });
-  const lines = message === undefined ? [] : withFlagNames(message).split('\n').map(printable);
+  const lines = message === undefined ? [] : message.split('\n').map(printable);
   new Screen(stderr).print(lines);
   if (isJson) {
     const summary = { reason, ...(message !== undefined && { message: lines.join('\n') }) };

@@ -2,17 +2,39 @@ import { checkPodSelector } from '../check-pod-selector.ts';
 import { explainInterruption } from '../explain-interruption.ts';
 import { findNodes } from '../find-nodes.ts';
 import { drainOptionsFor, isDryRun } from '../flags/drain-options.ts';
-import type { DrainFlags } from '../flags/flags.ts';
+import {
+  DECOMMISSION,
+  DRAIN_GROUPS,
+  type DrainFlags,
+  LEASE,
+  NODE_GROUP,
+  NODES,
+  RUN,
+} from '../flags/flags.ts';
+import { Gate } from '../gate.ts';
 import type { Outcome } from '../outcome.ts';
+import { UserCommands } from '../roll/user-commands.ts';
 import { resultsOf, runNodes } from '../run-nodes.ts';
 import type { Session } from '../session.ts';
 import { judgePlan, showPlan } from '../show-plan.ts';
+import { checkNodesAreGiven, type Command, onCluster } from './command.ts';
 
-export async function drain(session: Session, operands: string[], flags: DrainFlags): Promise<Outcome> {
+export const drain: Command<DrainFlags> = {
+  summary: 'Drain nodes, and leave them cordoned',
+  operands: NODES,
+  groups: { ...NODE_GROUP, 'Retiring:': [DECOMMISSION, RUN, LEASE], ...DRAIN_GROUPS },
+  check: checkNodesAreGiven,
+  run: onCluster(planAndDrain),
+};
+
+async function planAndDrain(session: Session, operands: string[], flags: DrainFlags): Promise<Outcome> {
   const { result, screen } = session;
   const job = flags.decommission ? 'decommission' : 'drain';
   result[isDryRun(flags) ? 'plans' : 'nodes'] = [];
-  const nodes = await findNodes(session, operands, flags);
+  // A named run knows which of the names it once had a node for.
+  const nodes = await findNodes(session, operands, flags, {
+    isResumed: flags.run !== undefined && operands.length > 0,
+  });
   if (isDryRun(flags)) {
     const plan = await showPlan(session, job, nodes, flags);
     const { nodes: plans, ...rest } = plan;
@@ -30,8 +52,14 @@ export async function drain(session: Session, operands: string[], flags: DrainFl
     drainOptionsFor(job, flags),
     result['plan'] ? undefined : flags.podSelector,
   );
+  const commands = new UserCommands(session, flags);
+  // A single node was planned just now.
+  const planned =
+    result['plan'] && (nodes.length > 1 || flags.before) ? ({ job, started: [] } as const) : undefined;
+  const gate = new Gate(session, flags, commands, planned);
   try {
-    return await runNodes(session, flags.decommission ? 'Decommission' : 'Drain', nodes, options);
+    const title = flags.decommission ? 'Decommission' : 'Drain';
+    return await runNodes(session, title, nodes, { ...options, ...gate.options() }, flags);
   } catch (error) {
     if (!session.signal.aborted) throw error;
     const touched = resultsOf(session).filter(
@@ -42,9 +70,11 @@ export async function drain(session: Session, operands: string[], flags: DrainFl
       message: await explainInterruption(
         session,
         touched.map(({ node }) => node),
+        flags,
       ),
     };
   } finally {
+    await commands.untilEnded();
     screen.print(warnings().map((warning) => screen.paint('yellow', `Warning: ${warning}.`)));
   }
 }

@@ -1,20 +1,46 @@
-import { resolve } from 'node:path';
-import { messageOf } from '@keelson/core/toolkit';
 import { explainInterruption } from '../explain-interruption.ts';
 import { drainOptionsFor, isDryRun } from '../flags/drain-options.ts';
-import type { RollFlags } from '../flags/flags.ts';
+import { DRAIN_GROUPS, NODE_GROUP, NODES, type RollFlags, ROLLING } from '../flags/flags.ts';
+import { Gate } from '../gate.ts';
 import { CommandError, type Outcome } from '../outcome.ts';
-import { runHook } from '../roll/hook.ts';
 import { withLease } from '../roll/lease.ts';
 import { describeNextStep } from '../roll/next-step.ts';
 import { planRoll } from '../roll/plan-roll.ts';
+import { UserCommands } from '../roll/user-commands.ts';
 import { resultsOf, runNodes } from '../run-nodes.ts';
 import type { Session } from '../session.ts';
 import { judgePlan } from '../show-plan.ts';
+import { checkNodesAreGiven, type Command, onCluster } from './command.ts';
 
-const HOOK_TIMEOUT_MS = 3_600_000;
+export const roll: Command<RollFlags> = {
+  summary: 'Drain each node, run a command, and uncordon or replace it',
+  operands: NODES,
+  groups: { 'Rolling:': ROLLING, ...NODE_GROUP, ...DRAIN_GROUPS },
+  notes: `Example:
+  keelson roll -l pool=web --run kernel-6.12 --await-reboot \\
+    --exec 'ssh "$KEELSON_NODE" sudo shutdown -r +1'`,
+  check,
+  run: onCluster(rollNodes),
+};
 
-export async function roll(session: Session, operands: string[], flags: RollFlags): Promise<Outcome> {
+function check(operands: string[], flags: RollFlags): void {
+  checkNodesAreGiven(operands, flags);
+  const { run, exec, awaitReboot } = flags;
+  const missing = [run === undefined && '--run ID', exec === undefined && '--exec COMMAND'].filter(Boolean);
+  if (missing.length > 0)
+    throw new CommandError(
+      'usage',
+      `roll needs ${missing.join(' and ')}. To only see what it would do, use plan.`,
+    );
+  if (awaitReboot === undefined && !isDryRun(flags)) {
+    throw new CommandError(
+      'usage',
+      'roll needs --await-reboot if the command reboots or replaces the node, or --await-reboot=false if the node is ready for pods as soon as the command returns.',
+    );
+  }
+}
+
+async function rollNodes(session: Session, operands: string[], flags: RollFlags): Promise<Outcome> {
   session.result['nodes'] = [];
   if (isDryRun(flags))
     return judgePlan((session.result['plan'] = (await planRoll(session, operands, flags)).plan), flags);
@@ -26,8 +52,8 @@ export async function roll(session: Session, operands: string[], flags: RollFlag
       if (results.length === 0) throw new CommandError('interrupted', 'Interrupted. No node was changed.');
       const started = results.filter(({ outcome }) => outcome === 'failed').map(({ node }) => node);
       const lines = [
-        await explainInterruption(session, started),
-        ...describeNextStep(results, { isInterrupted: true }),
+        await explainInterruption(session, started, flags),
+        ...describeNextStep(results, flags, { isInterrupted: true }),
       ];
       throw new CommandError('interrupted', lines.join('\n'));
     },
@@ -35,45 +61,23 @@ export async function roll(session: Session, operands: string[], flags: RollFlag
 }
 
 async function planAndRoll(session: Session, operands: string[], flags: RollFlags): Promise<Outcome> {
-  const { context, result, screen } = session;
-  const { run, exec = '', execTimeout = HOOK_TIMEOUT_MS, kubeconfig } = flags;
-  const { nodes, plan, hasNodeOut } = await planRoll(session, operands, flags);
-  result['plan'] = plan;
-  // Stopping now would leave that node cordoned, and it may be what blocks the others.
-  const verdict = judgePlan(plan, hasNodeOut ? { ...flags, allowBlocked: true } : flags);
+  const { nodes, plan, started } = await planRoll(session, operands, flags);
+  session.result['plan'] = plan;
+  // Stopping now would leave a started node cordoned, and it may be what blocks the others.
+  const verdict = judgePlan(plan, started.length > 0 ? { ...flags, allowBlocked: true } : flags);
   if (verdict.reason !== 'done') return verdict;
-  screen.print(['']);
+  session.screen.print(['']);
 
-  const hooks: Promise<void>[] = [];
-  const onDrained = (node: string, { signal }: { signal: AbortSignal }): Promise<void> => {
-    const hook = runHook(exec, {
-      environment: {
-        KEELSON_NODE: node,
-        KEELSON_RUN: run,
-        KEELSON_CONTEXT: context,
-        ...(kubeconfig && { KUBECONFIG: resolve(kubeconfig) }),
-      },
-      onLine: (line) => screen.print([screen.paint('dim', `${node} | ${line}`)]),
-      signal,
-    });
-    hooks.push(hook);
-    return hook.catch((cause: unknown) => {
-      throw new Error(`The command for node ${node} ${messageOf(cause)}. The node stays cordoned.`, {
-        cause,
-      });
-    });
-  };
+  const commands = new UserCommands(session, flags);
+  const gate = new Gate(session, flags, commands, { job: 'roll', started });
   try {
-    const outcome = await runNodes(session, `Roll ${run}`, nodes, {
-      ...drainOptionsFor('roll', flags),
-      hookTimeoutMs: execTimeout || undefined,
-      onDrained,
-    });
+    const options = { ...drainOptionsFor('roll', flags), ...commands.hook(), ...gate.options() };
+    const outcome = await runNodes(session, `Roll ${flags.run}`, nodes, options, flags);
     if (outcome.reason === 'done') return outcome;
-    const nextStep = describeNextStep(resultsOf(session), { isInterrupted: false });
+    const nextStep = describeNextStep(resultsOf(session), flags, { isInterrupted: false });
     return { ...outcome, message: [outcome.message, ...nextStep].join('\n') };
   } finally {
     // No command may outlive the Lease.
-    await Promise.allSettled(hooks);
+    await commands.untilEnded();
   }
 }

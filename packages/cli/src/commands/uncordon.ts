@@ -1,16 +1,26 @@
-import { formatKey, mapConcurrently } from '@keelson/core';
+import { mapConcurrently } from '@keelson/core';
 import { messageOf, printable, shortList } from '@keelson/core/toolkit';
-import { getDrainStatus, uncordonNode } from '@keelson/drain';
+import { abandonRun, getDrainStatus, uncordonNode } from '@keelson/drain';
 import { findNodes } from '../find-nodes.ts';
-import type { LeaseFlags, NodeFlags } from '../flags/flags.ts';
+import { flag, LEASE, type LeaseFlags, NODE_GROUP, type NodeFlags, NODES } from '../flags/flags.ts';
+import * as values from '../flags/values.ts';
 import type { Outcome } from '../outcome.ts';
-import { nodesInUse, readLeaseIfAllowed } from '../roll/lease-status.ts';
+import { uncordonCommand } from '../output/text.ts';
+import { holderOf, nodesInUse, readLeaseIfAllowed } from '../roll/lease-status.ts';
 import type { Session } from '../session.ts';
+import { checkNodesAreGiven, type Command, onCluster } from './command.ts';
+
+interface UncordonFlags extends NodeFlags, LeaseFlags {
+  run?: string;
+  force?: boolean;
+}
 
 interface Uncordoned {
   node: string;
   outcome: 'restored' | 'unchanged' | 'still-cordoned' | 'in-use' | 'failed' | 'not-started';
   message?: string;
+  /** With `still-cordoned`: the run whose cordon it is. */
+  heldBy?: string;
 }
 
 const CONCURRENT_NODES = 5;
@@ -23,30 +33,66 @@ const WORDS: Record<Uncordoned['outcome'], string> = {
   'not-started': 'not started',
 };
 
-export async function uncordon(
-  session: Session,
-  operands: string[],
-  flags: NodeFlags & LeaseFlags,
-): Promise<Outcome> {
+export const uncordon: Command<UncordonFlags> = {
+  summary: 'Undo what drains and rolls left on nodes',
+  operands: NODES,
+  groups: {
+    'Runs:': [
+      flag('--run <ID>', "Lift this run's cordons too. Without nodes, give the whole run up", values.runId),
+      flag('--force', 'Lift the cordon of any run that has stopped'),
+      LEASE,
+    ],
+    ...NODE_GROUP,
+  },
+  check(operands, flags) {
+    if (!isWholeRun(operands, flags)) checkNodesAreGiven(operands, flags);
+  },
+  run: onCluster((session, operands, flags) => {
+    session.result['nodes'] = [];
+    return isWholeRun(operands, flags) ? giveUp(session, flags) : uncordonNodes(session, operands, flags);
+  }),
+};
+
+function isWholeRun(operands: string[], { run, selector }: UncordonFlags): boolean {
+  return run !== undefined && selector === undefined && operands.length === 0;
+}
+
+async function giveUp(session: Session, flags: UncordonFlags): Promise<Outcome> {
+  const { client, result, screen, signal } = session;
+  const { run: runId = '', lease } = flags;
+  const { refusal } = await findLiveRuns(session, (_node, run) => run === runId, flags);
+  if (refusal.length > 0) return { reason: 'blocked', message: refusal.join('\n') };
+  const { restored } = await abandonRun(client, runId, { recordNamespace: lease?.namespace, signal });
+  result['nodes'] = restored.map((node): Uncordoned => ({ node, outcome: 'restored' }));
+  screen.print([...restored.map((node) => `${node}: restored`), `Run ${runId} is given up.`]);
+  return { reason: 'done' };
+}
+
+async function uncordonNodes(session: Session, operands: string[], flags: UncordonFlags): Promise<Outcome> {
   const { result, screen, signal } = session;
-  result['nodes'] = [];
   const names = await findNodes(session, operands, flags);
   const nodes = (result['nodes'] = names.map((node): Uncordoned => ({ node, outcome: 'not-started' })));
-  const { inUse, refusal } = await findLiveRoll(session, names, flags);
+  const { inUse, refusal } = await findLiveRuns(session, (node) => names.includes(node), flags);
   const restore = async (entry: Uncordoned): Promise<void> => {
     Object.assign(
       entry,
-      inUse.has(entry.node) ? { outcome: 'in-use' } : await restoreNode(session, entry.node),
+      inUse.has(entry.node) ? { outcome: 'in-use' } : await restoreNode(session, entry.node, flags),
     );
     screen.print([`${entry.node}: ${WORDS[entry.outcome]}`]);
   };
   await mapConcurrently(nodes, restore, { concurrency: CONCURRENT_NODES, signal });
   signal.throwIfAborted();
   const failed = nodes.filter(({ outcome }) => outcome === 'failed');
-  const held = nodes.filter(({ outcome }) => outcome === 'still-cordoned').map(({ node }) => node);
+  const held = nodes
+    .filter(({ outcome, heldBy }) => outcome === 'still-cordoned' && !heldBy)
+    .map(({ node }) => node);
   const problems = [
     ...failed.map(({ node, message }) => `${node}: ${message}`),
     ...refusal,
+    ...[...new Set(nodes.flatMap(({ heldBy }) => heldBy ?? []))].map((runId) => {
+      const own = nodes.filter(({ heldBy }) => heldBy === runId).map(({ node }) => node);
+      return `Run ${runId} has cordoned ${shortList(own)}. To lift that, name it: ${uncordonCommand(own, runId)}`;
+    }),
     ...(held.length > 0
       ? [
           `Someone else has cordoned ${shortList(held)}. keelson status says who, and kubectl uncordon lifts any cordon.`,
@@ -57,32 +103,42 @@ export async function uncordon(
   return { reason: failed.length > 0 ? 'failed' : 'blocked', message: problems.join('\n') };
 }
 
-async function restoreNode({ client, signal }: Session, name: string): Promise<Omit<Uncordoned, 'node'>> {
+async function restoreNode(
+  { client, signal }: Session,
+  name: string,
+  { run: runId, force }: UncordonFlags,
+): Promise<Omit<Uncordoned, 'node'>> {
   try {
-    const { node, changed } = await uncordonNode(client, name, { signal });
+    const { node, changed, heldBy } = await uncordonNode(client, name, { runId, force, signal });
+    if (heldBy) return { outcome: 'still-cordoned', heldBy };
     return { outcome: node?.spec?.unschedulable ? 'still-cordoned' : changed ? 'restored' : 'unchanged' };
   } catch (error) {
     return { outcome: 'failed', message: printable(messageOf(error)) };
   }
 }
 
-/** Those of the nodes that a live roll has marked. Pods would start on one that it is about to reboot. */
-async function findLiveRoll(
+/** The wanted nodes that a live run has yet to finish. Pods would start on one that it is about to reboot. */
+async function findLiveRuns(
   session: Session,
-  names: string[],
+  isWanted: (node: string, runId: string) => boolean,
   flags: LeaseFlags,
 ): Promise<{ inUse: Set<string>; refusal: string[] }> {
   const { client, screen, signal } = session;
-  const lease = await readLeaseIfAllowed(session, flags);
-  if (!lease)
-    screen.print(['Could not check whether a roll is under way, without the right to get the Lease.']);
-  if (!lease?.holder || lease.expired) return { inUse: new Set(), refusal: [] };
-  const runOf = nodesInUse((await getDrainStatus(client, { signal })).runs, lease);
-  const inUse = names.filter((name) => runOf.has(name));
-  const runs = [...new Set(inUse.map((name) => runOf.get(name)))].join(', ');
-  const refusal = [
-    `Run ${runs} is using ${shortList(inUse)}: the Lease ${formatKey(lease)} is held by ${lease.holder}.`,
-    'Stop that roll or let it finish, and try again. If it was killed, wait until its Lease has expired.',
-  ];
-  return { inUse: new Set(inUse), refusal: inUse.length > 0 ? refusal : [] };
+  const [lease, { runs, warnings }] = await Promise.all([
+    readLeaseIfAllowed(session, flags),
+    getDrainStatus(client, { recordNamespace: flags.lease?.namespace, signal }),
+  ]);
+  if (!lease && warnings)
+    screen.print(['Could not check whether a roll is under way, without the right to read Leases.']);
+  const used = runs
+    .map((run) => ({ run, nodes: nodesInUse(run, lease).filter((node) => isWanted(node, run.runId)) }))
+    .filter(({ nodes }) => nodes.length > 0);
+  const refusal = used.map(
+    ({ run, nodes }) => `Run ${run.runId} is using ${shortList(nodes)}, from ${holderOf(run, lease)}.`,
+  );
+  if (refusal.length > 0)
+    refusal.push(
+      'Stop that roll or let it finish, and try again. If it was killed, wait until its Lease has expired.',
+    );
+  return { inUse: new Set(used.flatMap(({ nodes }) => nodes)), refusal };
 }

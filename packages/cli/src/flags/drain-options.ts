@@ -1,6 +1,5 @@
 import { getControllerOf } from '@keelson/core';
 import {
-  doNotDisruptFilter,
   type DrainNodesOptions,
   makePodDeleteStatusOkay,
   makePodDeleteStatusWithError,
@@ -9,49 +8,44 @@ import {
 } from '@keelson/drain';
 import type { DrainFlags, RollFlags } from './flags.ts';
 
-/** `drain` has kubectl's defaults. The other two have those for running unattended. */
 export type Job = 'drain' | 'decommission' | 'roll';
 
-const UNATTENDED_TIMEOUT_MS = 3_600_000;
-const RECOVERY_TIMEOUT_MS = 600_000;
-
-/** The options for both the plan and the run, so that they cannot disagree. */
+/** The options for both the plan and the run. A flag that is not given sets nothing, so the library's default holds. */
 export function drainOptionsFor(job: Job, flags: RollFlags): DrainNodesOptions {
-  const isUnattended = job !== 'drain';
-  const {
-    podSelector,
-    ignoreDaemonsets = isUnattended,
-    doNotDisrupt = isUnattended ? 'wait' : 'ignore',
-    timeout = isUnattended ? UNATTENDED_TIMEOUT_MS : 0,
-  } = flags;
+  const { podSelector, selector, leaveLoadBalancers: delayMs, leaseDuration } = flags;
   const first = [
     ...(podSelector === undefined ? [] : [podSelectorFilter(podSelector)]),
-    ...(ignoreDaemonsets ? [] : [refuseDaemonSets]),
+    ...(flags.ignoreDaemonsets === false ? [refuseDaemonSets] : []),
   ];
-  const last = doNotDisrupt === 'ignore' ? [] : [doNotDisruptFilter({ action: doNotDisrupt })];
   return {
     force: flags.force,
     deleteEmptyDirData: flags.deleteEmptydirData || (flags.deleteMemoryEmptydirData ? 'memory' : false),
+    allowDowntime: flags.allowDowntime,
+    doNotDisrupt: flags.doNotDisrupt,
+    // A selected node may be gone by the time that it is looked at.
+    ignoreMissing: flags.ignoreMissing || selector !== undefined,
     gracePeriodSeconds: flags.gracePeriod,
     // For kubectl, 0 means no timeout.
-    timeoutMs: timeout || undefined,
-    recoveryTimeoutMs:
-      flags.recoveryTimeout === 0 ? Infinity : flags.recoveryTimeout || flags.timeout || RECOVERY_TIMEOUT_MS,
+    timeoutMs: flags.timeout || undefined,
+    recoveryTimeoutMs: flags.recoveryTimeout === 0 ? Infinity : flags.recoveryTimeout,
     skipWaitForDeleteTimeoutSeconds: Math.max(0, flags.skipWaitForDeleteTimeout ?? 0),
     deleteAfterMs: flags.disableEviction ? 0 : flags.deleteAfter,
-    unreachable: flags.abandonUnreachable ? 'abandon' : 'wait',
-    surge:
-      isUnattended && flags.surge !== false
-        ? { when: flags.surge ? 'always' : 'needed', otherwise: 'evict' }
-        : flags.surge,
+    unreachable: flags.abandonUnreachable ? 'abandon' : undefined,
+    surge: flags.surge,
+    waitForVolumeDetach: flags.waitForVolumeDetach,
+    leaveLoadBalancers: delayMs === undefined ? undefined : { delayMs },
     rollback: flags.rollback,
-    filters: (defaults) => [...first, ...defaults, ...last],
+    filters: (defaults) => [...first, ...defaults],
     maxUnavailable: flags.maxUnavailable ?? 1,
     runId: flags.run,
     groupBy: flags.by,
-    settle: flags.settle ?? isUnattended,
+    pool: flags.pool ?? selector,
+    settle: flags.settle,
     skipUnreachable: flags.skipUnreachable,
-    awaitReboot: job === 'roll' && Boolean(flags.awaitReboot),
+    recordNamespace: flags.lease?.namespace,
+    // A killed run's own Lease is then free by the time that the roll's is.
+    leaseDurationMs: leaseDuration && leaseDuration / 2,
+    awaitReboot: job === 'roll' && flags.awaitReboot,
     keepCordoned: job !== 'roll',
     cordonFirst: job === 'decommission',
     reportReplacements: job === 'decommission',

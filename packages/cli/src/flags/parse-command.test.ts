@@ -1,10 +1,11 @@
 import { expect, it } from 'vitest';
+import { namesIn } from '../find-nodes.ts';
 import { drainOptionsFor, isDryRun } from './drain-options.ts';
 import { parseCommand } from './parse-command.ts';
 
 async function read(line) {
   const { name, operands, flags } = await parseCommand(line.split(' '));
-  return { nodes: operands, ...flags, plan: isDryRun(flags), options: drainOptionsFor(name, flags) };
+  return { nodes: namesIn(operands), ...flags, plan: isDryRun(flags), options: drainOptionsFor(name, flags) };
 }
 
 it.each([
@@ -18,16 +19,13 @@ it.each([
         deleteAfterMs: undefined,
         timeoutMs: undefined,
         surge: undefined,
-        settle: false,
+        settle: undefined,
       },
     },
   ],
   ['a --force=true --delete-emptydir-data=false', { options: { force: true, deleteEmptyDirData: false } }],
   ['a --force --no-force', { options: { force: false } }],
-  [
-    'a --grace-period -1 --timeout 1h30m',
-    { options: { gracePeriodSeconds: -1, timeoutMs: 5_400_000, recoveryTimeoutMs: 5_400_000 } },
-  ],
+  ['a --grace-period -1 --timeout 1h30m', { options: { gracePeriodSeconds: -1, timeoutMs: 5_400_000 } }],
   ['a --timeout=0s --disable-eviction', { options: { timeoutMs: undefined, deleteAfterMs: 0 } }],
   ['--dry-run a', { nodes: ['a'], plan: true }],
   ['a --dry-run=server -o json', { plan: true, output: 'json' }],
@@ -42,26 +40,56 @@ it.each([
   ['a --skip-wait-for-delete-timeout -1', { options: { skipWaitForDeleteTimeoutSeconds: 0 } }],
   ['a --context --force=1', { context: '--force=1', options: { force: undefined } }],
   ['a --fail-on outage,slow --fail-on stranded', { failOn: ['outage', 'slow', 'stranded'] }],
+  [
+    'a --allow-downtime=lasting --ignore-missing',
+    { options: { allowDowntime: 'lasting', ignoreMissing: true } },
+  ],
+  [
+    'a --leave-load-balancers 30s --wait-for-volume-detach',
+    { options: { leaveLoadBalancers: { delayMs: 30_000 }, waitForVolumeDetach: true } },
+  ],
+  [
+    'a -n shop --request-timeout 5 --as me --as-group x --as-group y',
+    { requestTimeout: 5000, as: 'me', asGroup: ['x', 'y'] },
+  ],
   ['a --delete-memory-emptydir-data', { options: { deleteEmptyDirData: 'memory' } }],
 ])('reads drain %s', async (line, expected) => {
   expect(await read(`drain ${line}`)).toMatchObject(expected);
 });
 
+it.each(['drain a', 'drain a --decommission', 'roll a --run r --exec true --await-reboot'])(
+  'leaves the defaults of %s to the library',
+  async (line) => {
+    const { options } = await read(line);
+    const shared = [
+      'allowDowntime',
+      'surge',
+      'settle',
+      'doNotDisrupt',
+      'timeoutMs',
+      'recoveryTimeoutMs',
+      'waitForVolumeDetach',
+    ];
+    expect(shared.filter((name) => options[name] !== undefined)).toEqual([]);
+  },
+);
+
 it.each([
-  [
-    '',
-    {
-      surge: { when: 'needed', otherwise: 'evict' },
-      settle: true,
-      keepCordoned: false,
-      timeoutMs: 3_600_000,
-      recoveryTimeoutMs: 600_000,
-    },
-  ],
-  [' --surge --timeout=0', { surge: { when: 'always', otherwise: 'evict' }, timeoutMs: undefined }],
-  [' --surge=false --settle=false --by zone', { surge: false, settle: false, groupBy: 'zone' }],
-])('gives a roll its defaults:%s', async (line, expected) => {
-  expect((await read(`roll a --run r --exec true${line}`)).options).toMatchObject(expected);
+  ['-l pool=a', { pool: 'pool=a', ignoreMissing: true }],
+  ['-l image=old --pool pool=a --lease ops/roll', { pool: 'pool=a', recordNamespace: 'ops' }],
+  ['a --surge=false --settle=false --by zone', { surge: false, settle: false, groupBy: 'zone' }],
+])('reads roll %s', async (line, expected) => {
+  expect((await read(`roll ${line} --run r --exec true --await-reboot=false`)).options).toMatchObject(
+    expected,
+  );
+});
+
+it.each([
+  '--context drain -n shop drain a',
+  '--context=drain -nshop drain a',
+  '-n=shop drain --context drain a',
+])('takes global flags before the command: %s', async (line) => {
+  expect(await read(line)).toMatchObject({ nodes: ['a'], context: 'drain', namespace: 'shop' });
 });
 
 it.each([
@@ -81,6 +109,10 @@ it.each([
   ['roll a --exec true', 'roll needs --run ID.'],
   ['roll a --run r', 'roll needs --exec COMMAND.'],
   ['roll a', 'roll needs --run ID and --exec COMMAND.'],
+  ['roll a --run r --exec true', 'roll needs --await-reboot if'],
+  ['drain a --allow-downtime', '--allow-downtime'],
+  ['cordon', 'Name the nodes'],
+  ['uncordon --force', 'Name the nodes'],
   ['roll a --run r --exec=', '--exec is empty'],
   ['roll a --run r/1 --exec true', '--run must be'],
   ['roll a --run r --exec true --lease roll', '--lease must be like'],

@@ -1,7 +1,22 @@
 import type { Option } from 'commander';
 import { quote } from '@keelson/core/toolkit';
 import { CommandError } from '../outcome.ts';
+import { CLUSTER } from './flags.ts';
 import { parseBoolean } from './values.ts';
+
+const GLOBAL_FLAGS = CLUSTER.flatMap(({ syntax }) => syntax.match(/(?<=^| )-[\w-]+/g) ?? []);
+
+/** kubectl takes its global flags before the command too. Each of them has a value. */
+export function commandFirst(args: readonly string[]): string[] {
+  let index = 0;
+  for (;;) {
+    const arg = args[index] ?? '';
+    const hasValue = (flag: string): boolean => arg.startsWith(flag.length === 2 ? flag : `${flag}=`);
+    if (GLOBAL_FLAGS.includes(arg)) index += 2;
+    else if (GLOBAL_FLAGS.some(hasValue)) index += 1;
+    else return [...args.slice(index, index + 1), ...args.slice(0, index), ...args.slice(index + 1)];
+  }
+}
 
 /**
  * Rewrites the spellings that kubectl takes and commander does not: `--force=1`, `--ignore_daemonsets`, `-o=json`

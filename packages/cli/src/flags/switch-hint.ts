@@ -1,10 +1,5 @@
-/** `--surge false` turns the switch on, and names a node "false". */
-export function isStrayValue(operand: string): boolean {
-  return /^(true|false)$/i.test(operand);
-}
-
-/** A sentence to append to an error about these operands, or nothing. */
+/** `--surge false` turns the switch on, and names a node "false". This is a sentence to append to its error, or nothing. */
 export function switchHint(operands: readonly string[]): string {
-  const value = operands.find(isStrayValue);
+  const value = operands.find((operand) => /^(true|false)$/i.test(operand));
   return value ? ` A switch takes its value after "=", as in --surge=${value}.` : '';
 }

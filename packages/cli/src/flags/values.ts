@@ -52,6 +52,12 @@ export const seconds: ValueParser<number> = (text, flag) =>
 export const duration: ValueParser<number> = (text, flag) =>
   text === '0' ? 0 : (parseGoDuration(text) ?? refuse(flag, 'like 90s or 1h30m', text));
 
+/** For kubectl, a bare number is seconds. */
+export const requestTimeout: ValueParser<number> = (text, flag) =>
+  /^\d{1,9}$/.test(text) ? Number(text) * 1000 : duration(text, flag);
+
+export const nodeSelector: ValueParser<string> = (text, flag) => labelSelector(notEmpty(text, flag), flag);
+
 export const leaseDuration: ValueParser<number> = (text, flag) =>
   duration(text, flag) >= MIN_LEASE_MS ? duration(text, flag) : refuse(flag, 'at least 2s', text);
 

@@ -1,6 +1,5 @@
 import { printable } from '@keelson/core/toolkit';
 import type { DrainEvent, FleetEvent, NodeResult, PodReport, PodState } from '@keelson/drain';
-import { withFlagNames } from './flag-names.ts';
 import type { Screen, Style } from './screen.ts';
 import { describeDrainStep, describePhase, describePod, describeUnsettled } from './steps.ts';
 import { count, formatDuration } from './text.ts';
@@ -69,7 +68,7 @@ export class LiveDisplay {
   };
 
   readonly onFleet = (event: FleetEvent): void => {
-    this.#fleetWait = event.type === 'waiting' ? withFlagNames(event.message) : undefined;
+    this.#fleetWait = event.type === 'waiting' ? event.message : undefined;
     if (event.type === 'started') this.#total = event.nodes.length;
     if (event.type === 'node-finished') this.#finish(event.result);
     if (event.type !== 'phase') return;
@@ -97,7 +96,7 @@ export class LiveDisplay {
     return view;
   }
 
-  #finish({ node, outcome, skipped, message = '', report }: NodeResult): void {
+  #finish({ node, outcome, skipped, message = '', report, replacedBy }: NodeResult): void {
     const took = elapsed(this.#viewOf(node).startedAt);
     const moved = report?.pods.filter(({ state }) => GONE.has(state)) ?? [];
     const surged = moved.filter((pod) => pod.surged).length;
@@ -107,7 +106,7 @@ export class LiveDisplay {
     const [style, mark, text]: [Style, string, string] = skipped
       ? ['dim', '-', `skipped. ${printable(message)}`]
       : outcome === 'drained'
-        ? ['green', '✓', `done in ${took}${pods}`]
+        ? ['green', '✓', `${replacedBy ? `replaced by ${replacedBy}` : 'done'} in ${took}${pods}`]
         : ['red', '✗', `stopped after ${took}${pods}`];
     this.#nodes.delete(node);
     this.#finished++;

@@ -1,4 +1,5 @@
 import { describeRemedies, type DrainBlocker, type RefusalCode, type RemedyCode } from '@keelson/drain';
+import { adviceOnHolders } from './holder-advice.ts';
 
 const SKIP = 'skip it with --pod-selector, so that it stays on the node and shares its downtime';
 
@@ -32,10 +33,11 @@ export function adviceOn(remedies: readonly RemedyCode[]): string {
 }
 
 /** What blocks a plan and what to do about it, in the command's terms. */
-export function explainBlocker({ message, refusals = [], remedies }: DrainBlocker): {
+export function explainBlocker({ message, refusals = [], remedies, holders }: DrainBlocker): {
   why: string;
   fix: string;
 } {
+  if (holders) return { why: message, fix: adviceOnHolders(holders) };
   const known = refusals.flatMap((code) => REFUSALS[code] ?? []);
   if (known.length === 0 || known.length < refusals.length) return { why: message, fix: adviceOn(remedies) };
   return {

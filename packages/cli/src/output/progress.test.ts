@@ -52,6 +52,14 @@ it('does not call a running pod pending, which is also a phase', () => {
   expect(outputFor({ type: 'pod', pod: waiting })).toBe('a: shop/db-2 to be evicted (no surge: no room)\n');
 });
 
+it('leaves out why a pod is not surged, unless its workload goes down', () => {
+  const routine = { message: 'no surge: a StatefulSet', noSurge: { code: 'stateful-set' }, downtime: 'none' };
+  const lineFor = (parts) => outputFor({ type: 'pod', pod: pod('db', { ...routine, ...parts }) });
+  expect(lineFor({ state: 'pending' })).toBe('');
+  expect(lineFor({ state: 'evicted' })).toBe('a: shop/db evicted\n');
+  expect(lineFor({ state: 'pending', downtime: 'brief' })).toContain('no surge');
+});
+
 it("escapes control characters in a volume's name", () => {
   expect(outputFor({ type: 'waiting', for: 'volumes', names: ['disk\u001b[2J'] })).toBe(
     'a: waiting for volumes: disk\\u001b[2J\n',

@@ -1,6 +1,6 @@
 import { formatKey } from '@keelson/core';
 import { printable, shortList } from '@keelson/core/toolkit';
-import type { DrainReport, NodeResult } from '@keelson/drain';
+import type { DrainReport, FleetReport, NodeResult } from '@keelson/drain';
 import { count, formatDuration } from './text.ts';
 
 /** The last lines of a drain or roll that ended well. Only the nodes that this call worked on count as done. */
@@ -23,6 +23,19 @@ export function describeSkipped(nodes: { node: string; message?: string }[]): st
   return [...new Set(nodes.map(({ message }) => message))].map((reason) => {
     const names = nodes.filter(({ message }) => message === reason).map(({ node }) => node);
     return printable(`Skipped: ${shortList(names)}. ${reason}`);
+  });
+}
+
+/** What really went down, as the drains saw it. */
+export function describeOutages({ nodes, outages }: FleetReport): string[] {
+  if (outages.length === 0)
+    return nodes.some(({ report }) => report?.drained) ? ['No eviction took a workload down.'] : [];
+  return outages.map(({ kind, durationMs, isOver, ...key }) => {
+    // Rounded up, as no outage lasted 0s.
+    const time = formatDuration(Math.ceil(durationMs / 1000) * 1000);
+    return printable(
+      `Went down: ${kind} ${formatKey(key)}, ${isOver ? `for ${time}` : `and not back after ${time}`}.`,
+    );
   });
 }
 

@@ -28,8 +28,8 @@ it.each([
   ['has expired', { ...KEY, holder: HOLDER, expired: true, renewedAt: '2026-01-01T00:00:00Z' }],
   ["is another run's", { ...KEY, holder: 'run two on host (pid 2, abcd)', expired: false }],
   ['cannot be read', null],
-])('names the taint and how to clear it if the Lease %s', (_, lease) => {
+])('names what is left and how to give it up if the Lease %s', (_, lease) => {
   expect(summarize(lease)).toMatch(
-    /a: last seen draining[^]*pending:PreferNoSchedule: b, c[^]*--run one, .*keelson uncordon a b c\n/,
+    /2 to come \(b, c\)\n.*a: last seen draining[^]*--run one, .*keelson uncordon --run one\n/,
   );
 });

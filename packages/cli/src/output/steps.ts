@@ -1,7 +1,6 @@
 import { formatKey } from '@keelson/core';
 import { printable } from '@keelson/core/toolkit';
 import type { DrainEvent, FleetEvent, NodePhase, PodReport, UnsettledWorkload } from '@keelson/drain';
-import { withFlagNames } from './flag-names.ts';
 
 const PHASES: Record<NodePhase, string> = {
   checking: 'checking whether it may go',
@@ -33,7 +32,7 @@ export function describeDrainStep(event: DrainEvent): string[] {
     case 'started':
       return event.pods.filter(({ state }) => state !== 'pending').map((pod) => describePod(pod));
     case 'pod':
-      return [describePod(event.pod)];
+      return event.pod.state === 'pending' && !noteOn(event.pod) ? [] : [describePod(event.pod)];
     case 'waiting':
       return [
         printable(
@@ -46,7 +45,7 @@ export function describeDrainStep(event: DrainEvent): string[] {
       return [
         `${event.report.drained ? 'drained' : 'not drained'} after ${(event.report.durationMs / 1000).toFixed(1)} s`,
         // After Ctrl-C nothing else tells that a clean-up step failed.
-        ...event.report.warnings.map((warning) => `warning: ${withFlagNames(warning)}`),
+        ...event.report.warnings.map((warning) => `warning: ${warning}`),
       ];
     default:
       return [event.type.replace('-', ' ')];
@@ -61,31 +60,32 @@ export function describeFleetStep(event: FleetEvent, isInterrupted: boolean): st
         (line) => `${event.node}: ${line}`,
       );
     case 'node-finished': {
-      const { node, outcome, skipped, message } = event.result;
+      const { node, outcome, skipped, message, replacedBy } = event.result;
       if (skipped) return [`${node}: skipped. ${printable(message ?? '')}`];
-      return [`${node}: ${outcome === 'drained' ? 'done' : isInterrupted ? 'interrupted' : outcome}`];
+      const done = replacedBy ? `replaced by ${replacedBy}` : 'done';
+      return [`${node}: ${outcome === 'drained' ? done : isInterrupted ? 'interrupted' : outcome}`];
     }
     case 'waiting':
-      return [withFlagNames(event.message)];
+      return [event.message];
     default:
       return [];
   }
 }
 
-function noteOn({
-  state,
-  budgets,
-  bypassedBudgets,
-  message,
-  warning,
-  surged,
-  pendingPod,
-}: PodReport): string {
+/** Its message says only why it is not surged, and its workload stays up all the same. */
+function isRoutine({ state, noSurge, downtime }: PodReport): boolean {
+  const mayGoDown = downtime === 'brief' || downtime === 'lasting';
+  return (
+    noSurge !== undefined && !mayGoDown && !['refused', 'failed', 'blocked', 'unconfirmed'].includes(state)
+  );
+}
+
+function noteOn(pod: PodReport): string {
+  const { state, budgets, bypassedBudgets, message, warning, surged, pendingPod } = pod;
   const pending = pendingPod ? `; ${pendingPod.name} is Pending: ${pendingPod.message}` : '';
   if (budgets.length > 0) return `by budget ${budgets.join(', ')}${pending}`;
   if (bypassedBudgets.length > 0) return `bypassed budget ${bypassedBudgets.join(', ')}`;
   if (state === 'replacing') return `new pod not Ready yet${pending}`;
-  return withFlagNames(
-    message ?? warning ?? (surged && state !== 'terminating' ? 'its replacement was Ready first' : ''),
-  );
+  const note = isRoutine(pod) ? undefined : message;
+  return note ?? warning ?? (surged && state !== 'terminating' ? 'its replacement was Ready first' : '');
 }

@@ -20,3 +20,7 @@ export function formatTable(rows: readonly string[][]): string[] {
     `  ${row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')}`.trimEnd(),
   );
 }
+
+export function uncordonCommand(nodes: readonly string[], runId: string | undefined): string {
+  return ['keelson uncordon', ...nodes, ...(runId === undefined ? [] : ['--run', runId])].join(' ');
+}

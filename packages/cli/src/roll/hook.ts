@@ -14,6 +14,16 @@ export interface HookOptions {
   killAfterMs?: number;
 }
 
+/** The command ran, and did not exit with 0. */
+export class ExitError extends Error {
+  readonly exitCode: number | null;
+
+  constructor(exitCode: number | null, killedBy: string | null) {
+    super(killedBy ? `was ended by ${killedBy}` : `exited with code ${exitCode}`);
+    this.exitCode = exitCode;
+  }
+}
+
 const KILL_AFTER_MS = 5000;
 const LAST_OUTPUT_MS = 250;
 
@@ -44,7 +54,7 @@ export async function runHook(
   const stopListening = onAbort(signal, () => signalGroup(child, 'SIGTERM'));
   try {
     const [code, killedBy] = await untilAborted(once(child, 'exit'), signal);
-    if (code !== 0) throw new Error(killedBy ? `was ended by ${killedBy}` : `exited with code ${code}`);
+    if (code !== 0) throw new ExitError(code, killedBy);
   } finally {
     stopListening();
     if (signal.aborted) {

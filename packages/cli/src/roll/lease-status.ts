@@ -47,19 +47,13 @@ export function identityFor(runId: string | undefined): string {
   return `run ${runId} on ${hostname()} (pid ${process.pid}, ${randomUUID().slice(0, 8)})`;
 }
 
-/** A holder that names no run, such as a program's own elector, may be working on any. */
-export function isHeldFor(lease: LeaseStatus | null, runId: string): boolean {
-  if (!lease?.holder || lease.expired) return false;
-  return (/^run (\S+) on /.exec(lease.holder)?.[1] ?? runId) === runId;
+/** Who is working on the run, by its own Lease or by the roll's. A holder that names no run may be working on any. */
+export function holderOf({ runId, holder }: RunStatus, lease: LeaseStatus | null): string | undefined {
+  if (holder !== undefined || !lease?.holder || lease.expired) return holder;
+  return (/^run (\S+) on /.exec(lease.holder)?.[1] ?? runId) === runId ? lease.holder : undefined;
 }
 
-/** The nodes that the holder of the Lease has marked and not finished, each with its run. */
-export function nodesInUse(runs: RunStatus[], lease: LeaseStatus | null): Map<string, string> {
-  return new Map(
-    runs
-      .filter(({ runId }) => isHeldFor(lease, runId))
-      .flatMap(({ runId, active, pending }) =>
-        [...active.map(({ node }) => node), ...pending].map((node) => [node, runId] as const),
-      ),
-  );
+/** The nodes that the run has yet to finish, if it is live. */
+export function nodesInUse(run: RunStatus, lease: LeaseStatus | null): string[] {
+  return holderOf(run, lease) ? [...run.active.map(({ node }) => node), ...run.pending] : [];
 }

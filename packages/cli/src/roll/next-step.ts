@@ -1,12 +1,14 @@
 import { shortList } from '@keelson/core/toolkit';
 import type { NodeResult } from '@keelson/drain';
-import { count } from '../output/text.ts';
+import type { DrainFlags } from '../flags/flags.ts';
+import { count, uncordonCommand } from '../output/text.ts';
 
 const NODES_SHOWN = 12;
 
 /** What a roll that stopped has left to do, and what running it again would do. */
 export function describeNextStep(
   results: NodeResult[],
+  { run }: DrainFlags,
   { isInterrupted }: { isInterrupted: boolean },
 ): string[] {
   const left = results
@@ -17,7 +19,7 @@ export function describeNextStep(
     ? 'Run the same command again to resume.'
     : awaited.length > 0
       ? `With the same --run ID, the roll waits for ${shortList(awaited)} again, and does not repeat the --exec command. ` +
-        `To repeat it, first run keelson uncordon ${awaited.join(' ')}.`
+        `To repeat it, first run ${uncordonCommand(awaited, run)}.`
       : 'Once the cause is fixed, resume with the same --run ID.';
   const are = left.length === 1 ? 'is' : 'are';
   return [
