@@ -5,6 +5,7 @@ import * as api from '../src/index.ts';
 import { Watches } from '../src/live/watches.ts';
 import { runDrain } from '../src/node/run-drain.ts';
 import { Cluster, isReady, NODE } from './cluster.ts';
+import { createDice } from './dice.ts';
 import { watchDowntime } from './downtime.ts';
 import { settle, startFakeTime } from './fake-time.ts';
 import { createScriptedClient, type Fate, type Request, unavailable } from './scripted-client.ts';
@@ -12,18 +13,6 @@ import { conflict, notFound } from './store.ts';
 
 const SKIP = 'cluster.x-k8s.io/drain';
 const SURGE = 'drain.keelson.dev/surge';
-
-/** A linear congruential generator: all that a case does follows from its seed. */
-function createDice(seed) {
-  let state = Math.imul(seed, 0x9e3779b1) >>> 0;
-  const next = () => (state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32;
-  return {
-    next,
-    chance: (odds) => next() < odds,
-    upTo: (most) => Math.floor(next() * (most + 1)),
-    pick: (...all) => all[Math.floor(next() * all.length)],
-  };
-}
 
 /** Pods named `pet-` have no controller, and all others come from a Deployment. */
 function populate(cluster, { chance, upTo, pick }) {

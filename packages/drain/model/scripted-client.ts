@@ -19,7 +19,7 @@ export interface Fate {
 }
 
 export interface Request {
-  verb: 'get' | 'list' | 'watch' | 'create' | 'patch' | 'evict' | 'delete';
+  verb: 'get' | 'list' | 'watch' | 'create' | 'update' | 'patch' | 'evict' | 'delete';
   plural: string;
   name?: string;
   fieldSelector?: object;
@@ -66,6 +66,13 @@ export function createScriptedClient(
     return object;
   }
 
+  /** The name, unless the object has changed since that version. */
+  function guarded(plural, { name, resourceVersion }) {
+    if (resourceVersion && resourceVersion !== read(plural, name).metadata.resourceVersion)
+      throw conflict(plural, 'the object has been modified');
+    return name;
+  }
+
   async function* watch({ plural }, { signal, resourceVersion, ...selection }) {
     const {
       error,
@@ -107,18 +114,29 @@ export function createScriptedClient(
         items: cluster.all(plural).filter(matcher(selection)),
         resourceVersion: cluster.version,
       })),
-    create: ({ plural }, _pod, { signal }) => send({ verb: 'create', plural }, signal, () => cluster.admit()),
+    create: ({ plural }, object, { signal }) =>
+      send({ verb: 'create', plural }, signal, () => {
+        if (plural === 'pods') return cluster.admit();
+        if (cluster.find(plural, object.metadata.name))
+          throw new KubeError({ code: 409, reason: 'AlreadyExists' });
+        return cluster.create(plural, object);
+      }),
+    update: ({ plural }, object, { signal }) =>
+      send({ verb: 'update', plural }, signal, () =>
+        cluster.merge(plural, guarded(plural, object.metadata), object),
+      ),
     patch: ({ plural }, { name }, { body }, { signal, dryRun } = {}) =>
       send({ verb: 'patch', plural, name }, signal, () => {
         if (dryRun) return read(plural, name);
-        const guard = body.metadata?.resourceVersion;
-        if (guard && guard !== read(plural, name).metadata.resourceVersion)
-          throw conflict(plural, 'the object has been modified');
-        return cluster.merge(plural, name, body);
+        return cluster.merge(plural, guarded(plural, { ...body.metadata, name }), body);
       }),
     evict: ({ name }, { signal, preconditions }) =>
       send({ verb: 'evict', plural: 'pods', name }, signal, () => cluster.evict(name, preconditions?.uid)),
     delete: ({ plural }, { name }, { signal, preconditions }) =>
-      send({ verb: 'delete', plural, name }, signal, () => cluster.delete(name, preconditions?.uid)),
+      send({ verb: 'delete', plural, name }, signal, () =>
+        plural === 'pods'
+          ? cluster.delete(name, preconditions?.uid)
+          : cluster.remove(plural, guarded(plural, { ...preconditions, name })),
+      ),
   };
 }
