@@ -63,7 +63,13 @@ function replay(initial, changes) {
   };
   for (const change of initial) apply(change);
   const apps = new Set([...pods.values()].map(({ metadata }) => metadata.labels.app));
-  const seen = { fewestServing: {}, mostNodesOut: 0, zoneOrder: [], downWithPods: new Set() };
+  const seen = {
+    fewestServing: {},
+    mostNodesOut: 0,
+    fewestNodes: Infinity,
+    zoneOrder: [],
+    downWithPods: new Set(),
+  };
   for (const change of changes) {
     apply(change);
     const isUp = (pod) => isTrue(nodes.get(pod.spec.nodeName) ?? {}, 'Ready');
@@ -78,6 +84,7 @@ function replay(initial, changes) {
       if (pod.spec.nodeName && !isUp(pod)) seen.downWithPods.add(pod.metadata.labels.app);
     const out = [...nodes.values()].filter((node) => node.spec.unschedulable || !isTrue(node, 'Ready'));
     seen.mostNodesOut = Math.max(seen.mostNodesOut, out.length);
+    seen.fewestNodes = Math.min(seen.fewestNodes, nodes.size - out.length);
     for (const { metadata } of out)
       if (seen.zoneOrder.at(-1) !== metadata.labels[ZONE]) seen.zoneOrder.push(metadata.labels[ZONE]);
   }

@@ -1,5 +1,3 @@
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { Pods } from '@keelson/core';
 import { getDrainStatus } from '@keelson/drain';
 import { simulateNodes } from '@keelson/testenv';
@@ -8,21 +6,13 @@ import { commandFor } from '../cli/command.ts';
 import { isReady } from '../drain/stage.ts';
 import { useTestEnv } from '../support/test-env.ts';
 import { startBrokerOperator } from './broker-operator.ts';
+import { startHookService } from './hook-service.ts';
 import { startObserver } from './observer.ts';
 import { createWorkloads, NODES, WORKLOADS, ZONE } from './world.ts';
 
 const env = useTestEnv({ nodeLifecycle: true, scheduler: true });
 
-/** What the hook calls. Like `systemctl reboot`, it returns before the node goes down. */
-async function startRebootService(reboot) {
-  const server = createServer((request, reply) => reply.end(() => reboot(request.url.slice(1))));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${server.address().port}/`;
-}
-
-function startRoll(rebootUrl) {
-  const hook = `"${process.execPath}" -e 'fetch("${rebootUrl}" + process.env.KEELSON_NODE, { method: "POST" })'`;
+function startRoll(hook) {
   const flags = `-l pool=main --run kernel --by ${ZONE} --await-reboot --lease-duration 12s -o json`;
   const roll = commandFor(env).spawn('roll', ...flags.split(' '), '--exec', hook);
   onTestFinished(() => void roll.kill('SIGKILL'));
@@ -50,17 +40,17 @@ it(
     const reboots = [];
     const { promise: powerOn, resolve: switchOn } = Promise.withResolvers();
     const crash = () => (first.kill('SIGKILL'), powerOn);
-    const rebootUrl = await startRebootService((name) =>
+    const hook = await startHookService((name) =>
       sim.reboot(name, reboots.push(name) === 5 ? { whileDown: crash } : { downMs: 300 }),
     );
     const preview = await commandFor(env)('plan', '-l', 'pool=main', '--by', ZONE, '-o', 'json');
-    const first = startRoll(rebootUrl);
+    const first = startRoll(hook);
     const killed = await first;
     expect(killed.code, killed.stderr).toBe(null);
     const [run] = (await getDrainStatus(env.client)).runs;
     expect([run.finished.length, run.active.length, run.pending.length]).toEqual([4, 1, 4]);
 
-    const second = startRoll(rebootUrl);
+    const second = startRoll(hook);
     const isWaiting = `${reboots[4]}: waiting for the node to come back`;
     await expect.poll(() => second.stderr, { timeout: 120_000 }).toContain(isWaiting);
     expect(reboots).toHaveLength(5);

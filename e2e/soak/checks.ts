@@ -18,6 +18,7 @@ import {
   Maintenances,
   withRetries,
   POOL,
+  POOL_SELECTOR,
   SURGED_REPLICAS,
   type World,
 } from './world.ts';
@@ -104,15 +105,17 @@ export class Witness {
       }
     };
     const pool = async (): Promise<void> => {
-      const unavailable = new Set<string>();
-      for await (const event of listWatch(client, Nodes, { ...options, labelSelector: 'pool=roll' })) {
+      const available = new Set<string | undefined>();
+      let isWhole = false;
+      for await (const event of listWatch(client, Nodes, { ...options, labelSelector: POOL_SELECTOR })) {
+        isWhole ||= event.type === 'synced';
         if ('object' in event) {
-          const isUnavailable =
-            event.object.spec?.unschedulable || findCondition(event.object, 'Ready')?.status !== 'True';
-          unavailable[isUnavailable ? 'add' : 'delete'](keyOf(event.object).name);
+          const { metadata, spec } = event.object;
+          const isUp = !spec?.unschedulable && findCondition(event.object, 'Ready')?.status === 'True';
+          available[isUp && event.type !== 'deleted' ? 'add' : 'delete'](metadata?.name);
         }
-        if (unavailable.size > 1 && !('missed' in event && event.missed))
-          this.findings.roll.add(`${[...unavailable].join(' and ')} were unavailable at once`);
+        if (isWhole && available.size < POOL.length - 1 && !('missed' in event && event.missed))
+          this.findings.roll.add(`only ${available.size} nodes of the pool were available`);
       }
     };
     await Promise.all([pods(), maintenances(), pool()]).catch((error: unknown) =>
@@ -132,7 +135,7 @@ export class Witness {
       const isDue = [...this.#maintenances.values()].some(
         (span) => span.node === node && span.from <= at && at <= span.to + CLOCK_SLACK_MS,
       );
-      if (!isDue && !POOL.includes(node))
+      if (!isDue && !node.startsWith('r'))
         this.findings.evictions.add(`${name} was evicted from ${node}, which had no maintenance`);
     }
   }

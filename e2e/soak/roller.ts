@@ -1,11 +1,12 @@
 // Rolls a pool again and again, as a process of its own so that it can be killed. The fault run names each run.
 import { once } from 'node:events';
-import { createClient } from '@keelson/core';
+import { createClient, keyOf, Nodes } from '@keelson/core';
 import { drainNodes } from '@keelson/drain';
 import { KubeConfig } from '@kubernetes/client-node';
 import type { RollerRequest } from './roll.ts';
+import { POOL_SELECTOR, withRetries } from './world.ts';
 
-const [kubeconfigPath = '', ...nodes] = process.argv.slice(2);
+const [kubeconfigPath = ''] = process.argv.slice(2);
 const kubeConfig = new KubeConfig();
 kubeConfig.loadFromFile(kubeconfigPath);
 const client = createClient(kubeConfig, { timeoutMs: 4000 });
@@ -17,13 +18,20 @@ async function ask(request: RollerRequest): Promise<string> {
 
 for (;;) {
   const runId = await ask({ type: 'start' });
-  await drainNodes(client, nodes, {
-    runId,
-    maxUnavailable: 1,
-    surge: true,
-    leaseDurationMs: 3000,
-    awaitReboot: true,
-    onDrained: (node) => ask({ type: 'reboot', node }),
-  });
+  // As `keelson roll -l` does, so a resumed call is given the new nodes too.
+  const { items } = await withRetries(() => client.list(Nodes, { labelSelector: POOL_SELECTOR }));
+  await drainNodes(
+    client,
+    items.map((node) => keyOf(node).name),
+    {
+      runId,
+      pool: POOL_SELECTOR,
+      maxUnavailable: 1,
+      surge: true,
+      leaseDurationMs: 3000,
+      awaitReboot: true,
+      onDrained: (node) => ask({ type: 'hook', node }),
+    },
+  );
   await ask({ type: 'finished' });
 }

@@ -1,8 +1,8 @@
-import { ConfigMaps, keyOf, Nodes, Pods } from '@keelson/core';
+import { ConfigMaps, isNotFound, keyOf, Nodes, Pods } from '@keelson/core';
 import { buildPod } from '../support/pod.ts';
 import { LEDGERS } from './ledgers.ts';
 import type { Replica } from './replica.ts';
-import { CloneSets, Maintenances, NAMESPACE, POOL, type World } from './world.ts';
+import { CloneSets, Maintenances, NAMESPACE, POOL_SELECTOR, type World } from './world.ts';
 
 /** Breaks each promise on purpose, to show that its check notices. The operators' probes do the leaking. */
 export async function sabotage(world: World, replicas: Replica[]): Promise<void> {
@@ -25,8 +25,10 @@ export async function sabotage(world: World, replicas: Replica[]): Promise<void>
   const body = { status: { conditions: [drained] } };
   await client.patch(Maintenances, { name: 'n0' }, { type: 'merge', body }, { subresource: 'status' });
 
-  for (const name of POOL)
-    await client.patch(Nodes, { name }, { type: 'merge', body: { spec: { unschedulable: true } } });
+  for (const node of (await client.list(Nodes, { labelSelector: POOL_SELECTOR })).items)
+    await client
+      .patch(Nodes, keyOf(node), { type: 'merge', body: { spec: { unschedulable: true } } })
+      .catch((error: unknown) => isNotFound(error) || Promise.reject(error));
   for (const key of LEDGERS) await client.patch(ConfigMaps, key, { type: 'merge', body: { data: null } });
 
   await world.addTaint('n1', 0);

@@ -14,6 +14,7 @@ it(
     expect(counts.faults).toBe(Object.keys(FAULTS).length);
     expect(counts.evictions).toBeGreaterThan(0);
     expect(counts.resumedRolls).toBeGreaterThan(0);
+    expect(counts.replacedNodes).toBeGreaterThanOrEqual(3);
     expect(counts.drainedReports).toBeGreaterThan(3);
     expect(Object.keys(counts.operations.bySource)).toHaveLength(4);
     expect(counts.processes).toBeGreaterThan(6);

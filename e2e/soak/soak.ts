@@ -11,7 +11,7 @@ import { Random } from './random.ts';
 import { EXAMPLES, type Operator, Replica } from './replica.ts';
 import { Roll } from './roll.ts';
 import { sabotage } from './sabotage.ts';
-import { NODES, withRetries, POOL, POOL_TAINT, World } from './world.ts';
+import { NODES, withRetries, POOL, poolNode, World } from './world.ts';
 
 export interface SoakOptions {
   seed: string;
@@ -34,6 +34,7 @@ export interface SoakResult {
     faults: number;
     rolls: number;
     resumedRolls: number;
+    replacedNodes: number;
     drainedReports: number;
     ledgerWrites: number;
     evictions: number;
@@ -59,7 +60,7 @@ export async function soak(options: SoakOptions): Promise<SoakResult> {
   const replicas: Replica[] = [];
   try {
     const nodes = await simulateNodes(env.client, {
-      nodes: [...NODES, ...POOL.map((name) => ({ name, labels: { pool: 'roll' }, taints: [POOL_TAINT] }))],
+      nodes: [...NODES, ...POOL.map(poolNode)],
       readyAfterMs: 300,
       terminateAfterMs: 200,
       signal: scope.signal,
@@ -118,6 +119,7 @@ export async function soak(options: SoakOptions): Promise<SoakResult> {
         faults,
         rolls: roll.finished,
         resumedRolls: roll.resumed,
+        replacedNodes: roll.replaced,
         drainedReports: witness.drainedReports,
         ledgerWrites: ledgers.writes,
         evictions: evictions.size,

@@ -12,15 +12,22 @@ import {
   StatefulSets,
 } from '@keelson/core';
 import { addOrUpdateTaintOnNode, removeTaintOffNode } from '@keelson/nodeops';
+import type { NodeSpec } from '@keelson/testenv';
 import type { V1Condition, V1PodTemplateSpec } from '@kubernetes/client-node';
 import type { Random } from './random.ts';
 
 export const NAMESPACE = 'default';
 export const NODES: string[] = ['n1', 'n2', 'n3', 'n4', 'n5', 'n6'];
-/** The nodes that are rolled. Only the Deployment `surged` runs there. */
+/** The first nodes of the pool that is rolled. Those that replace them also have names that start with "r". Only the Deployment `surged` runs there. */
 export const POOL: string[] = ['r1', 'r2', 'r3'];
 export const SURGED_REPLICAS = 3;
-export const POOL_TAINT = { key: 'pool', value: 'roll', effect: 'NoSchedule' };
+const POOL_TAINT = { key: 'pool', value: 'roll', effect: 'NoSchedule' };
+export const POOL_SELECTOR = 'pool=roll';
+export const poolNode = (name: string): NodeSpec => ({
+  name,
+  labels: { pool: 'roll' },
+  taints: [POOL_TAINT],
+});
 const CLONE_SETS: string[] = ['red', 'blue'];
 /** Each has a budget of `maxUnavailable: 1`. */
 export const GUARDED: Record<string, number> = { web: 8, api: 3 };
