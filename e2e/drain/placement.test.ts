@@ -1,11 +1,9 @@
 import { findCondition, ResourceQuotas, StatefulSets } from '@keelson/core';
 import { drainNodes, planDrains } from '@keelson/drain';
-import { simulateNodes } from '@keelson/testenv';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { until } from '../support/until.ts';
 import { failureOf, useStages, writesThrough } from './stage.ts';
-import { measureTruth } from './truth/trial.ts';
 
 const { env, createStage } = useStages({ nodeLifecycle: true });
 
@@ -317,20 +315,4 @@ describe.concurrent('planDrains', () => {
       { kind: 'pod-returns' },
     ]);
   });
-
-  it(
-    'agrees with the real scheduler on random clusters',
-    { timeout: 600_000 },
-    async ({ expect, onTestFinished }) => {
-      const sim = await simulateNodes(env.client, { bindClaims: true, terminateAfterMs: 100 });
-      onTestFinished(() => sim.stop());
-      const truth = await measureTruth(env.client, sim, { seed: 2, pods: 1, concurrency: 3 });
-      expect(truth.scheduledThoughStuck).toEqual([]);
-      // Among so few pods one miss is more than 1%, and one crowded drain more than 10%. `./dev truth` holds those bounds.
-      expect(truth.pendingThoughFits.length, JSON.stringify(truth.pendingThoughFits)).toBeLessThanOrEqual(1);
-      expect(truth.decided / truth.replaced).toBeGreaterThan(0.6);
-      expect(truth.results.fits).toBeGreaterThan(20);
-      expect(truth.results.nowhere + truth.results.pinned).toBeGreaterThan(0);
-    },
-  );
 });

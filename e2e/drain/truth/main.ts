@@ -1,20 +1,21 @@
 import { parseArgs } from 'node:util';
 import { simulateNodes, startTestEnv } from '@keelson/testenv';
-import { measureTruth } from './trial.ts';
+import { measureTruth, tally } from './trial.ts';
 
 const { values } = parseArgs({
   options: {
     seed: { type: 'string', default: '1' },
     pods: { type: 'string', default: '1000' },
+    workloads: { type: 'string', default: '500' },
     'max-load': { type: 'string', default: '80' },
     'max-seconds': { type: 'string', default: '3600' },
   },
 });
-const numbers = [values.seed, values.pods, values['max-load'], values['max-seconds']].map(Number);
-const [seed, pods, maxLoad, maxSeconds] = numbers;
+const numbers = [values.seed, values.pods, values.workloads, values['max-load'], values['max-seconds']].map(Number);
+const [seed, pods, workloads, maxLoad, maxSeconds] = numbers;
 if (!numbers.every((value) => Number.isSafeInteger(value) && value > 0)) {
   console.error(
-    'Usage: ./dev truth [--seed 1] [--pods 1000] [--max-load 80] [--max-seconds 3600]. Each is a positive integer.',
+    'Usage: ./dev truth [--seed 1] [--pods 1000] [--workloads 500] [--max-load 80] [--max-seconds 3600]. Each is a positive integer.',
   );
   process.exit(2);
 }
@@ -22,22 +23,32 @@ if (!numbers.every((value) => Number.isSafeInteger(value) && value > 0)) {
 const env = await startTestEnv({ scheduler: true, nodeLifecycle: true });
 try {
   const sim = await simulateNodes(env.client, { bindClaims: true, terminateAfterMs: 100 });
-  const truth = await measureTruth(env.client, sim, {
+  const { downtimes, underDefaults, ...truth } = await measureTruth(env.client, sim, {
     seed,
     pods,
+    workloads,
     maxLoad,
     maxSeconds,
     concurrency: 8,
-    onDrain: ({ name, answers, strandedInPlan, strandedInFact }) =>
-      console.log(
-        `${name}: ${answers.length} replaced, ${answers.filter(({ result }) => result === 'tight').length} tight, ${strandedInPlan} planned as stranded, ${strandedInFact} Pending`,
-      ),
+    onDrain: ({ name, mode, verdict, failure, answers, downtimes }) =>
+      console.log(`${name} (${mode}, ${verdict}): ${failure ?? `${answers.length} pods, ${downtimes.length} workloads`}`),
   });
   await sim.stop();
-  console.dir(truth, { depth: null });
+  const pairs = (list) => tally(list, ({ planned, seen }) => `${planned}, ${seen}`);
+  const planned = (downtime) => downtimes.filter((one) => one.planned === downtime);
+  const downThoughNone = planned('none').filter(({ seen }) => seen !== 'stayed up');
+  const downThoughBrief = planned('brief').filter(({ seen }) => seen === 'stayed down');
+  const downtime = { all: pairs(downtimes), underDefaults: pairs(underDefaults) };
+  console.dir({ ...truth, downtime, downThoughNone, downThoughBrief }, { depth: null });
   const percent = (part, whole) => `${part} of ${whole} (${((100 * part) / whole).toFixed(1)}%)`;
   const { replaced, decided, results, pendingThoughFits, scheduledThoughStuck } = truth;
   const targets = [
+    [`workloads observed under the defaults: ${underDefaults.length}`, underDefaults.length >= workloads],
+    [`none, but went down: ${percent(downThoughNone.length, planned('none').length)}`, downThoughNone.length === 0],
+    [
+      `brief, but stayed down: ${percent(downThoughBrief.length, planned('brief').length)}`,
+      downThoughBrief.length <= planned('brief').length / 100,
+    ],
     [
       `nowhere or pinned, but scheduled: ${percent(scheduledThoughStuck.length, results.nowhere + results.pinned)}`,
       scheduledThoughStuck.length === 0,

@@ -101,7 +101,6 @@ const recipe = (maxLoad) =>
     load: fc.integer({ min: Math.min(40, maxLoad), max: maxLoad }),
     drained: fc.integer({ min: 1, max: 3 }),
     concurrency: fc.constantFrom(1, 20),
-    surges: sometimes(4),
   });
 
 export function sampleRecipes(seed, count, maxLoad) {

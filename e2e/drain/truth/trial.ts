@@ -12,7 +12,8 @@ import {
   StatefulSets,
   StorageClasses,
 } from '@keelson/core';
-import { drainNodes, planDrains, uncordonNode } from '@keelson/drain';
+import { drainNodes, DrainNodesError, planDrains, uncordonNode } from '@keelson/drain';
+import { compareDowntime, observeDowntime } from './downtime.ts';
 import { buildCluster, sampleRecipes } from './random-cluster.ts';
 
 const CSINodes = defineResource({
@@ -21,24 +22,40 @@ const CSINodes = defineResource({
   plural: 'csinodes',
   namespaced: false,
 });
-/** Each cluster has this many sets of nodes retired in turn, and given back afterwards. */
+/** Each cluster has this many sets of nodes drained in turn, and given back afterwards. */
 const ROUNDS = 3;
 const DRIVER = 'keelson-testenv';
 const RESOURCES = { Deployment: Deployments, StatefulSet: StatefulSets };
+
+// Simulated pods start at once, so a replacement that takes longer has no node.
+const PATIENCE_MS = 8000;
+const RETIRE = { keepCordoned: true, cordonFirst: true };
+const UNGUARDED = { ...RETIRE, allowDowntime: 'lasting', settle: false };
+const DEFAULTS = { surge: { readyTimeoutMs: PATIENCE_MS }, settle: { timeoutMs: PATIENCE_MS } };
+/** The clusters take these in turn. Placement is compared after each retirement that finishes. */
+const MODES = [
+  ['defaults', { ...DEFAULTS, ...RETIRE }],
+  ['evictions', { ...UNGUARDED, surge: false }],
+  ['defaults', DEFAULTS],
+  ['defaults', { ...DEFAULTS, ...RETIRE }],
+  ['surges', { ...UNGUARDED, surge: { when: 'always', otherwise: 'evict', readyTimeoutMs: PATIENCE_MS } }],
+  ['evictions', { ...UNGUARDED, surge: false }],
+];
 
 const appOf = (pod) => pod.metadata.labels.app;
 const isScheduled = (pod) => Boolean(pod.spec.nodeName);
 const ignoreNotFound = (error) => (isNotFound(error) ? undefined : Promise.reject(error));
 
 /**
- * Builds random clusters, plans the retirement of some of their nodes, drains those under the real scheduler, and
- * compares. It starts clusters, `concurrency` at a time, until `pods` have been replaced or `maxSeconds` have passed.
+ * Builds random clusters, plans to retire or roll some of their nodes, drains those under the real scheduler, and
+ * compares. It starts clusters, `concurrency` at a time, until `pods` have been replaced and `workloads` have been
+ * observed under the default options, or `maxSeconds` have passed.
  * `sim` must bind claims.
  */
 export async function measureTruth(
   client,
   sim,
-  { seed, pods, concurrency, maxLoad = 80, maxSeconds = Infinity, onDrain = (_outcome) => {} },
+  { seed, pods, workloads, concurrency, maxLoad, maxSeconds, onDrain },
 ) {
   await client.create(PriorityClasses, { metadata: { name: 'important' }, value: 1000 });
   await client.create(StorageClasses, {
@@ -49,19 +66,23 @@ export async function measureTruth(
   const outcomes = [];
   const endAt = performance.now() + maxSeconds * 1000;
   const hasTime = () => performance.now() < endAt;
+  const underDefaults = () => outcomes.flatMap(({ mode, downtimes }) => (mode === 'defaults' ? downtimes : []));
   const tryOne = async ([index, recipe]) => {
-    if (outcomes.flatMap((outcome) => outcome.answers).length >= pods || !hasTime()) return;
-    for (const outcome of await tryCluster(client, sim, recipe, `truth-${index}`, hasTime)) {
+    const isEnough = outcomes.flatMap(({ answers }) => answers).length >= pods && underDefaults().length >= workloads;
+    if (isEnough || !hasTime()) return;
+    for (const outcome of await tryCluster(client, sim, { ...recipe, mode: MODES[index % MODES.length] }, `truth-${index}`, hasTime)) {
       outcomes.push(outcome);
       onDrain(outcome);
     }
   };
-  const recipes = await sampleRecipes(seed, concurrency + Math.ceil(pods / 5), maxLoad);
+  const recipes = await sampleRecipes(seed, concurrency + Math.ceil((pods + workloads) / 5), maxLoad);
   await mapConcurrently([...recipes.entries()], tryOne, { concurrency });
   const answers = outcomes.flatMap((outcome) => outcome.answers);
   const count = (...results) => answers.filter(({ result }) => results.includes(result)).length;
   return {
-    drains: outcomes.length,
+    drains: tally(outcomes, ({ mode, verdict, failure }) => `${mode}, ${verdict === 'blocked' ? '' : 'not '}blocked, ${failure ? 'failed' : 'drained'}`),
+    downtimes: outcomes.flatMap(({ downtimes }) => downtimes),
+    underDefaults: underDefaults(),
     replaced: answers.length,
     results: Object.fromEntries(
       ['fits', 'tight', 'preempts', 'pinned', 'nowhere', 'unknown'].map((result) => [result, count(result)]),
@@ -72,14 +93,11 @@ export async function measureTruth(
     scheduledThoughStuck: outcomes.flatMap((outcome) => outcome.scheduledThoughStuck),
     strandedInPlan: outcomes.reduce((sum, outcome) => sum + outcome.strandedInPlan, 0),
     strandedInFact: outcomes.reduce((sum, outcome) => sum + outcome.strandedInFact, 0),
-    reasons: [
-      ...new Set(
-        answers.flatMap(({ reasons }) =>
-          reasons.flatMap((text) => /^\d+ nodes?: (.*)/.exec(text)?.[1] ?? []),
-        ),
-      ),
-    ],
   };
+}
+
+export function tally(items, describe) {
+  return Object.fromEntries([...Map.groupBy(items, describe)].map(([text, { length }]) => [text, length]).sort());
 }
 
 async function tryCluster(client, sim, recipe, namespace, hasTime) {
@@ -95,20 +113,25 @@ async function tryCluster(client, sim, recipe, namespace, hasTime) {
   const outcomes = [];
   for (let round = 0; round < ROUNDS && hasTime(); round++) {
     const drained = nodes.slice(round * recipe.drained, (round + 1) * recipe.drained).map(({ name }) => name);
-    const options = {
-      keepCordoned: true,
-      cordonFirst: true,
-      maxUnavailable: drained.length,
-      concurrency: recipe.concurrency,
-      surge: recipe.surges && { otherwise: 'evict', readyTimeoutMs: 5000 },
-      timeoutMs: 240_000,
-    };
+    const [mode, settings] = recipe.mode;
+    const { concurrency } = recipe;
+    const options = { ...settings, maxUnavailable: drained.length, concurrency, deleteEmptyDirData: true, timeoutMs: 120_000 };
     const before = await shrinkToFit(client, namespace, workloads);
     const plan = await planDrains(client, drained, options);
-    await drainNodes(client, drained, { ...options, settle: false });
+    const observer = await observeDowntime(client, namespace);
+    const failure = await drainNodes(client, drained, options).then(() => undefined, whyNotDrained);
     const after = await untilNothingMoreIsScheduled(client, namespace, workloads);
-    outcomes.push({ name: `${namespace}, drain ${round + 1}`, ...compare(plan, before, after, drained) });
-    for (const name of drained) await uncordonNode(client, name);
+    const name = `${namespace}, drain ${round + 1}`;
+    const isComparable = options.keepCordoned && !failure;
+    outcomes.push({
+      name,
+      mode,
+      verdict: plan.verdict,
+      failure,
+      downtimes: compareDowntime(plan, await observer.finish(after[0]), name),
+      ...(isComparable ? compare(plan, before, after, drained) : compare({ nodes: [], workloads: [] }, [], [], [])),
+    });
+    for (const node of drained) await uncordonNode(client, node, { force: true });
     await until(async () => {
       const { items } = await client.list(Nodes, { labelSelector: { matchLabels: { cluster: namespace } } });
       return items.every(({ spec }) => !spec.taints?.some(({ key }) => key.endsWith('/unschedulable')));
@@ -119,6 +142,13 @@ async function tryCluster(client, sim, recipe, namespace, hasTime) {
   for (const { kind, metadata } of workloads) await client.delete(RESOURCES[kind], metadata);
   for (const { name } of nodes) await client.delete(Nodes, { name });
   return outcomes;
+}
+
+/** A node whose workloads do not settle, because a replacement has no room, is drained all the same. */
+function whyNotDrained(error) {
+  if (!(error instanceof DrainNodesError)) throw error;
+  const isEmpty = ({ outcome, failedIn }) => outcome === 'drained' || failedIn === 'settling';
+  return error.report.nodes.every(isEmpty) ? undefined : error.message;
 }
 
 /** A ReplicaSet's pods are interchangeable, so they are compared by number. A StatefulSet's are compared by name. */
