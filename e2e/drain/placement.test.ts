@@ -1,9 +1,10 @@
-import { findCondition, ResourceQuotas, StatefulSets } from '@keelson/core';
-import { drainNodes, planDrains } from '@keelson/drain';
+import { findCondition, Namespaces, Pods, ResourceQuotas, StatefulSets } from '@keelson/core';
+import { drainNodes, planDrain, planDrains } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
+import { buildPod } from '../support/pod.ts';
 import { until } from '../support/until.ts';
-import { failureOf, useStages, writesThrough } from './stage.ts';
+import { AS_KUBECTL, failureOf, isReady, useStages, writesThrough } from './stage.ts';
 
 const { env, createStage } = useStages({ nodeLifecycle: true });
 
@@ -32,6 +33,79 @@ async function addOn(stage, node, others, ...workload) {
   return pods.filter(({ spec }) => spec.nodeName === node);
 }
 
+describe.concurrent('a plan of one node is blocked where the drain refuses', () => {
+  async function enforceRestricted(stage) {
+    const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
+    await env.client.patch(
+      Namespaces,
+      { name: stage.namespace },
+      { type: 'merge', body: { metadata: { labels } } },
+    );
+    await until(() =>
+      env.client.create(Pods, buildPod(stage.key('probe')), { dryRun: true }).then(
+        () => false,
+        () => true,
+      ),
+    );
+  }
+  const stateful = { resource: StatefulSets };
+
+  it.for([
+    { name: 'a single replica', downtime: 'none' },
+    { name: 'a StatefulSet', parts: stateful, downtime: 'brief' },
+    {
+      name: 'the same, if none is allowed',
+      parts: stateful,
+      allowDowntime: 'none',
+      downtime: 'brief',
+      why: 'stops before',
+    },
+    {
+      name: 'two pods that take turns',
+      parts: stateful,
+      replicas: 2,
+      allowDowntime: 'none',
+      downtime: 'none',
+    },
+    { name: 'no room', cpu: '500m', downtime: 'lasting', why: 'insufficient cpu' },
+    {
+      name: 'no room for a StatefulSet',
+      parts: stateful,
+      cpu: '500m',
+      downtime: 'lasting',
+      why: 'insufficient cpu',
+    },
+    { name: 'no room, if that is allowed', cpu: '500m', allowDowntime: 'lasting', downtime: 'lasting' },
+    {
+      name: 'a policy against the replacement',
+      prepare: enforceRestricted,
+      downtime: 'lasting',
+      why: 'violates PodSecurity',
+    },
+    {
+      name: 'the same, for a StatefulSet',
+      parts: stateful,
+      prepare: enforceRestricted,
+      downtime: 'lasting',
+      why: 'violates PodSecurity',
+    },
+  ])('$name', async ({ parts, replicas = 1, cpu, prepare, allowDowntime, downtime, why }, { expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', replicas, { ...asking('1'), ...parts });
+    await addNode(stage, 'b', { cpu });
+    await prepare?.(stage);
+    const options = { allowDowntime, surge: { readyTimeoutMs: why ? 1000 : 60_000 } };
+    const plan = await planDrain(env.client, stage.node, options);
+    expect(plan.workloads).toMatchObject([{ downtime }]);
+    expect(plan.blockers).toMatchObject(why ? [{ message: expect.stringContaining(why) }] : []);
+
+    const { done } = stage.drain(options);
+    if (!why) return expect((await done).outages).toHaveLength(downtime === 'none' ? 0 : 1);
+    await failureOf(done);
+    expect((await stage.listPods()).filter(isReady)).toMatchObject([{ spec: { nodeName: stage.node } }]);
+  });
+});
+
 describe.concurrent('planDrains', () => {
   it('foresees what retiring nodes strands and takes down, and the drain then reports it', async (context) => {
     const { expect } = context;
@@ -44,7 +118,7 @@ describe.concurrent('planDrains', () => {
     const second = await addNode(stage, 'b');
     await addOn(stage, second, [stage.node], 'huge', 1, asking('4'));
     await addNode(stage, 'c', { cpu: '3' });
-    const options = { keepCordoned: true, maxUnavailable: 2 };
+    const options = { ...AS_KUBECTL, keepCordoned: true, maxUnavailable: 2 };
     const proxy = await proxyFor(env, context);
 
     const plan = await planDrains(proxy.client, [stage.node, second], options);
@@ -53,10 +127,11 @@ describe.concurrent('planDrains', () => {
     expect(plan.nodes[1].pods[0].placement.reasons).toContain('1 node: insufficient cpu');
     const podsOf = (name, count = 1) =>
       Array(count).fill(expect.stringContaining(`${stage.namespace}/${name}-`));
-    expect(plan.workloads).toEqual([
-      { kind: 'StatefulSet', ...stage.key('db'), pods: podsOf('db'), outage: true, stranded: 1 },
-      { kind: 'Deployment', ...stage.key('huge'), pods: podsOf('huge'), outage: true, stranded: 1 },
-      { kind: 'Deployment', ...stage.key('web'), pods: podsOf('web', 2), outage: true, stranded: 1 },
+    const down = { outage: true, stranded: 1, strandedAfter: 1, downtime: 'lasting' };
+    expect(plan.workloads).toMatchObject([
+      { kind: 'StatefulSet', ...stage.key('db'), pods: podsOf('db'), ...down, cause: 'own-node' },
+      { kind: 'Deployment', ...stage.key('huge'), pods: podsOf('huge'), ...down, cause: 'no-room' },
+      { kind: 'Deployment', ...stage.key('web'), pods: podsOf('web', 2), ...down, downtime: 'brief' },
     ]);
     expect(JSON.parse(JSON.stringify(plan))).toEqual(plan);
     expect(writesThrough(proxy)).toEqual([]);
@@ -77,14 +152,15 @@ describe.concurrent('planDrains', () => {
       podSpec: { containers: [{ name: 'app', image: 'app', ports }] },
     });
     const outcome = async (options) => {
-      const { workloads, warnings } = await planDrains(env.client, names, options);
-      return [workloads[0].outage, workloads[0].stranded, ...warnings];
+      const [{ downtime, stranded, strandedAfter }] = (await planDrains(env.client, names, options))
+        .workloads;
+      return [downtime, stranded, strandedAfter];
     };
-    expect(await outcome({ settle: true })).toEqual([false, 1]);
-    expect(await outcome({})).toEqual([false, 1, expect.stringMatching(/without settle, .*ingress/)]);
-    expect(await outcome({ settle: true, maxUnavailable: '100%' })).toEqual([true, 2]);
-    expect(await outcome({ settle: true, maxUnavailable: 2, groupBy: ZONE })).toEqual([false, 1]);
-    expect(await outcome({ keepCordoned: true })).toEqual([true, 2]);
+    const all = { ...AS_KUBECTL, maxUnavailable: '100%' };
+    expect(await outcome({})).toEqual(['none', 1, 0]);
+    expect(await outcome(all)).toEqual(['lasting', 2, 0]);
+    expect(await outcome({ ...all, groupBy: ZONE })).toEqual(['none', 1, 0]);
+    expect(await outcome({ keepCordoned: true })).toEqual(['lasting', 2, 2]);
   });
 
   it('shares a budget between nodes, also those of later waves', async ({ expect }) => {
@@ -95,7 +171,7 @@ describe.concurrent('planDrains', () => {
     for (const keepCordoned of [true, false]) {
       const { nodes, workloads } = await planDrains(env.client, names, { force: true, keepCordoned });
       expect(nodes.map(({ verdict }) => verdict)).toEqual(['ready', 'blocked']);
-      expect(workloads[0]).toEqual({
+      expect(workloads[0]).toMatchObject({
         kind: 'Pod',
         ...stage.key(stage.node),
         pods: [`${stage.namespace}/${stage.node}`],
@@ -167,7 +243,7 @@ describe.concurrent('planDrains', () => {
       expect(await planDrains(env.client, [stage.node], { surge: true })).toMatchObject({
         verdict: 'blocked',
         nodes: [{ blockers: [{ kind: 'surge-cannot-start', message }] }],
-        workloads: [{ outage: false }],
+        workloads: [{ downtime: 'brief' }],
       });
       expect((await failureOf(stage.drain({ surge: { readyTimeoutMs: 1000 } }).done)).reason).toBe(
         'replacement-not-ready',
@@ -177,15 +253,14 @@ describe.concurrent('planDrains', () => {
           (await stage.listPods('pod-template-hash')).length === 1 && (await stage.listPods()).length === 1,
       );
 
-      const surge = { when: 'needed', otherwise: 'evict' };
       const noSurge = { code: 'no-room', message };
-      expect(await planDrains(env.client, [stage.node], { surge })).toMatchObject({
+      expect(await planDrains(env.client, [stage.node])).toMatchObject({
         verdict: 'ready',
         nodes: [{ pods: [{ action: 'evict', noSurge, placement: { result: 'fits' } }] }],
-        workloads: [{ outage: true, stranded: 0 }],
+        workloads: [{ downtime: 'brief', stranded: 0 }],
       });
       const proxy = await proxyFor(env, context);
-      expect((await stage.drain({ surge, via: proxy.client }).done).pods).toMatchObject([
+      expect((await stage.drain({ via: proxy.client }).done).pods).toMatchObject([
         { state: 'evicted', noSurge },
       ]);
       expect(
@@ -241,35 +316,38 @@ describe.concurrent('planDrains', () => {
       const rules = [
         { apiGroups: [''], resources: ['nodes'], verbs: ['get'] },
         { apiGroups: ['*'], resources: all.filter((name) => name !== missing), verbs: ['list'] },
+        ...(missing === 'create' ? [] : [{ apiGroups: [''], resources: ['pods'], verbs: ['create'] }]),
       ];
       const { client } = await env.createUser({ name: `${stage.namespace}-${missing}`, rules });
-      const plan = await planDrains(client, [stage.node]);
-      return [plan.verdict, ...resultsOf(plan), plan.workloads[0].outage, ...plan.warnings];
+      const plan = await planDrain(client, stage.node, { surge: false });
+      return [plan.verdict, plan.pods[0].placement.result, plan.workloads[0].downtime, ...plan.warnings];
     };
     const naming = (right) => expect.stringContaining(`permission to list ${right},`);
     expect(
-      await Promise.all(['nothing', 'nodes', 'replicasets', 'poddisruptionbudgets'].map(planWithout)),
+      await Promise.all(
+        ['nothing', 'nodes', 'replicasets', 'poddisruptionbudgets', 'create'].map(planWithout),
+      ),
     ).toEqual([
-      ['ready', 'fits', true],
-      ['ready', 'unknown', true, naming('nodes')],
-      ['ready', 'unknown', true, naming('replicasets.apps')],
-      ['slow', 'fits', true, naming('poddisruptionbudgets.policy')],
+      ['ready', 'fits', 'brief'],
+      ['ready', 'unknown', 'unknown', naming('nodes')],
+      ['ready', 'unknown', 'unknown', naming('replicasets.apps')],
+      ['slow', 'fits', 'brief', naming('poddisruptionbudgets.policy')],
+      ['ready', 'fits', 'brief', expect.stringContaining('without permission to create pods')],
     ]);
   });
 
-  it('lists each kind once, however many nodes it plans, and warns of a misspelt one', async (context) => {
+  it('lists each kind once, however many nodes it plans', async (context) => {
     const stage = await createStage();
     const names = [stage.node, await addNode(stage, 'b'), await addNode(stage, 'c')];
     await stage.addWorkload('web', 3);
     await stage.addBudget('web', { maxUnavailable: 1 }, 3);
     const proxy = await proxyFor(env, context);
-    const plan = await planDrains(proxy.client, [...names, 'no-such-node'], { surge: true });
+    await planDrains(proxy.client, names, { surge: true });
     const paths = proxy.requests
       .filter(({ query }) => !JSON.stringify(query).includes('continue'))
-      .map(({ path }) => path)
-      .filter((path) => !path.endsWith('no-such-node'));
+      .map(({ path }) => path);
     context.expect(paths).toEqual([...new Set(paths)]);
-    context.expect(plan.warnings).toEqual(['node no-such-node does not exist']);
+    await context.expect(planDrains(env.client, [...names, 'no-such-node'])).rejects.toThrow('no-such-node');
     await context
       .expect(planDrains(env.client, names, { maxUnavailable: 0 }))
       .rejects.toThrow('maxUnavailable must be');

@@ -33,7 +33,7 @@ const workload = fc
 const clusters = await fc.sample(
   fc.record({
     workloads: fc.array(workload, { minLength: 1, maxLength: 2 }),
-    surge: fc.constantFrom(false, false, true),
+    surge: fc.constantFrom(false, undefined, true),
   }),
   { seed: 7, numRuns: 30, unbiased: true },
 );

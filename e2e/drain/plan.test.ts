@@ -4,7 +4,7 @@ import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { buildPodSpec } from '../support/pod.ts';
 import { until } from '../support/until.ts';
-import { isReady, useStages, writesThrough } from './stage.ts';
+import { AS_KUBECTL, isReady, useStages, writesThrough } from './stage.ts';
 
 const { env, createStage } = useStages();
 
@@ -13,6 +13,7 @@ describe.concurrent('planDrain', () => {
     const stage = await createStage();
     await stage.addWorkload('web', 3);
     await stage.addBudget('web', { maxUnavailable: 1 }, 3);
+    await stage.addNode('b');
     await stage.addPod('a-last', {
       labels: { last: 'true' },
       spec: { volumes: [{ name: 'cache', emptyDir: {} }] },
@@ -27,7 +28,7 @@ describe.concurrent('planDrain', () => {
     ];
     const proxy = await proxyFor(env, context);
     const plan = await planDrain(proxy.client, stage.node, { rules, force: true, deleteEmptyDirData: true });
-    context.expect(plan).toMatchObject({ verdict: 'slow', placementChecked: false, blockers: [] });
+    context.expect(plan).toMatchObject({ verdict: 'slow', placementChecked: true, blockers: [] });
     context.expect(plan.pods).toMatchObject([
       ...['ready', 'slow', 'slow'].map((verdict) => ({
         action: 'evict',
@@ -77,9 +78,12 @@ describe.concurrent('planDrain', () => {
   it('calls an unreachable node blocked, unless it is to be abandoned', async ({ expect }) => {
     const stage = await createStage();
     await stage.addWorkload('web', 1);
+    await stage.addNode('b');
     await stage.sim.setReady(stage.node, 'unknown');
     expect((await planDrain(env.client, stage.node)).blockers).toMatchObject([{ kind: 'node-unreachable' }]);
-    expect((await planDrain(env.client, stage.node, { unreachable: 'abandon' })).verdict).toBe('ready');
+    expect((await planDrain(env.client, stage.node, { ...AS_KUBECTL, unreachable: 'abandon' })).verdict).toBe(
+      'ready',
+    );
   });
 });
 
@@ -192,13 +196,16 @@ describe.concurrent('a plan is no surer than its evidence', () => {
     await stage.addBudget('b-recreated', { minAvailable: 1 }, 1);
     await stage.addBudget('c-stateful', { maxUnavailable: 0 }, 1);
     await stage.addBudget('d-rollout', { minAvailable: 1 }, 1);
-    expect((await planDrain(env.client, stage.node)).blockers.map(({ remedy }) => remedy)).toEqual([
+    await stage.addNode('b');
+    expect(
+      (await planDrain(env.client, stage.node, { surge: false })).blockers.map(({ remedy }) => remedy),
+    ).toEqual([
       'Add a replica, relax the budget, or use surge.',
       'Add a replica, or relax the budget.',
       'Relax the budget.',
       'Add a replica, or relax the budget.',
     ]);
-    const { blockers } = await planDrain(env.client, stage.node, { surge: true });
+    const { blockers } = await planDrain(env.client, stage.node);
     expect(blockers.map(({ remedies }) => remedies)).toEqual([
       ['add-replica', 'relax-budget'],
       ['relax-budget'],
@@ -257,7 +264,7 @@ describe.concurrent('a plan is no surer than its evidence', () => {
     );
   });
 
-  it('warns of a Job that an eviction fails permanently', async ({ expect }) => {
+  it('waits for a Job that an eviction fails permanently', async ({ expect }) => {
     const stage = await createStage();
     const template = {
       spec: buildPodSpec({ restartPolicy: 'Never', nodeSelector: { stage: stage.namespace } }),
@@ -274,13 +281,17 @@ describe.concurrent('a plan is no surer than its evidence', () => {
       await env.client.create(Jobs, { metadata: stage.key(name), spec: { ...spec, template } });
     await until(async () => (await stage.listPods()).filter(isReady).length === 3);
     await stage.addNode('b');
-    expect((await planDrain(env.client, stage.node)).pods.map(({ warnings }) => warnings)).toEqual([
-      [expect.stringContaining('fails Job fragile permanently')],
-      [],
-      [],
+    const overlaps = [expect.stringContaining('two copies may run')];
+    expect((await planDrain(env.client, stage.node)).pods).toMatchObject([
+      { action: 'wait', verdict: 'slow', message: expect.stringContaining('Job fragile') },
+      { action: 'evict', warnings: [] },
+      { action: 'evict', warnings: overlaps },
     ]);
     const reader = await env.createUser({ name: stage.namespace, rules: readOnly });
-    expect((await planDrain(reader.client, stage.node)).pods[0].warnings[0]).toContain('get jobs.batch');
+    expect((await planDrain(reader.client, stage.node)).blockers[0]).toMatchObject({
+      refusals: ['job-unchecked'],
+      remedy: expect.stringContaining('Pass force,'),
+    });
 
     await stage.drain().done;
     const failed = await until(async () => {

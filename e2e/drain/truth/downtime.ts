@@ -13,7 +13,7 @@ export async function observeDowntime(client, namespace) {
   const follow = async () => {
     const wentDown = new Set();
     // The server ends each watch after a while. The next one starts where it ended, so nothing is missed.
-    for (const options = { namespace, resourceVersion }; ; ) {
+    for (const options = { namespace, resourceVersion }; ;) {
       for await (const { type, object, ...bookmark } of client.watch(Pods, { ...options })) {
         options.resourceVersion = object?.metadata.resourceVersion ?? bookmark.resourceVersion;
         if (!object) continue;
@@ -30,7 +30,10 @@ export async function observeDowntime(client, namespace) {
   return {
     /** Writes to one pod, and resolves to what was seen until that write. */
     async finish({ metadata }) {
-      await client.patch(Pods, metadata, { type: 'merge', body: { metadata: { annotations: { [mark]: 'true' } } } });
+      await client.patch(Pods, metadata, {
+        type: 'merge',
+        body: { metadata: { annotations: { [mark]: 'true' } } },
+      });
       return following;
     },
   };

@@ -11,7 +11,9 @@ const { values } = parseArgs({
     'max-seconds': { type: 'string', default: '3600' },
   },
 });
-const numbers = [values.seed, values.pods, values.workloads, values['max-load'], values['max-seconds']].map(Number);
+const numbers = [values.seed, values.pods, values.workloads, values['max-load'], values['max-seconds']].map(
+  Number,
+);
 const [seed, pods, workloads, maxLoad, maxSeconds] = numbers;
 if (!numbers.every((value) => Number.isSafeInteger(value) && value > 0)) {
   console.error(
@@ -31,7 +33,9 @@ try {
     maxSeconds,
     concurrency: 8,
     onDrain: ({ name, mode, verdict, failure, answers, downtimes }) =>
-      console.log(`${name} (${mode}, ${verdict}): ${failure ?? `${answers.length} pods, ${downtimes.length} workloads`}`),
+      console.log(
+        `${name} (${mode}, ${verdict}): ${failure ?? `${answers.length} pods, ${downtimes.length} workloads`}`,
+      ),
   });
   await sim.stop();
   const pairs = (list) => tally(list, ({ planned, seen }) => `${planned}, ${seen}`);
@@ -44,7 +48,10 @@ try {
   const { replaced, decided, results, pendingThoughFits, scheduledThoughStuck } = truth;
   const targets = [
     [`workloads observed under the defaults: ${underDefaults.length}`, underDefaults.length >= workloads],
-    [`none, but went down: ${percent(downThoughNone.length, planned('none').length)}`, downThoughNone.length === 0],
+    [
+      `none, but went down: ${percent(downThoughNone.length, planned('none').length)}`,
+      downThoughNone.length === 0,
+    ],
     [
       `brief, but stayed down: ${percent(downThoughBrief.length, planned('brief').length)}`,
       downThoughBrief.length <= planned('brief').length / 100,

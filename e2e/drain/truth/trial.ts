@@ -28,10 +28,10 @@ const DRIVER = 'keelson-testenv';
 const RESOURCES = { Deployment: Deployments, StatefulSet: StatefulSets };
 
 // Simulated pods start at once, so a replacement that takes longer has no node.
-const PATIENCE_MS = 8000;
+const PATIENCE_MS = 20_000;
 const RETIRE = { keepCordoned: true, cordonFirst: true };
 const UNGUARDED = { ...RETIRE, allowDowntime: 'lasting', settle: false };
-const DEFAULTS = { surge: { readyTimeoutMs: PATIENCE_MS }, settle: { timeoutMs: PATIENCE_MS } };
+const DEFAULTS = { surge: { readyTimeoutMs: PATIENCE_MS }, settle: { timeoutMs: 5000 } };
 /** The clusters take these in turn. Placement is compared after each retirement that finishes. */
 const MODES = [
   ['defaults', { ...DEFAULTS, ...RETIRE }],
@@ -66,11 +66,19 @@ export async function measureTruth(
   const outcomes = [];
   const endAt = performance.now() + maxSeconds * 1000;
   const hasTime = () => performance.now() < endAt;
-  const underDefaults = () => outcomes.flatMap(({ mode, downtimes }) => (mode === 'defaults' ? downtimes : []));
+  const underDefaults = () =>
+    outcomes.flatMap(({ mode, downtimes }) => (mode === 'defaults' ? downtimes : []));
   const tryOne = async ([index, recipe]) => {
-    const isEnough = outcomes.flatMap(({ answers }) => answers).length >= pods && underDefaults().length >= workloads;
+    const isEnough =
+      outcomes.flatMap(({ answers }) => answers).length >= pods && underDefaults().length >= workloads;
     if (isEnough || !hasTime()) return;
-    for (const outcome of await tryCluster(client, sim, { ...recipe, mode: MODES[index % MODES.length] }, `truth-${index}`, hasTime)) {
+    for (const outcome of await tryCluster(
+      client,
+      sim,
+      { ...recipe, mode: MODES[index % MODES.length] },
+      `truth-${index}`,
+      hasTime,
+    )) {
       outcomes.push(outcome);
       onDrain(outcome);
     }
@@ -80,7 +88,11 @@ export async function measureTruth(
   const answers = outcomes.flatMap((outcome) => outcome.answers);
   const count = (...results) => answers.filter(({ result }) => results.includes(result)).length;
   return {
-    drains: tally(outcomes, ({ mode, verdict, failure }) => `${mode}, ${verdict === 'blocked' ? '' : 'not '}blocked, ${failure ? 'failed' : 'drained'}`),
+    drains: tally(
+      outcomes,
+      ({ mode, verdict, failure }) =>
+        `${mode}, ${verdict === 'blocked' ? '' : 'not '}blocked, ${failure ? 'failed' : 'drained'}`,
+    ),
     downtimes: outcomes.flatMap(({ downtimes }) => downtimes),
     underDefaults: underDefaults(),
     replaced: answers.length,
@@ -97,7 +109,9 @@ export async function measureTruth(
 }
 
 export function tally(items, describe) {
-  return Object.fromEntries([...Map.groupBy(items, describe)].map(([text, { length }]) => [text, length]).sort());
+  return Object.fromEntries(
+    [...Map.groupBy(items, describe)].map(([text, { length }]) => [text, length]).sort(),
+  );
 }
 
 async function tryCluster(client, sim, recipe, namespace, hasTime) {
@@ -115,7 +129,13 @@ async function tryCluster(client, sim, recipe, namespace, hasTime) {
     const drained = nodes.slice(round * recipe.drained, (round + 1) * recipe.drained).map(({ name }) => name);
     const [mode, settings] = recipe.mode;
     const { concurrency } = recipe;
-    const options = { ...settings, maxUnavailable: drained.length, concurrency, deleteEmptyDirData: true, timeoutMs: 120_000 };
+    const options = {
+      ...settings,
+      maxUnavailable: drained.length,
+      concurrency,
+      deleteEmptyDirData: true,
+      timeoutMs: 120_000,
+    };
     const before = await shrinkToFit(client, namespace, workloads);
     const plan = await planDrains(client, drained, options);
     const observer = await observeDowntime(client, namespace);
@@ -129,7 +149,9 @@ async function tryCluster(client, sim, recipe, namespace, hasTime) {
       verdict: plan.verdict,
       failure,
       downtimes: compareDowntime(plan, await observer.finish(after[0]), name),
-      ...(isComparable ? compare(plan, before, after, drained) : compare({ nodes: [], workloads: [] }, [], [], [])),
+      ...(isComparable
+        ? compare(plan, before, after, drained)
+        : compare({ nodes: [], workloads: [] }, [], [], [])),
     });
     for (const node of drained) await uncordonNode(client, node, { force: true });
     await until(async () => {

@@ -68,6 +68,18 @@ export function letsUnreadyPodGo(
   return spec?.unhealthyPodEvictionPolicy === 'AlwaysAllow' || (desired > 0 && healthy >= desired);
 }
 
+/** Whether a pod's budgets need more healthy pods than other workloads can supply. Its own has `readyPods`. */
+export function keepsReadyPod(
+  [budget, another]: readonly V1PodDisruptionBudget[],
+  readyPods: number,
+): boolean {
+  if (!budget || another) return another !== undefined;
+  const { desiredHealthy = 0, currentHealthy = 0 } = budget.status ?? {};
+  // Its status may not show yet that a sibling has failed.
+  if (readyPods <= 1 && disruptionsAllowed(budget) > 0) return false;
+  return desiredHealthy > Math.max(0, currentHealthy - readyPods);
+}
+
 /** Whether the budget would allow no disruption even if all the pods that it expects were healthy. */
 export function hasNoSlack({ status }: V1PodDisruptionBudget): boolean {
   return (

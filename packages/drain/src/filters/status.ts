@@ -99,6 +99,12 @@ export function orderOf(status: PodDeleteStatus): number {
 
 /** The options that would allow a refused pod, as the end of a sentence. Empty if none does. */
 export function adviceFor(refusals: readonly RefusalCode[], downtime?: string): string {
+  const options = optionsThatAllow(refusals, downtime);
+  return options && ` (allow with ${options})`;
+}
+
+/** Such as `force and deleteEmptyDirData: true`. Empty if no option does. */
+export function optionsThatAllow(refusals: readonly RefusalCode[], downtime?: string): string {
   const advice: Partial<Record<RefusalCode, string>> = {
     unmanaged: 'force',
     'job-unchecked': 'force',
@@ -106,8 +112,7 @@ export function adviceFor(refusals: readonly RefusalCode[], downtime?: string): 
     'memory-empty-dir': "deleteEmptyDirData: 'memory'",
     downtime: `allowDowntime: '${downtime === 'lasting' ? 'lasting' : 'brief'}'`,
   };
-  const options = refusals.flatMap((code) => advice[code] ?? []);
-  return options.length > 0 ? ` (allow with ${options.join(' and ')})` : '';
+  return [...new Set(refusals.flatMap((code) => advice[code] ?? []))].join(' and ');
 }
 
 /** Empty unless the pod is refused. */

@@ -1,9 +1,10 @@
 import { formatKey } from '@keelson/core';
 import { printable } from '@keelson/core/toolkit';
 import { groupBy } from '../facts/group-by.ts';
+import { optionsThatAllow } from '../filters/status.ts';
 import type { Entry } from './entry.ts';
 import type { DrainBlocker, DrainPlan, Obstacle, PlannedPod, PlannedWorkload } from './plan.ts';
-import { describeRemedies } from './remedies.ts';
+import { describeRemedies, REMOVE_OR_SKIP } from './remedies.ts';
 
 interface Context {
   workloadOf: (entry: Entry) => PlannedWorkload | undefined;
@@ -33,7 +34,9 @@ export function concludeNode(
   );
   const blockers = [...groupBy(held, ({ cause }) => cause)].map(([cause, group]): DrainBlocker => {
     const { budgets = [], message, ...obstacle } = JSON.parse(cause) as Obstacle;
-    const remedy = describeRemedies(obstacle.remedies);
+    const options = optionsThatAllow(obstacle.refusals ?? []);
+    const words = options ? { 'allow-or-skip': `pass ${options}, ${REMOVE_OR_SKIP}` } : {};
+    const remedy = describeRemedies(obstacle.remedies, words);
     return { ...obstacle, pods: group.map(({ name }) => name), budgets, message: printable(message), remedy };
   });
   const risks = entries.map((entry) => riskOf(entry, context));

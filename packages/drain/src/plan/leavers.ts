@@ -1,5 +1,4 @@
-import type { V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
-import { hasNoSlack } from '../facts/budgets.ts';
+import { hasNoSlack, keepsReadyPod } from '../facts/budgets.ts';
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { groupBy } from '../facts/group-by.ts';
 import { readiness } from '../facts/nodes.ts';
@@ -8,7 +7,7 @@ import type { DrainOptions } from '../options.ts';
 import { controllerKindOf } from '../placement/controllers.ts';
 import type { Successors } from '../placement/replacement.ts';
 import type { Move } from '../placement/simulation/scenario.ts';
-import { decide, isAtRisk, type Policy, type Situation } from '../surge/decide.ts';
+import { decide, isAtRisk, looksAtWorkloads, type Policy, type Situation } from '../surge/decide.ts';
 import { operatorOf } from './budget-obstacles.ts';
 import type { Census, Workload } from './census.ts';
 import type { Entry } from './entry.ts';
@@ -28,59 +27,40 @@ export interface Leaver {
 interface Context {
   census: Census;
   course: Course;
-  covered: ReadonlyMap<V1PodDisruptionBudget, V1Pod[]>;
   successors: Successors;
   options: DrainOptions;
 }
 
 export const UNWATCHED: Policy = { surge: 'never', otherwise: undefined, allowed: 'lasting' };
 
-/** Returns the function that makes a pod's `Leaver`. The replacement of a pod that is being surged exists already. */
-export function leaversIn({
-  census,
-  course,
-  covered,
-  successors,
-  options,
-}: Context): (entry: Entry) => Leaver | undefined {
-  const healthy = new Map<V1PodDisruptionBudget, { total: number; byWorkload: Map<Workload, V1Pod[]> }>();
-  /** Whether its budget needs more healthy pods than other workloads can supply. */
-  const isGuarded = ({ pod, planned, budget }: Entry): boolean => {
-    if (!budget) return planned.budgets.length > 1;
-    const { total, byWorkload } = getOrCreate(healthy, budget, () => {
-      const ready = (covered.get(budget) ?? []).filter(isReady);
-      return { total: ready.length, byWorkload: groupBy(ready, (one) => census.of(one)) };
-    });
-    const own = byWorkload.get(census.of(pod))?.length ?? 0;
-    // An operator may open its budget for the only pod, too.
-    return (budget.status?.desiredHealthy ?? 0) > total - own && !(own === 1 && operatorOf(budget));
-  };
-
-  return (entry) => {
-    const { pod, node, evictee, planned } = entry;
-    if (!evictee || isFinished(pod) || planned.action === 'surge') return undefined;
-    const isAbandoned =
-      options.unreachable === 'abandon' && node && readiness(node) === 'Unknown' && isReplacedByName(pod);
-    const isDeleted = options.deleteAfterMs === 0;
-    const isKept = !isDeleted && !isAbandoned && (controllerKindOf(pod) ?? 'Job') !== 'Job';
-    const policy = isKept
-      ? evictee.policy
-      : { ...(isDeleted ? UNWATCHED : evictee.policy), allowed: 'lasting' as const };
-    return {
-      entry,
-      workload: census.of(pod),
-      policy,
-      isWatched: isKept && (policy.surge !== 'never' || policy.allowed !== 'lasting'),
-      move: { ...successors.of(pod), pod, ...(isAbandoned && { denial: NOT_REPLACED }) },
-      situation: {
-        isReady: isReady(pod),
-        siblings: 'stay',
-        isGuarded: !isDeleted && isGuarded(entry),
-        needsExtraPod: evictee.budgets.some(hasNoSlack),
-        obstacle: evictee.obstacle,
-        nodeReturns: course.comesBack,
-      },
-    };
+/** Nothing for a pod that stays or has finished, or whose surge is under way: its replacement exists already. */
+export function toLeaver(entry: Entry, { census, course, successors, options }: Context): Leaver | undefined {
+  const { pod, node, evictee, planned } = entry;
+  if (!evictee || isFinished(pod) || planned.action === 'surge') return undefined;
+  const isAbandoned =
+    options.unreachable === 'abandon' && node && readiness(node) === 'Unknown' && isReplacedByName(pod);
+  const isDeleted = options.deleteAfterMs === 0;
+  const isKept = !isDeleted && !isAbandoned && (controllerKindOf(pod) ?? 'Job') !== 'Job';
+  const policy = isKept
+    ? evictee.policy
+    : { ...(isDeleted ? UNWATCHED : evictee.policy), allowed: 'lasting' as const };
+  const workload = census.of(pod);
+  // An operator may open its budget for the only pod, too.
+  const mayOpen = workload.readyPods === 1 && entry.budget && operatorOf(entry.budget);
+  return {
+    entry,
+    workload,
+    policy,
+    isWatched: isKept && looksAtWorkloads(policy),
+    move: { ...successors.of(pod), pod, ...(isAbandoned && { denial: NOT_REPLACED }) },
+    situation: {
+      isReady: isReady(pod),
+      siblings: 'stay',
+      isGuarded: !isDeleted && !mayOpen && keepsReadyPod(evictee.budgets, workload.readyPods),
+      needsExtraPod: evictee.budgets.some(hasNoSlack),
+      obstacle: evictee.obstacle,
+      nodeReturns: course.comesBack,
+    },
   };
 }
 

@@ -13,7 +13,7 @@ import { Census } from './census.ts';
 import { concludeNode } from './conclude.ts';
 import { type Entry, slowDown, toEntries } from './entry.ts';
 import { planHolds } from './holds.ts';
-import { countSiblings, leaversIn, toMoves } from './leavers.ts';
+import { countSiblings, toLeaver, toMoves } from './leavers.ts';
 import { planBudgets } from './plan-budgets.ts';
 import { planDeparture } from './plan-downtime.ts';
 import { evictorFor, type PlanClient, type PlanDrainsOptions } from './plan-options.ts';
@@ -67,9 +67,9 @@ export async function makePlan({
     signal,
   );
 
-  const { covered } = reader;
-  const toLeaver = leaversIn({ census, course, covered, successors, options });
-  const leavers = (await pacer.map(entries, toLeaver)).filter((leaver) => leaver !== undefined);
+  const leavers = (
+    await pacer.map(entries, (entry) => toLeaver(entry, { census, course, successors, options }))
+  ).filter((leaver) => leaver !== undefined);
   const leaversOf = groupBy(leavers, ({ workload }) => workload);
   await pacer.each(leaversOf, ([workload, own]) => countSiblings(workload, own, course));
 
@@ -100,7 +100,7 @@ export async function makePlan({
     if (entry.planned.action === 'evict')
       slowDown(entry, 'budgets could not be listed, and one may block it');
   const nodeNamed = new Map(known.map((node) => [node.metadata?.name, node]));
-  await planBudgets(waves, { covered, nodeNamed, hasAutoscaler }, pacer);
+  await planBudgets(waves, { covered: reader.covered, nodeNamed, hasAutoscaler }, pacer);
   const now = Date.now();
   await pacer.each(entries, (entry) => planHolds(entry, options, now));
 

@@ -1,6 +1,8 @@
+export const REMOVE_OR_SKIP = 'remove the pod yourself, or skip it with a filter';
+
 const REMEDIES = {
-  /** For each of the blocker's `refusals`. */
-  'allow-or-skip': 'allow it with the option named, remove the pod yourself, or skip it with a filter',
+  /** Or pass the option that each of the blocker's `refusals` names. */
+  'allow-or-skip': REMOVE_OR_SKIP as string,
   'allow-brief-downtime': "pass allowDowntime: 'brief'",
   'allow-lasting-downtime': "pass allowDowntime: 'lasting'",
   'add-replica': 'add a replica',

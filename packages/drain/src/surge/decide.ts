@@ -107,6 +107,11 @@ export function isAtRisk({ isReady, siblings }: Pick<Situation, 'isReady' | 'sib
   return isReady && siblings !== 'stay';
 }
 
+/** A caller who neither surges nor limits downtime gets no further reads. */
+export function looksAtWorkloads({ surge, allowed }: Policy): boolean {
+  return allowed !== 'lasting' || surge === 'needed' || surge === 'always';
+}
+
 /** Whether the caller wants the pod surged, if that is possible. */
 export function wantsSurge(situation: Situation, { surge }: Policy): boolean {
   const { isGuarded, siblings, needsExtraPod } = situation;

@@ -1,7 +1,7 @@
 import type { V1Pod, V1PodDisruptionBudget } from '@kubernetes/client-node';
 import { isForbidden } from '@keelson/core';
 import { messageOf, printable, Semaphore } from '@keelson/core/toolkit';
-import { disruptionsAllowed, hasNoSlack } from '../facts/budgets.ts';
+import { hasNoSlack, keepsReadyPod } from '../facts/budgets.ts';
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { isReady, isTerminating, uidOf } from '../facts/pods.ts';
 import { beforeSurge, readSurgeRecord } from '../facts/surge-record.ts';
@@ -21,6 +21,7 @@ import {
   type Decision,
   decide,
   isAtRisk,
+  looksAtWorkloads,
   type NoSurge,
   type Policy,
   type Situation,
@@ -94,7 +95,9 @@ export class Judge {
     );
     const isOut = readSurgeRecord(pod) !== undefined;
     const policy: Policy = isOut && !failedSurge ? { ...asked, surge: 'never' } : asked;
-    const isChecked = workload !== undefined && isReady(pod) && needsChecking(workload, asked);
+    // A custom controller's rules are unknown.
+    const isChecked =
+      workload !== undefined && isReady(pod) && resourceOf(workload) !== undefined && looksAtWorkloads(asked);
     const readKin = (): Promise<Kin | undefined> | undefined =>
       isChecked ? this.#read(() => this.siblings.read(original, workload)) : undefined;
     const patience = { ...surgeLimitsOf(options), nodeReturns, startedAt: this.#context.startedAt() };
@@ -112,7 +115,10 @@ export class Judge {
       const situation: Situation = {
         isReady: isReady(pod),
         siblings: siblings === 'leave' && sharesItsNode && prospect?.place === 'own-node' ? 'none' : siblings,
-        isGuarded: isGuarded(budgets ?? [], kin),
+        isGuarded: keepsReadyPod(
+          budgets ?? [],
+          kin?.pods.filter((one) => isReady(one) && !isTerminating(one)).length ?? 0,
+        ),
         needsExtraPod: (budgets ?? []).some(hasNoSlack),
         obstacle: eligibility && 'obstacle' in eligibility ? eligibility.obstacle : undefined,
         prospect,
@@ -193,13 +199,6 @@ export function describeDowntime({ workload, downtime, reason }: Verdict): strin
   return `${workload ? describeWorkload(workload) : 'its workload'} would be down ${length}: ${reason}`;
 }
 
-/** A custom controller's rules are unknown. A caller who neither surges nor limits downtime gets no further reads. */
-function needsChecking(workload: Workload, { surge, allowed }: Policy): boolean {
-  return (
-    resourceOf(workload) !== undefined && (allowed !== 'lasting' || surge === 'needed' || surge === 'always')
-  );
-}
-
 function needsProspect(situation: Situation, policy: Policy, { action }: Decision): boolean {
   const { siblings, failedSurge } = situation;
   if (action === 'surge') return isAtRisk(situation) || policy.otherwise === 'evict';
@@ -209,16 +208,6 @@ function needsProspect(situation: Situation, policy: Policy, { action }: Decisio
 /** A surge is its own check. Anything else that rests on the cluster's room needs a new look at it. */
 function restsOnProspect({ action, downtime, noSurge }: Decision): boolean {
   return action !== 'surge' && (downtime !== 'none' || noSurge?.code === 'no-room');
-}
-
-/** Whether a budget needs more healthy pods than other workloads can supply. */
-function isGuarded([budget, another]: V1PodDisruptionBudget[], kin: Kin | undefined): boolean {
-  if (!budget || another) return another !== undefined;
-  const { desiredHealthy = 0, currentHealthy = 0 } = budget.status ?? {};
-  const own = kin?.pods.filter((pod) => isReady(pod) && !isTerminating(pod)).length ?? 0;
-  // Its status may not show yet that a sibling has failed.
-  if (own <= 1 && disruptionsAllowed(budget) > 0) return false;
-  return desiredHealthy > Math.max(0, currentHealthy - own);
 }
 
 function reasonFor({ prospect, failedSurge, siblings }: Situation, { cause, noSurge }: Decision): string {
