@@ -110,7 +110,7 @@ export async function measureTruth(
 
 export function tally(items, describe) {
   return Object.fromEntries(
-    [...Map.groupBy(items, describe)].map(([text, { length }]) => [text, length]).sort(),
+    [...Map.groupBy(items, describe)].sort(([a], [b]) => a.localeCompare(b)).map(([text, { length }]) => [text, length]),
   );
 }
 

@@ -78,6 +78,7 @@ export {
 } from './surge/move-step.ts';
 export type { Placement } from './placement/placement.ts';
 export { planDrain } from './plan/plan-drain.ts';
+export { planRbacRules } from './plan/plan-rbac.ts';
 export { planDrains } from './plan/plan-drains.ts';
 export type { PlanClient, PlanDrainOptions, PlanDrainsOptions } from './plan/plan-options.ts';
 export type {
