@@ -245,9 +245,9 @@ describe.concurrent('planDrains', () => {
         nodes: [{ blockers: [{ kind: 'surge-cannot-start', message }] }],
         workloads: [{ downtime: 'brief' }],
       });
-      expect((await failureOf(stage.drain({ surge: { readyTimeoutMs: 1000 } }).done)).reason).toBe(
-        'replacement-not-ready',
-      );
+      expect(
+        (await failureOf(stage.drain({ surge: { when: 'always', readyTimeoutMs: 1000 } }).done)).reason,
+      ).toBe('replacement-not-ready');
       await until(
         async () =>
           (await stage.listPods('pod-template-hash')).length === 1 && (await stage.listPods()).length === 1,

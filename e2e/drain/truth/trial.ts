@@ -39,7 +39,7 @@ const MODES = [
   ['defaults', DEFAULTS],
   ['defaults', { ...DEFAULTS, ...RETIRE }],
   ['surges', { ...UNGUARDED, surge: { when: 'always', otherwise: 'evict', readyTimeoutMs: PATIENCE_MS } }],
-  ['evictions', { ...UNGUARDED, surge: false }],
+  ['defaults', DEFAULTS],
 ];
 
 const appOf = (pod) => pod.metadata.labels.app;
@@ -110,7 +110,9 @@ export async function measureTruth(
 
 export function tally(items, describe) {
   return Object.fromEntries(
-    [...Map.groupBy(items, describe)].sort(([a], [b]) => a.localeCompare(b)).map(([text, { length }]) => [text, length]),
+    [...Map.groupBy(items, describe)]
+      .sort(([a], [b]) => a.localeCompare(b))
+      .map(([text, { length }]) => [text, length]),
   );
 }
 

@@ -44,6 +44,8 @@ export interface ClusterFacts {
   hasNodesAndPods: boolean;
 }
 
+export const AUTOSCALER_STATUS = { namespace: 'kube-system', name: 'cluster-autoscaler-status' } as const;
+
 const storageResource = <T extends KubeObject>(
   kind: string,
   plural: string,
@@ -118,8 +120,7 @@ export async function showsAutoscaler(
   signal: AbortSignal,
 ): Promise<boolean> {
   if (nodes.some(isAutoscaled)) return true;
-  const status = { namespace: 'kube-system', name: 'cluster-autoscaler-status' };
-  return getIfExists(client, ConfigMaps, status, { signal }).then(Boolean, (error: unknown) =>
+  return getIfExists(client, ConfigMaps, AUTOSCALER_STATUS, { signal }).then(Boolean, (error: unknown) =>
     isForbidden(error) ? false : Promise.reject(error),
   );
 }

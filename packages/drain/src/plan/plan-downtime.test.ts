@@ -44,6 +44,12 @@ describe('the plan of one node', () => {
     ['two replicas on the node', [roomy, web('n1 n1')], {}, 'slow, surge evict: none'],
     ['two that cannot surge', [roomy, db('n1 n1')], {}, 'ready, evict evict: none'],
     ['two, evicted as kubectl does', [roomy, web('n1 n1')], KUBECTL, 'ready, evict evict: brief no-surge'],
+    [
+      'two, with room for one',
+      [roomy.slice(0, 2), web('n1 n1', { cpu: '3' })],
+      KUBECTL,
+      'ready, evict evict: brief no-surge',
+    ],
     ['two under a budget', [roomy, web('n1 n1'), budget('web', 1, 2)], KUBECTL, 'slow, evict evict: none'],
     ['no surges', [roomy, web('n1')], { surge: false }, 'ready, evict: brief no-surge'],
     ['a StatefulSet', [roomy, db('n1')], {}, 'ready, evict: brief no-surge'],

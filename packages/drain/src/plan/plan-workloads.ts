@@ -25,13 +25,10 @@ export function planWorkload(
   course: Course,
 ): PlannedWorkload {
   const { leavers, stayers } = members;
-  const findings = [
-    ...leavers.map(findDowntime),
-    fromStaying(workload, members, course),
-    fromPreemption(workload, forecast),
-  ];
-  const { message, ...finding } =
-    WORST_FIRST.flatMap((worst) => findings.find(({ downtime }) => downtime === worst) ?? [])[0] ?? STAYS_UP;
+  // The first replacement to start ends the outage.
+  const fromLeaving = firstOf(leavers.map(findDowntime), WORST_FIRST.toReversed());
+  const findings = [fromLeaving, fromStaying(workload, members, course), fromPreemption(workload, forecast)];
+  const { message, ...finding } = firstOf(findings, WORST_FIRST);
   return {
     ...workload.name,
     pods: leavers.map(({ entry }) => formatKey(entry.planned)),
@@ -42,6 +39,10 @@ export function planWorkload(
     stranded: forecast.stranded.get(workload.key) ?? 0,
     strandedAfter: forecast.strandedAfter.get(workload.key) ?? 0,
   };
+}
+
+function firstOf(findings: Finding[], order: readonly Finding['downtime'][]): Finding {
+  return order.flatMap((wanted) => findings.find(({ downtime }) => downtime === wanted) ?? [])[0] ?? STAYS_UP;
 }
 
 /** A budget does not prevent this, since nothing is evicted. */
