@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { runCli } from '@keelson/cli';
-import { drainRbacRules, runRbacRules } from '@keelson/drain';
+import { drainRbacRules, planRbacRules, runRbacRules } from '@keelson/drain';
 import { parse } from 'yaml';
 
 const BIN = join(import.meta.dirname, '../../packages/cli/src/bin.ts');
@@ -11,6 +11,7 @@ const README = readFileSync(join(import.meta.dirname, '../../packages/cli/README
 const RULES = {
   ...parse(/```yaml\n([^]*?)```/.exec(README)[1]),
   drain: drainRbacRules(),
+  plan: planRbacRules(),
   roll: Object.values(runRbacRules({ waitForVolumeDetach: true })).flat(),
 };
 

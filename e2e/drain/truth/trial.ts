@@ -39,7 +39,7 @@ const MODES = [
   ['defaults', DEFAULTS],
   ['defaults', { ...DEFAULTS, ...RETIRE }],
   ['surges', { ...UNGUARDED, surge: { when: 'always', otherwise: 'evict', readyTimeoutMs: PATIENCE_MS } }],
-  ['defaults', DEFAULTS],
+  ['evictions', { ...UNGUARDED, surge: false }],
 ];
 
 const appOf = (pod) => pod.metadata.labels.app;

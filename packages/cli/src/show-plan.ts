@@ -45,7 +45,7 @@ export function findFault(
   const pods = plan.nodes.flatMap((node) => node.pods);
   const found: Record<Finding, { namespace: string; name: string }[]> = {
     outage: plan.workloads.filter(({ outage }) => outage),
-    stranded: plan.workloads.filter(({ stranded }) => stranded > 0),
+    stranded: plan.workloads.filter(({ strandedAfter }) => strandedAfter > 0),
     unknown: pods.filter(({ placement }) => placement?.result === 'unknown'),
     slow: pods.filter(({ verdict }) => verdict === 'slow'),
   };

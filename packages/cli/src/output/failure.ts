@@ -7,19 +7,12 @@ import {
   type RefusalCode,
 } from '@keelson/drain';
 import { adviceOnHolders } from './holder-advice.ts';
+import { ALLOWED_BY } from './plan-advice.ts';
 import { describeUnsettled } from './steps.ts';
 import { count } from './text.ts';
 
 const FAILURES_SHOWN = 3;
 const WORKLOADS_SHOWN = 5;
-
-const ALLOWED_BY: Partial<Record<RefusalCode, string>> = {
-  unmanaged: '--force',
-  'job-unchecked': '--force',
-  'empty-dir': '--delete-emptydir-data',
-  'memory-empty-dir': '--delete-memory-emptydir-data',
-  'do-not-disrupt': '--do-not-disrupt=ignore',
-};
 
 const FAILURES: Record<NonNullable<NodeResult['code']>, string> = {
   'hook-timeout':

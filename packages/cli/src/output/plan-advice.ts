@@ -16,15 +16,13 @@ const FLAGS: Partial<Record<RemedyCode, string>> = {
   'raise-max-unavailable': 'raise --max-unavailable',
 };
 
-/** The refusals that a flag lifts. */
-const REFUSALS: Partial<Record<RefusalCode, { why: string; flag: string }>> = {
-  unmanaged: { why: 'nothing will recreate it', flag: '--force' },
-  'empty-dir': { why: 'its emptyDir data would be lost', flag: '--delete-emptydir-data' },
-  'memory-empty-dir': { why: 'its emptyDir data would be lost', flag: '--delete-memory-emptydir-data' },
-  'do-not-disrupt': {
-    why: 'it has the annotation karpenter.sh/do-not-disrupt',
-    flag: '--do-not-disrupt=ignore',
-  },
+/** The flags that lift a filter's refusal. */
+export const ALLOWED_BY: Partial<Record<RefusalCode, string>> = {
+  unmanaged: '--force',
+  'job-unchecked': '--force',
+  'empty-dir': '--delete-emptydir-data',
+  'memory-empty-dir': '--delete-memory-emptydir-data',
+  'do-not-disrupt': '--do-not-disrupt=ignore',
 };
 
 /** Remedies as one sentence, in the command's terms. Empty if there are none. */
@@ -38,10 +36,7 @@ export function explainBlocker({ message, refusals = [], remedies, holders }: Dr
   fix: string;
 } {
   if (holders) return { why: message, fix: adviceOnHolders(holders) };
-  const known = refusals.flatMap((code) => REFUSALS[code] ?? []);
-  if (known.length === 0 || known.length < refusals.length) return { why: message, fix: adviceOn(remedies) };
-  return {
-    why: known.map(({ why }) => why).join(', and '),
-    fix: `Pass ${known.map(({ flag }) => flag).join(' and ')}, ${FLAGS['allow-or-skip']}.`,
-  };
+  const flags = [...new Set(refusals.flatMap((code) => ALLOWED_BY[code] ?? []))].join(' and ');
+  const words = flags ? { 'allow-or-skip': `pass ${flags}, ${FLAGS['allow-or-skip']}` } : {};
+  return { why: message, fix: describeRemedies(remedies, { ...FLAGS, ...words }) };
 }

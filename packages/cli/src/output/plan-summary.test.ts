@@ -97,7 +97,7 @@ it('fits a plan of 11 nodes on a screen, and leads with what matters', () => {
 it('names flags, and never the options of the library', () => {
   const blocked = (name, blocker) =>
     node(name, [], {
-      blockers: [{ pods: [`shop/${name}`], budgets: [], message: 'allow with force', ...blocker }],
+      blockers: [{ pods: [`shop/${name}`], budgets: [], message: 'it is refused', ...blocker }],
     });
   const text = summarize([
     blocked('bare', { refusals: ['unmanaged', 'empty-dir'], remedies: ['allow-or-skip'] }),
@@ -109,7 +109,6 @@ it('names flags, and never the options of the library', () => {
   ]).join('\n');
   expect(text).toContain('Fix: Pass --force and --delete-emptydir-data, remove the pod yourself, or skip it');
   expect(text).toContain('Fix: Add a node that the replacement fits on, or pass --allow-downtime=lasting.');
-  expect(text).not.toContain('allow with force');
 });
 
 it('counts neither blocked pods nor those that stay as pods to move', () => {
