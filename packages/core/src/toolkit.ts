@@ -37,5 +37,5 @@ export { describeObject } from './objects/kube-object.ts';
 export { type FieldSelector, type FieldTerm, parseFieldSelector } from './selectors/field-selector.ts';
 export { LiveSet, type LiveSetOptions } from './watch/live-set.ts';
 export { importClientNode } from './import-client-node.ts';
-export { parseYaml } from './objects/yaml.ts';
+export { parseYaml, stringifyYaml } from './objects/yaml.ts';
 export { fs } from './transport/built-in-modules.ts';

@@ -48,7 +48,18 @@ export {
 export { type EventDetails, EventRecorder, type EventRecorderOptions } from './objects/event-recorder.ts';
 export { addFinalizer, hasFinalizer, removeFinalizer } from './objects/finalizers.ts';
 export { mutateStatus } from './objects/mutate-status.ts';
+export {
+  type ObjectContext,
+  type ObjectOutcome,
+  type ObjectSteps,
+  reconcileObject,
+} from './objects/reconcile-object.ts';
 export { type FinalizerSteps, withFinalizer } from './objects/with-finalizer.ts';
+export { manifestsFor, type ManifestsOptions } from './operator/manifests-for.ts';
+export { OperatorManager, type OperatorManagerOptions } from './operator/operator-manager.ts';
+export type { Operator } from './operator/operator.ts';
+export type { AccessRule } from './operator/rbac.ts';
+export { runOperator, type RunOperatorOptions } from './operator/run-operator.ts';
 export { Counter, Gauge, Histogram, type Registry } from './prometheus/prometheus.ts';
 export type { RateLimit } from './queue/token-bucket.ts';
 export { WorkQueue, type WorkQueueOptions } from './queue/work-queue.ts';

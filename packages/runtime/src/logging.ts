@@ -12,13 +12,19 @@ export function withFields(logger: Logger | undefined, fields: object = {}): Log
 
 const MAX_CAUSES = 5;
 
-/** The logger of a manager or controller that was given none: warnings and errors, one JSON object on each line. */
-export const STANDARD_ERROR: Logger = {
-  debug() {},
-  info() {},
-  warn: (fields, message) => writeLine('warn', fields, message),
-  error: (fields, message) => writeLine('error', fields, message),
-};
+export const LEVELS = ['debug', 'info', 'warn', 'error'] as const;
+
+/** Writes one JSON object on each line, from this level up. */
+export function standardError(lowest: keyof Logger): Logger {
+  const at = (level: keyof Logger): Logger['info'] =>
+    LEVELS.indexOf(level) < LEVELS.indexOf(lowest)
+      ? () => {}
+      : (fields, message) => writeLine(level, fields, message);
+  return { debug: at('debug'), info: at('info'), warn: at('warn'), error: at('error') };
+}
+
+/** The logger of a manager or controller that was given none. */
+export const STANDARD_ERROR: Logger = standardError('warn');
 
 function writeLine(level: string, { err, ...fields }: { err?: unknown }, msg: string): void {
   const line = { time: new Date(), level, msg, ...fields, err: describeError(err, MAX_CAUSES) };

@@ -22,9 +22,10 @@ export interface WebhookServerOptions {
     | { folder: string };
   /**
    * What the server writes to its configurations and CRDs: `all` (the default), only each `caBundle`, or `none`.
-   * With the last two, apply `manifests()` yourself.
+   * With the last two, apply `manifests()` yourself. `temporary` is `all` for a process outside the cluster: its
+   * admission webhooks fail open, and it takes its registration back when it stops.
    */
-  register?: 'all' | 'caBundle' | 'none' | undefined;
+  register?: 'all' | 'temporary' | 'caBundle' | 'none' | undefined;
   /** Gets the metrics, if there is no manager. */
   registry?: MetricsRegistry | undefined;
   /** Gets handler failures and certificate warnings. Default: the manager's, or none. */
@@ -46,7 +47,7 @@ export function checkOptions(options: WebhookServerOptions): void {
     throw new TypeError(`host must be an address such as "127.0.0.1", but is ${quote(host)}.`);
   }
   checkAddress(options.reachedAt);
-  checkChoice('register', register, ['all', 'caBundle', 'none']);
+  checkChoice('register', register, ['all', 'temporary', 'caBundle', 'none']);
   if (!isRecord(certificate) || 'secret' in certificate === 'folder' in certificate) {
     throw new TypeError('certificate must be either { secret: { namespace, name } } or { folder }.');
   }

@@ -30,6 +30,8 @@ import { Listener } from './serving/listener.ts';
 import { Metrics, type MetricsRegistry } from './serving/metrics.ts';
 import type { Route } from './serving/route.ts';
 
+const WITHDRAW_MS = 5000;
+
 /**
  * Serves admission and conversion webhooks, keeps its certificate fresh, and registers itself with the API server.
  * Run it on every replica.
@@ -78,6 +80,11 @@ export class WebhookServer {
   get isReady(): boolean {
     const expiresAt = this.#listener.pair?.expiresAt ?? 0;
     return !this.#ended && this.#maintainer?.isRegistered === true && expiresAt > Date.now();
+  }
+
+  /** The names of the CRDs that it converts. */
+  get convertedCrds(): readonly string[] {
+    return this.#conversion.crds;
   }
 
   /** The port, while it listens. */
@@ -175,7 +182,13 @@ export class WebhookServer {
     const registrar =
       register === 'none'
         ? undefined
-        : new Registrar({ ...this.#registered(), client, source, ownsObjects: register === 'all', logger });
+        : new Registrar({
+            ...this.#registered(),
+            client,
+            source,
+            ownsObjects: register !== 'caBundle',
+            logger,
+          });
     this.#maintainer = new Maintainer({
       source,
       registrar,
@@ -193,6 +206,11 @@ export class WebhookServer {
     } finally {
       scope.close();
       this.#changes.notify();
+      if (register === 'temporary') {
+        await registrar
+          ?.withdraw(AbortSignal.timeout(WITHDRAW_MS))
+          .catch((err: unknown) => logger?.warn({ err }, 'The webhooks are still registered'));
+      }
       await this.#listener.close(cancel);
     }
   }
@@ -231,9 +249,16 @@ export class WebhookServer {
   }
 
   #registered(): Registered {
-    const { name, reachedAt, certificate } = this.#options;
+    const { name, reachedAt, certificate, register } = this.#options;
     const secret = 'secret' in certificate ? certificate.secret : undefined;
-    return { name, address: reachedAt, secret, hooks: this.#hooks, crds: this.#conversion.crds };
+    return {
+      name,
+      address: reachedAt,
+      secret,
+      hooks: this.#hooks,
+      crds: this.convertedCrds,
+      isTemporary: register === 'temporary',
+    };
   }
 
   #createSource(): CertificateSource {

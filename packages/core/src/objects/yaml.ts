@@ -52,6 +52,11 @@ export async function parseYaml(
   }
 }
 
+export async function stringifyYaml(documents: readonly object[]): Promise<string> {
+  const { dump } = await import('js-yaml');
+  return documents.map((document) => dump(document, { lineWidth: -1 })).join('---\n');
+}
+
 /** As in kubectl, `<<` merges, dates are text, and `defaultMode: 0644` is octal, not 644. */
 function schemaOf(yaml: typeof JsYaml): JsYaml.Schema {
   const { int, merge } = (yaml as unknown as { types: Record<'int' | 'merge', JsYaml.Type> }).types;

@@ -31,6 +31,13 @@ export function checkNamespaces({
   }
 }
 
+export function checkNamespaceName(what: string, name: unknown): void {
+  if (!isNamespaceName(name))
+    throw new TypeError(
+      `${what} must be at most 63 lowercase letters, digits and hyphens, but is ${quote(name)}.`,
+    );
+}
+
 function isNamespaceName(name: unknown): boolean {
   return typeof name === 'string' && NAMESPACE_NAME.test(name);
 }

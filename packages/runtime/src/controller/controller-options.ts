@@ -3,8 +3,8 @@ import { checkCount, checkDuration, quote } from '@keelson/core/toolkit';
 import type { InformerCache } from '../cache/informer-cache.ts';
 import { WatchNeeds } from '../cache/shared-informers.ts';
 import type { WorkQueueOptions } from '../queue/work-queue.ts';
-import type { Predicate } from './predicates.ts';
-import type { Reconcile } from './reconcile.ts';
+import type { ObjectEvent, Predicate } from './predicates.ts';
+import { OWN_TRIGGERS, type Reconcile } from './reconcile.ts';
 import { type InformerWatch, type Owned, type Source, toOwner, type Watch } from './watches.ts';
 
 export interface ControllerDefinition<
@@ -63,7 +63,7 @@ export function checkDefinition({
 /** The informers that a controller follows. The first is that of its own kind. */
 export function sourcesOf(
   cache: Pick<InformerCache, 'informerFor'>,
-  { for: resource, predicate, owns = [], watches = [] }: ControllerDefinition<KubeObject>,
+  { for: resource, predicate, reconcile, owns = [], watches = [] }: ControllerDefinition<KubeObject>,
 ): [Source, ...Source[]] {
   const toSource = (watch: Watch<KubeObject> | InformerWatch<KubeObject>): Source => {
     if (watch.predicate !== undefined && typeof watch.predicate !== 'function') {
@@ -82,5 +82,10 @@ export function sourcesOf(
   const hasSelector = (watch: object): number =>
     Number('labelSelector' in watch && watch.labelSelector !== undefined);
   const others = [...owned, ...watches].sort((a, b) => hasSelector(a) - hasSelector(b));
-  return [toSource({ resource, map: (object) => [keyOf(object)], predicate }), ...others.map(toSource)];
+  const own = toSource({ resource, map: (object) => [keyOf(object)], predicate });
+  const { [OWN_TRIGGERS]: triggers } = reconcile as {
+    [OWN_TRIGGERS]?: (event: ObjectEvent<KubeObject>) => boolean | undefined;
+  };
+  if (triggers) own.predicate = (event) => triggers(event) ?? (predicate ? predicate(event) : true);
+  return [own, ...others.map(toSource)];
 }

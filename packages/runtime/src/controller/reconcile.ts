@@ -23,6 +23,9 @@ export type Reconcile<Key extends ObjectKey = ObjectKey> = (
   context: ReconcileContext,
 ) => ReconcileResult | void | Promise<ReconcileResult | void>;
 
+/** A `Reconcile` may have a function here that overrules the controller's predicate, unless it returns `undefined`. */
+export const OWN_TRIGGERS: unique symbol = Symbol.for('keelson.ownTriggers');
+
 /** Throw it from a reconcile that cannot succeed until the object changes. It is logged, and not retried. */
 export class TerminalError extends Error {
   static {

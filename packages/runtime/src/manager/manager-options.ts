@@ -18,6 +18,8 @@ export interface ManagerOptions extends InformerCacheOptions {
   syncTimeoutMs?: number | undefined;
 }
 
+export const GRACE_PERIOD_MS = 20_000;
+
 export function checkManagerOptions(options: ManagerOptions): void {
   const { client } = options;
   if (typeof client?.watch !== 'function') {

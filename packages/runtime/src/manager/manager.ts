@@ -11,7 +11,7 @@ import { EventRecorder } from '../objects/event-recorder.ts';
 import { Gauge, Registry } from '../prometheus/prometheus.ts';
 import { whenAborted } from '../when-aborted.ts';
 import { Endpoints } from './endpoints.ts';
-import { checkManagerOptions, type ManagerOptions } from './manager-options.ts';
+import { checkManagerOptions, GRACE_PERIOD_MS, type ManagerOptions } from './manager-options.ts';
 import { serveHealth, serveMetrics } from './probes.ts';
 import { recordProcess } from './process-metrics.ts';
 import { type ReadyCheck, ReadyChecks } from './ready-checks.ts';
@@ -20,7 +20,6 @@ import { ReplicaTasks } from './replica-tasks.ts';
 import { type Runnable, TaskGroup } from './task-group.ts';
 
 const EVENT_FLUSH_MS = 3000;
-const GRACE_PERIOD_MS = 20_000;
 const SYNC_TIMEOUT_MS = 120_000;
 
 /**

@@ -25,6 +25,8 @@ export interface Registered {
   hooks: readonly Hook[];
   /** The names of the CRDs that it converts. */
   crds: readonly string[];
+  /** A process that is killed cannot take its webhooks back, so they must block nothing without it. */
+  isTemporary: boolean;
 }
 
 // The groups of the objects that a Deployment needs in order to run and be reached.
@@ -66,7 +68,7 @@ function webhookFor(hook: Hook, registered: Registered): V1MutatingWebhook {
     admissionReviewVersions: ['v1'],
     matchPolicy: 'Equivalent',
     sideEffects: 'NoneOnDryRun',
-    failurePolicy: options.failurePolicy ?? 'Fail',
+    failurePolicy: registered.isTemporary ? 'Ignore' : (options.failurePolicy ?? 'Fail'),
     // The extra second lets our own denial arrive first.
     timeoutSeconds: Math.ceil(hook.timeoutMs / 1000) + 1,
     ...(namespaceSelector && { namespaceSelector }),

@@ -41,6 +41,8 @@ export class Registrar {
   readonly #targets: Target[] = [];
   readonly #synced = new Set<Target>();
   readonly #unusedTypes: Hook['type'][] = [];
+  /** Where each CRD was converted before it was pointed at this server. */
+  readonly #replaced = new Map<string, V1MutatingWebhook['clientConfig']>();
 
   constructor(options: RegistrarOptions) {
     this.#options = options;
@@ -77,9 +79,24 @@ export class Registrar {
       }
     }
     if (failures.length > 0) throw failures[0];
-    for (const type of this.#unusedTypes) await this.#clearLeftover(type, signal);
+    for (const type of this.#unusedTypes) await this.#clear(type, signal);
     this.#unusedTypes.length = 0;
     return { changed, missing };
+  }
+
+  /** Empties its configurations, and hands each conversion back. One with no earlier webhook stays, since none would lose data. */
+  async withdraw(signal: AbortSignal): Promise<void> {
+    const { client } = this.#options;
+    for (const type of ['mutate', 'validate'] as const) await this.#clear(type, signal);
+    for (const [name, earlier] of this.#replaced) {
+      const clientConfig = { url: null, service: null, caBundle: null, ...earlier };
+      const changes = { metadata: {}, spec: { conversion: { webhook: { clientConfig } } } };
+      const decide = (live: V1CustomResourceDefinition): Write<V1CustomResourceDefinition> | undefined =>
+        this.#pointsHere(live.spec.conversion?.webhook?.clientConfig ?? {})
+          ? (call) => client.patch(CustomResourceDefinitions, { name }, guardedPatch(live, changes), call)
+          : undefined;
+      await guardedWrite(client, CustomResourceDefinitions, { name }, decide, { signal });
+    }
   }
 
   async #syncConfiguration(type: Hook['type'], isFirst: boolean, signal: AbortSignal): Promise<boolean> {
@@ -157,6 +174,7 @@ export class Registrar {
           `CRD ${name} does not name this server as its conversion webhook. Generate it with crdFor(resource, { conversion: reachedAt }).`,
         );
       }
+      if (registered && !this.#pointsHere(registered)) this.#replaced.set(name, registered);
       const caBundle = await this.#bundleFor(registered?.caBundle, signal);
       const clientConfig = {
         ...(rewrites ? clientConfigFor(address, CONVERSION_PATH) : registered),
@@ -172,8 +190,8 @@ export class Registrar {
     return (await guardedWrite(client, CustomResourceDefinitions, { name }, decide, { signal })).changed;
   }
 
-  /** Webhooks that an earlier release registered would refuse every request, now that nothing serves them. */
-  async #clearLeftover(type: Hook['type'], signal: AbortSignal): Promise<void> {
+  /** Webhooks that nothing serves any more, such as those of an earlier release, would refuse every request. */
+  async #clear(type: Hook['type'], signal: AbortSignal): Promise<void> {
     const { client, name } = this.#options;
     const resource = CONFIGURATIONS[type];
     const decide = (live: Configuration): Write<Configuration> | undefined =>
