@@ -104,7 +104,7 @@ describe('the model finds the fault', { timeout: 120_000 }, () => {
   ])('when %s', async (_name, invariant, mutate) => {
     const mutant = mutate();
     let seed = 1;
-    while (seed <= 5000 && !(await playCase(seed, mutant)).broken.includes(invariant)) seed++;
-    expect(seed).toBeLessThanOrEqual(5000);
+    while (seed <= 2000 && !(await playCase(seed, mutant)).broken.includes(invariant)) seed++;
+    expect(seed).toBeLessThanOrEqual(2000);
   });
 });

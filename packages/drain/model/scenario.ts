@@ -31,6 +31,16 @@ function populate(cluster, { chance, upTo, pick }) {
   if (chance(0.2)) cluster.merge('nodes', NODE, { spec: { unschedulable: true } });
 }
 
+/** Last pods with little else going on, so that the cases about downtime get as far as an eviction. */
+function populateWithLastPods(cluster, { chance, pick }) {
+  for (const name of ['web', 'api']) {
+    const nodeNames = pick([NODE], [NODE], [NODE, NODE], [NODE, 'spare']);
+    cluster.addDeployment(name, nodeNames, { strategy: chance(0.7) ? { type: 'Recreate' } : {} });
+  }
+  cluster.setRoom(chance(0.85));
+  cluster.setAdmission(chance(0.85));
+}
+
 /** What others do to the cluster while the drain runs. */
 function disturb(cluster, { upTo, pick }) {
   const anyPet = () => pick(...cluster.podsHere().filter(({ metadata }) => metadata.name.startsWith('pet-')));
@@ -99,7 +109,6 @@ function chooseOptions({ chance, upTo, pick }) {
     ...pick(
       {},
       {},
-      { leaveLoadBalancers: { delayMs: 3000 } },
       { surge: chance(0.5) && surge, allowDowntime: pick('none', 'brief', 'lasting') },
       { surge: chance(0.5) && surge, allowDowntime: 'lasting', deleteAfterMs: pick(undefined, 0, 2000) },
     ),
@@ -109,6 +118,12 @@ function chooseOptions({ chance, upTo, pick }) {
   const mustLeave = ({ metadata }) =>
     metadata.labels[SKIP] !== 'skip' && !(keepsPets && metadata.name.startsWith('pet-'));
   return { options, mustLeave };
+}
+
+/** The delay puts time between the check before the cordon and the evictions. */
+function chooseDefaults({ pick }) {
+  const options = { filters: [], timeoutMs: 15_000, leaveLoadBalancers: pick(undefined, { delayMs: 3000 }) };
+  return { options, mustLeave: () => true };
 }
 
 async function drainInSteps(client, options) {
@@ -142,12 +157,13 @@ export async function playCase(seed, { gatewayReason = 'GatewayNotFound', tamper
   const random = vi.spyOn(Math, 'random').mockImplementation(dice.next);
   const cluster = new Cluster();
   try {
-    populate(cluster, dice);
+    const isCalm = seed % 5 === 0;
+    (isCalm ? populateWithLastPods : populate)(cluster, dice);
     const gatewayError = () =>
       new KubeError({ code: 404, reason: gatewayReason, message: 'default backend' });
-    const odds = dice.pick(0, 0, 0.05, 0.15, 0.3);
+    const odds = isCalm ? 0 : dice.pick(0, 0.05, 0.15, 0.3);
     const client = createScriptedClient(cluster, createScript(dice, odds, gatewayError));
-    return await play(cluster, client, dice, { isQuiet: odds === 0, tamper });
+    return await play(cluster, client, dice, { isCalm, isQuiet: odds === 0, tamper });
   } finally {
     cluster.stop();
     random.mockRestore();
@@ -155,9 +171,9 @@ export async function playCase(seed, { gatewayReason = 'GatewayNotFound', tamper
   }
 }
 
-async function play(cluster, client, dice, { isQuiet, tamper }) {
+async function play(cluster, client, dice, { isCalm, isQuiet, tamper }) {
   const broken = new Set();
-  const { options, mustLeave } = chooseOptions(dice);
+  const { options, mustLeave } = isCalm ? chooseDefaults(dice) : chooseOptions(dice);
   tamper({ cluster, client, options });
   const checkDowntime = watchDowntime(cluster, options, dice, isQuiet);
   const firstUid = cluster.node.metadata.uid;
@@ -174,7 +190,7 @@ async function play(cluster, client, dice, { isQuiet, tamper }) {
     if (promisesNoGap && pod.metadata.annotations?.[SURGE] && !siblings.some(isReady))
       broken.add('it evicted a surged pod that had no Ready replacement');
   };
-  disturb(cluster, dice);
+  if (!isCalm) disturb(cluster, dice);
 
   const stop = new AbortController();
   const inOneCall = (_client, given) => api.drainNode(client, NODE, given);

@@ -1,3 +1,4 @@
+import { KubeError } from '@keelson/core';
 import { describe, expect, it } from 'vitest';
 import { checkMove, drainNode, drainStep, moveStep } from '../src/index.ts';
 import { Watches } from '../src/live/watches.ts';
@@ -30,6 +31,15 @@ describe('a last Ready pod', () => {
     cluster.onRemoval = () => ready.push(cluster.all('pods').filter(isReady).length);
     while (!(await settle(drainStep(client, NODE))).done);
     expect(ready).toEqual([2, 2]);
+  });
+
+  it('does not wait for a sibling that a webhook holds until this pod has gone', async () => {
+    const error = new KubeError({ code: 429, message: 'admission webhook "leader" denied the request' });
+    const { cluster, client } = setUp(({ verb, name }) =>
+      verb === 'evict' && name === 'web-0' && cluster.find('pods', 'web-1') ? { error } : undefined,
+    );
+    cluster.addDeployment('web', [NODE, NODE], RECREATE);
+    expect(await settle(drainNode(client, NODE))).toMatchObject({ drained: true, outages: [] });
   });
 
   it('with no room is deleted at the deadline, and not before', async () => {

@@ -150,14 +150,16 @@ export function surgeLimitsOf({ surge }: DrainOptions): { maxPerWorkload: number
   };
 }
 
-/** What the options allow for one pod of a workload. It calls the user's functions. */
+/** What the options allow for one pod. One of no workload causes no downtime. It calls the user's functions. */
 export async function policyOf(
   { surge = {}, allowDowntime = DEFAULTS.allowDowntime }: DrainOptions,
   pod: V1Pod,
-  { kind, namespace, name }: WorkloadName,
+  workload: WorkloadName | undefined,
 ): Promise<Policy> {
-  const allowed =
-    typeof allowDowntime === 'function' ? await allowDowntime({ kind, namespace, name }) : allowDowntime;
+  const ask = typeof allowDowntime === 'function' ? allowDowntime : (): Downtime => allowDowntime;
+  const allowed = workload
+    ? await ask({ kind: workload.kind, namespace: workload.namespace, name: workload.name })
+    : 'lasting';
   checkChoice('The result of allowDowntime', allowed ?? null, DOWNTIMES);
   if (typeof surge === 'boolean') return { surge: surge ? 'always' : 'never', otherwise: undefined, allowed };
   const { when = DEFAULTS.surge.when, otherwise } = surge;

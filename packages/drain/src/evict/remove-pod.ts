@@ -43,7 +43,8 @@ export async function evictPod(
       answer.kind === 'error' && answer.error instanceof ConnectionError && answer.error.requestSent;
     if (answer.kind === 'accepted' || wasLost) tracked.removed('evicted');
     // A pod that was turned down still counts for its siblings.
-    if (answer.kind.includes('budget')) drain.workloads.ledger.leaving.delete(uidOf(pod));
+    if ('error' in answer && (answer.kind !== 'error' || POLICY_DENIAL.test(answer.message)))
+      drain.workloads.ledger.leaving.delete(uidOf(pod));
     return answer;
   };
   const budgetWait = new BudgetWait(drain, tracked, signal);

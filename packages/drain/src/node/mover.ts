@@ -76,7 +76,6 @@ export class Mover {
     const timeoutMs = this.deleteAt - performance.now();
     const onTimeout = (): Promise<void> => this.#delete(tracked, signal);
     const move = async (inTime: AbortSignal): Promise<void> => {
-      this.#nodesChecked ??= this.#drain.retry(() => this.#judge.siblings.recheckNodes());
       const { surge } = tracked;
       if (surge) return this.surges.resume(tracked, surge, () => this.#move(tracked, inTime, false));
       await this.#headStart.yieldTo(tracked, inTime);
@@ -102,7 +101,8 @@ export class Mover {
       const withBudgets = drain.watches.isFleet || tracked.attempts > 0;
       const decide = (): Promise<Verdict> =>
         this.#judge.decide(tracked.pod, { ...question, withBudgets, failedSurge });
-      const verdict = await untilAborted(Promise.resolve(this.#nodesChecked).then(decide), signal);
+      this.#nodesChecked ??= drain.retry(() => this.#judge.siblings.recheckNodes());
+      const verdict = await untilAborted(this.#nodesChecked.then(decide), signal);
       tracked.judged(verdict);
       return verdict;
     };

@@ -86,13 +86,10 @@ export class Judge {
 
   async decide(pod: V1Pod, { withBudgets, failedSurge, isFinal }: Question = {}): Promise<Verdict> {
     const { options, nodeReturns, ledger, foresee } = this.#context;
-    const { namespace = '', name = '' } = pod.metadata ?? {};
     const original = beforeSurge(pod);
     const owner = workloadOf(original);
     const workload = owner && !isPerNode(owner) ? owner : undefined;
-    const asked = await getOrCreate(this.#policies, uidOf(pod), () =>
-      policyOf(options, original, workload ?? { kind: 'Pod', namespace, name }),
-    );
+    const asked = await getOrCreate(this.#policies, uidOf(pod), () => policyOf(options, original, workload));
     const isOut = readSurgeRecord(pod) !== undefined;
     const policy: Policy = isOut && !failedSurge ? { ...asked, surge: 'never' } : asked;
     // A custom controller's rules are unknown.
@@ -109,7 +106,7 @@ export class Judge {
     let isFresh = false;
     // Each read takes time, in which siblings may leave. So the last round reads nothing.
     for (;;) {
-      if (kin && !this.siblings.isUsable(kin)) kin = await readKin();
+      while (kin && !this.siblings.isUsable(kin)) kin = await readKin();
       const siblings = kin ? this.siblings.standingOf(pod, kin, patience) : 'stay';
       const sharesItsNode = kin?.pods.every(({ spec }) => spec?.nodeName === pod.spec?.nodeName);
       const situation: Situation = {

@@ -69,7 +69,7 @@ export class Siblings {
   async read(pod: V1Pod, workload: Workload): Promise<Kin | undefined> {
     for (;;) {
       const kin = await this.#kin.get(workloadKey(workload), () => this.#read(pod, workload));
-      if (!kin || this.isUsable(kin) || !kin.survivor) return kin;
+      if (!kin || this.isUsable(kin)) return kin;
       this.forget(workload);
     }
   }

@@ -187,7 +187,12 @@ export class Workloads {
 
   #keepIfLarge(selection: WatchSelection, size: number): void {
     const key = JSON.stringify(selection);
-    if (size >= KEEP_WATCHING_FROM && !selection.nodeName && !this.#kept.has(key))
+    if (
+      size >= KEEP_WATCHING_FROM &&
+      !selection.nodeName &&
+      !this.#kept.has(key) &&
+      !this.#watches.signal.aborted
+    )
       this.#kept.set(key, this.#follow(selection, this.#watches.signal));
   }
 }
