@@ -20,10 +20,9 @@ rules:
   # Tainting and draining: what `drainRbacRules()` returns.
   - { apiGroups: [''], resources: [nodes, pods], verbs: [get, list, patch, watch] }
   - { apiGroups: [''], resources: [pods/eviction], verbs: [create] }
-  - { apiGroups: [apps], resources: [daemonsets, deployments], verbs: [get] }
+  - { apiGroups: [apps], resources: [daemonsets, deployments, replicasets, statefulsets], verbs: [get, list] }
   - { apiGroups: [batch], resources: [jobs], verbs: [get, list] }
   - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch] }
-  - { apiGroups: [apps], resources: [replicasets, statefulsets], verbs: [get, list] }
   - apiGroups: ['']
     resources: [replicationcontrollers, persistentvolumeclaims]
     verbs: [get, list]

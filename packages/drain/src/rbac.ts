@@ -23,7 +23,7 @@ const WORKLOADS: Rights = {
 
 const SURGE: Rights = { pods: 'patch', persistentvolumeclaims: 'get', services: 'list' };
 
-/** What decides whether a replacement has a place. */
+/** What decides whether a replacement has a place, in a drain and in its plan. */
 export const PLACEMENT: Rights = {
   nodes: 'list',
   pods: 'list',
@@ -32,6 +32,8 @@ export const PLACEMENT: Rights = {
   replicationcontrollers: 'list',
   persistentvolumeclaims: 'list',
   persistentvolumes: 'list',
+  'daemonsets.apps': 'list',
+  'deployments.apps': 'list',
   'replicasets.apps': 'list',
   'statefulsets.apps': 'list',
   'jobs.batch': 'list',

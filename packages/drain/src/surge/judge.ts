@@ -66,7 +66,7 @@ export interface Verdict extends Decision {
   unchecked: string | undefined;
 }
 
-const CONCURRENT_READS = 10;
+const CONCURRENT_READS = 20;
 
 /** Gathers the live evidence that `decide` needs about a pod, and reads no more than the answer depends on. */
 export class Judge {
@@ -80,7 +80,7 @@ export class Judge {
 
   constructor(context: JudgeContext) {
     this.#context = context;
-    this.siblings = new Siblings(context);
+    this.siblings = new Siblings(context, (read) => this.#read(read));
     this.#assessor = new SurgeAssessor(context.client, context.signal);
   }
 
@@ -89,14 +89,14 @@ export class Judge {
     const original = beforeSurge(pod);
     const owner = workloadOf(original);
     const workload = owner && !isPerNode(owner) ? owner : undefined;
-    const asked = await getOrCreate(this.#policies, uidOf(pod), () => policyOf(options, original, workload));
+    const asked = await this.#policyOf(original, workload);
     const isOut = readSurgeRecord(pod) !== undefined;
     const policy: Policy = isOut && !failedSurge ? { ...asked, surge: 'never' } : asked;
     // A custom controller's rules are unknown.
     const isChecked =
       workload !== undefined && isReady(pod) && resourceOf(workload) !== undefined && looksAtWorkloads(asked);
     const readKin = (): Promise<Kin | undefined> | undefined =>
-      isChecked ? this.#read(() => this.siblings.read(original, workload)) : undefined;
+      isChecked ? this.siblings.read(original, workload) : undefined;
     const patience = { ...surgeLimitsOf(options), nodeReturns, startedAt: this.#context.startedAt() };
 
     let kin = await readKin();
@@ -160,7 +160,8 @@ export class Judge {
   async noteDeletion(pod: V1Pod): Promise<Workload | undefined> {
     const original = beforeSurge(pod);
     const workload = workloadOf(original);
-    if (!workload || !resourceOf(workload) || !isReady(pod)) return undefined;
+    if (!workload || !isReady(pod) || !needsChecking(workload, await this.#policyOf(original, workload)))
+      return undefined;
     const kin = await this.siblings.read(original, workload).catch(() => undefined);
     const patience = { startedAt: 0, readyTimeoutMs: 0, nodeReturns: false };
     const siblings = kin ? this.siblings.standingOf(pod, kin, patience) : 'stay';
@@ -183,6 +184,10 @@ export class Judge {
         return { place: 'unknown', reasons: [], hasAutoscaler: false, unchecked: messageOf(error) };
       });
     return this.#prospects.get(`${key} ${surges}`, () => retry(ask), maxAgeMs);
+  }
+
+  #policyOf(pod: V1Pod, workload: Workload | undefined): Promise<Policy> {
+    return getOrCreate(this.#policies, uidOf(pod), () => policyOf(this.#context.options, pod, workload));
   }
 
   #read<T>(read: () => Promise<T>): Promise<T> {

@@ -53,6 +53,8 @@ export interface Patience {
   nodeReturns: boolean;
 }
 
+type Request = <T>(read: () => Promise<T>) => Promise<T>;
+
 const WITNESSES_TO_TRY = 2;
 
 /** Finds out whether a workload has a Ready pod that stays. It opens no watch. */
@@ -60,15 +62,20 @@ export class Siblings {
   readonly #context: SiblingsContext;
   readonly #kin = new Recent<Kin | undefined>();
   readonly #nodes = new Recent<boolean>();
+  readonly #request: Request;
 
-  constructor(context: SiblingsContext) {
+  /** `request` runs each lookup that needs the server. */
+  constructor(context: SiblingsContext, request: Request) {
+    this.#request = request;
     this.#context = context;
   }
 
   /** Resolves to nothing if no controller wants the pod. The evidence is at most a moment old. */
   async read(pod: V1Pod, workload: Workload): Promise<Kin | undefined> {
     for (;;) {
-      const kin = await this.#kin.get(workloadKey(workload), () => this.#read(pod, workload));
+      const kin = await this.#kin.get(workloadKey(workload), () =>
+        this.#request(() => this.#read(pod, workload)),
+      );
       if (!kin || this.isUsable(kin)) return kin;
       this.forget(workload);
     }
