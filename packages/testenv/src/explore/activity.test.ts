@@ -26,6 +26,17 @@ it('is not quiet before the first request, nor while a request is open', async (
   expect(state.isQuiet).toBe(true);
 });
 
+it('is not quiet for a second after a lost reply, which the operator may retry', async () => {
+  const activity = new Activity(5000);
+  await activity.track('create', undefined, answered);
+  activity.expectRetry();
+  const state = watchQuiet(activity);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(state.isQuiet).toBe(false);
+  await vi.advanceTimersByTimeAsync(2 * QUIET_MS);
+  expect(state.isQuiet).toBe(true);
+});
+
 it.for([
   ['polls one URL', () => '/pods', true],
   ['reads new URLs', (count) => `/pods/${count}`, false],

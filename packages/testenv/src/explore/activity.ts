@@ -2,6 +2,7 @@ import { sleep } from '@keelson/core';
 import { nameOf, Reconciles } from './reconciles.ts';
 
 export const TICK_MS = 25;
+const MAX_RETRY_WAIT_MS = 1000;
 const REMEMBERED_REQUESTS = 3;
 
 /**
@@ -15,6 +16,7 @@ export class Activity {
   #count = 0;
   #heldEvents = 0;
   #isStarting = true;
+  #retryWaitMs = 0;
   readonly #patienceMs: number;
   #reconciles: Reconciles;
 
@@ -48,9 +50,15 @@ export class Activity {
     this.#readsSinceWrite.clear();
   }
 
+  /** After a lost reply the operator needs a new connection, and no request shows that handshake. */
+  expectRetry(): void {
+    this.#retryWaitMs = MAX_RETRY_WAIT_MS;
+  }
+
   /** Polling is not activity, so a read counts only once between two writes. */
   async track<T>(label: string, readUrl: string | undefined, work: () => Promise<T>): Promise<T> {
     this.#isStarting = false;
+    this.#retryWaitMs = 0;
     if (readUrl === undefined) this.#readsSinceWrite.clear();
     else if (this.#readsSinceWrite.has(readUrl)) return work();
     else this.#readsSinceWrite.add(readUrl);
@@ -89,7 +97,13 @@ export class Activity {
     for (let idle = 0, total = 0; idle < idleMs && total < maxMs; total += TICK_MS) {
       const before = this.#count;
       await sleep(TICK_MS, { signal });
-      const isIdle = this.#count === before && this.#inFlight === 0 && !this.#isStarting && !isBusy();
+      this.#retryWaitMs -= TICK_MS;
+      const isIdle =
+        this.#retryWaitMs < 0 &&
+        this.#count === before &&
+        this.#inFlight === 0 &&
+        !this.#isStarting &&
+        !isBusy();
       idle = isIdle ? idle + TICK_MS : 0;
     }
   }

@@ -79,8 +79,10 @@ export class Gateway {
       // The write is on its way, and its reply will find the gateway cut off.
       if (effect === 'crash-after') this.#onCrash();
       const { reply, content } = await sending.finally(() => this.#inFlight.delete(sending));
-      if (effect === 'lost-reply') listener.reset(incoming.socket);
-      else if (!this.#isCutOff) response.writeHead(reply.statusCode ?? 502, reply.headers).end(content);
+      if (effect === 'lost-reply') {
+        this.#context.activity.expectRetry();
+        listener.reset(incoming.socket);
+      } else if (!this.#isCutOff) response.writeHead(reply.statusCode ?? 502, reply.headers).end(content);
     } catch {
       // One side went away, so the other must see that too.
       response.destroy();
