@@ -7,12 +7,10 @@ import { ClusterReader } from './cluster-reader.ts';
 import { Cluster } from './cluster/cluster.ts';
 import { Pacer } from './pacer.ts';
 import { placeOf, type Prospect } from './prospect.ts';
-import { type ClusterFacts, readCluster, showsAutoscaler } from './read-cluster.ts';
+import { readCluster, showsAutoscaler } from './read-cluster.ts';
 import { Successors } from './replacement.ts';
 import type { Move } from './simulation/scenario.ts';
 import { simulate } from './simulation/simulate.ts';
-
-export type { Prospect } from './prospect.ts';
 
 interface Context {
   isDraining: (nodeName: string | undefined) => boolean;
@@ -22,21 +20,12 @@ interface Context {
 interface Question {
   pod: V1Pod;
   surges: boolean;
-  /** The oldest reading that will do, by `performance.now()`. */
-  notBefore: number;
-}
-
-interface Reading extends ClusterFacts {
-  startedAt: number;
-  cluster: Cluster;
-  successors: Successors;
 }
 
 /** Says, from the live cluster, what would become of a pod's replacement. It reads nothing until it is asked. */
 export class Prospects {
   readonly #client: Reader & Creator;
   readonly #context: Context;
-  #reading: Reading | undefined;
   #previous: Promise<unknown> = Promise.resolve();
   #next: { questions: Question[]; answers: Promise<Prospect[]> } | undefined;
 
@@ -47,10 +36,10 @@ export class Prospects {
 
   /**
    * Pods that are asked about together share one reading, and compete for its room. That reading starts after the
-   * call, unless `maxAgeMs` allows an older one. `surges` says that the original would stay until it is replaced.
+   * call. `surges` says that the original would stay until it is replaced.
    * It rejects with the server's error if it may not list what the answer depends on.
    */
-  async of(pod: V1Pod, { surges, maxAgeMs = 0 }: { surges: boolean; maxAgeMs?: number }): Promise<Prospect> {
+  async of(pod: V1Pod, { surges }: { surges: boolean }): Promise<Prospect> {
     if (!this.#next) {
       const questions: Question[] = [];
       const answers = this.#previous.then(() => {
@@ -60,7 +49,7 @@ export class Prospects {
       this.#previous = answers.catch(() => {});
       this.#next = { questions, answers };
     }
-    const index = this.#next.questions.push({ pod, surges, notBefore: performance.now() - maxAgeMs }) - 1;
+    const index = this.#next.questions.push({ pod, surges }) - 1;
     return (await this.#next.answers)[index] as Prospect;
   }
 
@@ -70,11 +59,13 @@ export class Prospects {
     const asked = new Map(questions.map((question) => [uidOf(question.pod), question]));
     const homes = new Set(questions.map(({ pod }) => pod.spec?.nodeName));
     const isOut = (name: string | undefined): boolean => homes.has(name) || isDraining(name);
-    const isFresh = ({ startedAt }: Reading): boolean =>
-      questions.every(({ notBefore }) => startedAt > notBefore);
-    if (!this.#reading || !isFresh(this.#reading)) this.#reading = await this.#read(isOut, pacer);
-    const { cluster, successors, snapshot, controllers } = this.#reading;
-
+    const reader = new ClusterReader(this.#client, isOut, signal);
+    const facts = await readCluster(reader, isOut);
+    const [refusal] = reader.missingRights.values();
+    if (refusal) throw refusal;
+    const { snapshot, controllers } = facts;
+    const cluster = await Cluster.of(snapshot, pacer);
+    const successors = await Successors.in(facts, pacer);
     await successors.askServer(
       this.#client,
       questions.map(({ pod }) => beforeSurge(pod)),
@@ -106,18 +97,6 @@ export class Prospects {
         ({ place }, index) => place === 'no-room' || (place === 'own-node' && questions[index]?.surges),
       ) && (await showsAutoscaler(this.#client, snapshot.nodes, signal));
     return places.map((place) => ({ ...place, hasAutoscaler }));
-  }
-
-  async #read(isOut: Context['isDraining'], pacer: Pacer): Promise<Reading> {
-    // So that two readings of a large cluster are not held at once.
-    this.#reading = undefined;
-    const startedAt = performance.now();
-    const reader = new ClusterReader(this.#client, isOut, this.#context.signal);
-    const facts = await readCluster(reader, isOut);
-    const [refusal] = reader.missingRights.values();
-    if (refusal) throw refusal;
-    const cluster = await Cluster.of(facts.snapshot, pacer);
-    return { ...facts, startedAt, cluster, successors: await Successors.in(facts, pacer) };
   }
 }
 

@@ -50,8 +50,7 @@ export class Successors {
   async askServer(client: Creator, pods: readonly V1Pod[], signal: AbortSignal): Promise<void> {
     const byController = new Map(pods.map((pod) => [getControllerOf(pod)?.uid, pod]));
     const ask = async ([uid, pod]: [string | undefined, V1Pod]): Promise<void> => {
-      if (!this.#admissions.has(uid))
-        this.#admissions.set(uid, await askAdmission(client, pod, this.#facts.controllers.of(pod), signal));
+      this.#admissions.set(uid, await askAdmission(client, pod, this.#facts.controllers.of(pod), signal));
     };
     await mapConcurrently([...byController], ask, { concurrency: CONCURRENT_DRY_RUNS, signal });
   }

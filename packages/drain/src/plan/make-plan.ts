@@ -1,7 +1,7 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { mapConcurrently, PodDisruptionBudgets } from '@keelson/core';
 import { groupBy } from '../facts/group-by.ts';
-import { compareText, isReady } from '../facts/pods.ts';
+import { isReady } from '../facts/pods.ts';
 import { type ClusterReader, rbacName } from '../placement/cluster-reader.ts';
 import { Cluster } from '../placement/cluster/cluster.ts';
 import { Pacer } from '../placement/pacer.ts';
@@ -18,7 +18,7 @@ import { planBudgets } from './plan-budgets.ts';
 import { planDeparture } from './plan-downtime.ts';
 import { evictorFor, type PlanClient, type PlanDrainsOptions } from './plan-options.ts';
 import { type Course, inService } from './plan-waves.ts';
-import { planWorkload } from './plan-workloads.ts';
+import { planWorkloads } from './plan-workloads.ts';
 import type { DrainPlan, FleetPlan } from './plan.ts';
 import { NodeReader } from './read-nodes.ts';
 
@@ -34,7 +34,7 @@ interface Request {
 
 const CONCURRENT_NODES = 10;
 
-/** Reads the cluster, plays the drains, and decides about each pod as the drain would. All else in this folder but `read-nodes` and `dry-run` is pure. */
+/** Reads the cluster, plays the drains, and decides about each pod as the drain would. The steps after reading are pure. */
 export async function makePlan({
   client,
   lists,
@@ -44,6 +44,8 @@ export async function makePlan({
   signal,
 }: Request): Promise<Pick<FleetPlan, 'workloads' | 'warnings'> & { planOf: (name: string) => DrainPlan }> {
   const pacer = new Pacer(signal);
+
+  // Read.
   const facts = await readCluster(lists, (name) => nodes.has(name ?? ''));
   const census = await Census.take(facts, course, pacer);
   const evictor = evictorFor(client, options);
@@ -67,12 +69,12 @@ export async function makePlan({
     signal,
   );
 
+  // Find the last Ready pods, and play the drains.
   const leavers = (
     await pacer.map(entries, (entry) => toLeaver(entry, { census, course, successors, options }))
   ).filter((leaver) => leaver !== undefined);
   const leaversOf = groupBy(leavers, ({ workload }) => workload);
   await pacer.each(leaversOf, ([workload, own]) => countSiblings(workload, own, course));
-
   // The simulation cordons the nodes of each wave, and lifts only its own cordons.
   const known = facts.hasNodesAndPods ? facts.snapshot.nodes : [...nodes.values()];
   const inPlay = known.map((node) =>
@@ -87,6 +89,8 @@ export async function makePlan({
     ({ placement }) => placement.result === 'nowhere' || placement.result === 'pinned',
   );
   const hasAutoscaler = lacksRoom && (await showsAutoscaler(client, known, signal));
+
+  // Decide about each pod: its workload first, then its budget, then whatever else holds it.
   await pacer.each(leavers, ({ entry, situation, move }) => {
     const outcome = forecast.moves.get(move);
     if (outcome) entry.planned.placement = outcome.placement;
@@ -95,7 +99,6 @@ export async function makePlan({
   });
   await pacer.each(leaversOf, ([workload, own]) => countSiblings(workload, own, course));
   await pacer.each(leavers, (leaver) => planDeparture(leaver, facts.controllers));
-
   for (const entry of lists.missingRights.has(rbacName(PodDisruptionBudgets)) ? entries : [])
     if (entry.planned.action === 'evict')
       slowDown(entry, 'budgets could not be listed, and one may block it');
@@ -104,24 +107,7 @@ export async function makePlan({
   const now = Date.now();
   await pacer.each(entries, (entry) => planHolds(entry, options, now));
 
-  const stayersOf = groupBy(
-    entries.filter(({ planned }) => planned.stays),
-    ({ pod }) => census.of(pod),
-  );
-  const affected = new Set([
-    ...leaversOf.keys(),
-    ...stayersOf.keys(),
-    ...[...forecast.preempted.keys()].map((key) => census.withKey(key)),
-  ]);
-  const workloads = new Map(
-    await pacer.map(
-      [...affected].sort((a, b) => compareText(a.key, b.key)),
-      (workload) => {
-        const members = { leavers: leaversOf.get(workload) ?? [], stayers: stayersOf.get(workload) ?? [] };
-        return [workload, planWorkload(workload, members, forecast, course)] as const;
-      },
-    ),
-  );
+  const workloads = await planWorkloads(entries, leaversOf, { census, forecast, course }, pacer);
   const context = {
     ...course,
     workloadOf: ({ pod, evictee }: Entry) => evictee && workloads.get(census.of(pod)),

@@ -1,8 +1,10 @@
 import { formatKey } from '@keelson/core';
 import { printable, shortList } from '@keelson/core/toolkit';
-import { isReady } from '../facts/pods.ts';
+import { groupBy } from '../facts/group-by.ts';
+import { compareText, isReady } from '../facts/pods.ts';
+import type { Pacer } from '../placement/pacer.ts';
 import type { Forecast } from '../placement/simulation/simulate.ts';
-import type { Workload } from './census.ts';
+import type { Census, Workload } from './census.ts';
 import type { Entry } from './entry.ts';
 import type { Leaver } from './leavers.ts';
 import { findDowntime, type Finding, STAYS_UP } from './plan-downtime.ts';
@@ -10,15 +12,34 @@ import type { Course } from './plan-waves.ts';
 import type { PlannedWorkload } from './plan.ts';
 
 /** One workload's pods on the nodes of the plan. */
-export interface Members {
+interface Members {
   leavers: readonly Leaver[];
   stayers: readonly Entry[];
 }
 
 const WORST_FIRST = ['lasting', 'unknown', 'brief'] as const;
 
-/** What the drains mean for a workload that loses a pod, whether to an eviction, to preemption or with its node. */
-export function planWorkload(
+/** What the drains mean for each workload that loses a pod, whether to an eviction, to preemption or with its node. */
+export async function planWorkloads(
+  entries: readonly Entry[],
+  leaversOf: ReadonlyMap<Workload, Leaver[]>,
+  { census, forecast, course }: { census: Census; forecast: Forecast; course: Course },
+  pacer: Pacer,
+): Promise<Map<Workload, PlannedWorkload>> {
+  const stayers = entries.filter(({ planned }) => planned.stays);
+  const stayersOf = groupBy(stayers, ({ pod }) => census.of(pod));
+  const victims = [...forecast.preempted.keys()].map((key) => census.withKey(key));
+  const affected = [...new Set([...leaversOf.keys(), ...stayersOf.keys(), ...victims])];
+  const planned = new Map<Workload, PlannedWorkload>();
+  affected.sort((a, b) => compareText(a.key, b.key));
+  await pacer.each(affected, (workload) => {
+    const members = { leavers: leaversOf.get(workload) ?? [], stayers: stayersOf.get(workload) ?? [] };
+    planned.set(workload, planWorkload(workload, members, forecast, course));
+  });
+  return planned;
+}
+
+function planWorkload(
   workload: Workload,
   members: Members,
   forecast: Forecast,
