@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import * as v from 'valibot';
 import { z } from 'zod';
+import { numberFields, patternFields, unionOf } from './hard-fields.ts';
 
 /** One field, written in both libraries, with values on both sides of what it allows. */
 export interface Field {
@@ -27,6 +28,7 @@ const PATTERNS = [
   /[[.]$/,
   /^\p{L}+$/u,
   /a\b/,
+  /^[a-zA-Z0-9\s-_]+$/,
 ];
 
 const scalar: fc.Arbitrary<Field> = fc.oneof(
@@ -150,10 +152,11 @@ function fieldOf(depth: number): fc.Arbitrary<Field> {
           values: fc.dictionary(fc.constantFrom('a', 'b/c'), values, { maxKeys: 2, noNullPrototype: true }),
         })),
         objects(inner),
+        fc.tuple(inner, inner).map(unionOf),
       );
   return fc.tuple(shape, fc.nat(3)).map(([field, dice]) => {
     // Valibot takes an array for an object, so containers get only scalars as a wrong type.
-    const wrong = /^(object|record)$/.test(field.valibot.type) ? fc.constantFrom(1, 'a') : wrongType;
+    const wrong = /^(object|record|variant)$/.test(field.valibot.type) ? fc.constantFrom(1, 'a') : wrongType;
     const values = fc.oneof({ weight: 9, arbitrary: field.values }, wrong);
     return dice === 0 ? nullable({ ...field, values }) : { ...field, values };
   });
@@ -167,6 +170,13 @@ function objects(fields: fc.Arbitrary<Field>): fc.Arbitrary<Field> {
   );
   return fc.array(member, { minLength: 1, maxLength: 2 }).map(objectOf);
 }
+
+export const anyField: fc.Arbitrary<Field> = fc.oneof(
+  fieldOf(0),
+  fieldOf(2),
+  patternFields,
+  fc.constantFrom(...numberFields),
+);
 
 /** Random objects of random fields. */
 export const schemas: fc.Arbitrary<Field> = objects(fieldOf(2));

@@ -2,8 +2,17 @@ import { execFile } from 'node:child_process';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual, promisify } from 'node:util';
-import { CustomResourceDefinitions, isInvalid, keyOf } from '@keelson/core';
-import { crdFor, defineCustomResource, immutable, installCrd, listKeys, rule } from '@keelson/crd';
+import { CustomResourceDefinitions, isInvalid, keyOf, mapConcurrently } from '@keelson/core';
+import {
+  crdFor,
+  defineCustomResource,
+  immutable,
+  installCrd,
+  listKeys,
+  podTemplate,
+  resourceRequirements,
+  rule,
+} from '@keelson/crd';
 import { setCondition } from '@keelson/runtime';
 import { ApiextensionsV1Api } from '@kubernetes/client-node';
 import { toStandardJsonSchema } from '@valibot/to-json-schema';
@@ -12,7 +21,8 @@ import * as v from 'valibot';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { useTestEnv } from '../support/test-env.ts';
-import { schemas } from './agreement.ts';
+import { anyField, schemas } from './agreement.ts';
+import { decorated, numberFields, patternFields } from './hard-fields.ts';
 
 const env = useTestEnv();
 const metadata = { namespace: 'default', generateName: 'test-' };
@@ -43,7 +53,18 @@ const spec = z.object({
     .meta(listKeys('name'))
     .optional(),
   zones: z.array(z.string()).meta(listKeys()).optional(),
+  backup: z
+    .discriminatedUnion('type', [
+      z.object({ type: z.literal('s3'), bucket: z.string() }),
+      z
+        .object({ type: z.literal('volume'), days: z.int() })
+        .meta(rule('!has(self.days) || self.days < 30', 'too long')),
+    ])
+    .optional(),
+  template: z.custom().meta(podTemplate()).optional(),
+  resources: z.custom().meta(resourceRequirements()).optional(),
 });
+const status = z.object({ replicas: z.int().optional(), id: z.string().meta(immutable()).optional() });
 const define = (group) =>
   defineCustomResource({
     group,
@@ -51,10 +72,10 @@ const define = (group) =>
     plural: 'databases',
     storage: 'v1',
     versions: {
-      v1alpha1: { spec, deprecated: 'Use v1.' },
+      v1alpha1: { spec, status, conditions: true, deprecated: 'Use v1.' },
       v1: {
         spec,
-        status: z.object({ replicas: z.int().optional(), id: z.string().meta(immutable()).optional() }),
+        status,
         conditions: true,
         columns: [
           { name: 'Replicas', jsonPath: '.spec.replicas' },
@@ -117,6 +138,24 @@ describe('an installed CRD', () => {
     await expect(create({ zones: ['a', 'a'] })).rejects.toThrow('Duplicate');
     const long = { metadata: { namespace: 'default', name: 'a'.repeat(21) }, spec: { engine: 'mysql' } };
     await expect(env.client.create(Databases, long)).rejects.toThrow('the name is too long');
+  });
+
+  it('ties the fields of a union to its tag', async () => {
+    await create({ backup: { type: 's3', bucket: 'a' } });
+    await expect(create({ backup: { type: 's3' } })).rejects.toThrow('bucket is required when type is "s3"');
+    await expect(create({ backup: { type: 's3', bucket: 'a', days: 1 } })).rejects.toThrow(
+      'days is allowed only when',
+    );
+    await expect(create({ backup: { type: 'volume', days: 30 } })).rejects.toThrow('too long');
+  });
+
+  it('keeps a whole pod template, and checks its quantities', async () => {
+    const resources = { requests: { cpu: '250m', memory: 1024 }, claims: [{ name: 'gpu' }] };
+    const containers = [{ name: 'a', resources, livenessProbe: { httpGet: { port: 'web' } } }];
+    const template = { metadata: { labels: { a: 'b' } }, spec: { containers, future: true } };
+    expect((await create({ template, resources })).spec).toMatchObject({ template, resources });
+    await expect(create({ resources: { limits: { memory: '1GB' } } })).rejects.toThrow('limits.memory');
+    await expect(create({ template: { spec: { containers: [{}] } } })).rejects.toThrow('name: Required');
   });
 
   const fast = { storage: { 'class-name': 'fast' } };
@@ -182,6 +221,36 @@ describe('installing', () => {
   });
 });
 
+const seed = Number(process.env.SEED ?? 1);
+const runs = Number(process.env.RUNS ?? 60);
+const defineSamples = (group, spec) =>
+  defineCustomResource({ group, kind: 'Sample', plural: 'samples', versions: { v1: { spec } } });
+
+/** The CRD, unless `crdFor` says that it cannot express the schema. */
+function expressed(spec) {
+  try {
+    return crdFor(defineSamples('installs.test', spec));
+  } catch (error) {
+    if (error.message.startsWith('A CRD cannot express')) return undefined;
+    throw error;
+  }
+}
+
+it('every CRD that crdFor returns installs, and has the rules of its schema', async () => {
+  const fields = await fc.sample(decorated(anyField), { seed, numRuns: runs * 4 });
+  const crds = fields.flatMap((field) => expressed(z.object({ field })) ?? []);
+  const install = (crd) =>
+    env.client.create(CustomResourceDefinitions, crd, { dryRun: true }).then(
+      () => [],
+      ({ message }) =>
+        `${message} ${JSON.stringify(crd.spec.versions[0].schema.openAPIV3Schema.properties.spec)}`,
+    );
+  expect((await mapConcurrently(crds, install, { concurrency: 4 })).flat()).toEqual([]);
+  const extended = crds.map((crd) => JSON.stringify(crd)).filter((text) => text.includes('"more"'));
+  expect(extended.filter((text) => !text.includes('"rule":"true"'))).toEqual([]);
+  expect(crds.length / fields.length).toBeGreaterThan(0.3);
+});
+
 describe.concurrent.for([
   ['zod', (fields) => z.object(fields), (schema, value) => schema.safeParse(value).data],
   [
@@ -191,41 +260,59 @@ describe.concurrent.for([
   ],
 ])('random %s schemas', ([library, combine, parse]) => {
   it('accept the same values as the API server, and give the same defaults', async ({ expect }) => {
-    const seed = Number(process.env.SEED ?? 1);
-    const cases = await fc.sample(schemas, { seed, numRuns: 80 });
+    const random = await fc.sample(schemas, { seed, numRuns: runs });
+    const patterns = await fc.sample(patternFields, { seed, numRuns: runs });
+    const cases = [...random, ...numberFields, ...patterns.filter(({ zod }) => expressed(z.object({ zod })))];
+    // A map of values for each case lets one request judge many, since an error names each value that it refuses.
+    const mapOf =
+      library === 'zod'
+        ? (field) => z.record(z.string(), field).optional()
+        : (field) => v.optional(v.record(v.string(), field));
+    const isPlain = (index) => index >= random.length;
     const optional = library === 'zod' ? z.optional : v.optional;
-    const fields = Object.fromEntries(
-      cases.map((field, index) => [`case${index}`, optional(field[library])]),
-    );
-    const versions = { v1: { spec: combine(fields) } };
-    const Samples = defineCustomResource({
-      group: `${String(library)}.test`,
-      kind: 'Sample',
-      plural: 'samples',
-      versions,
-    });
+    const fields = cases.map((field, index) => [
+      `case${index}`,
+      (isPlain(index) ? mapOf : optional)(field[library]),
+    ]);
+    const Samples = defineSamples(`${String(library)}.test`, combine(Object.fromEntries(fields)));
     await installCrd(env.client, Samples);
     const { properties } = crdFor(Samples).spec.versions[0].schema.openAPIV3Schema.properties.spec;
+    const create = (spec) =>
+      env.client.create(Samples, { metadata, spec }, { dryRun: true, fieldValidation: 'Ignore' });
+
+    async function judgeEach(name, values) {
+      const judge = (value) =>
+        create({ [name]: value }).then(
+          ({ spec }) => spec[name],
+          (error) => (isInvalid(error) ? undefined : Promise.reject(error)),
+        );
+      return Promise.all(values.map(judge));
+    }
+    async function judgeTogether(name, values) {
+      const causes = await create({ [name]: Object.fromEntries(values.map((value, index) => [`v${index}x`, value])) }).then(
+        () => [],
+        (error) => (isInvalid(error) ? error.causes : Promise.reject(error)),
+      );
+      const blamed = causes.map(({ field, message }) => `${field} ${message}`).join();
+      return values.map((value, index) => (blamed.includes(`${name}.v${index}x`) ? undefined : value));
+    }
 
     const accepted = [];
     const disagreements = [];
     for (const [index, field] of cases.entries()) {
       const name = `case${index}`;
-      const compare = async (value) => {
-        const server = await env.client
-          .create(Samples, { metadata, spec: { [name]: value } }, { dryRun: true })
-          .then(
-            (object) => object.spec[name],
-            (error) => (isInvalid(error) ? undefined : Promise.reject(error)),
-          );
-        const local = parse(field[library], value);
+      const values = [
+        ...new Set(await fc.sample(field.values, { seed: seed + index, numRuns: isPlain(index) ? 60 : 10 })),
+      ];
+      const verdicts = await (isPlain(index) ? judgeTogether : judgeEach)(name, values);
+      for (const [place, value] of values.entries()) {
+        const [server, local] = [verdicts[place], parse(field[library], value)];
         accepted.push(server !== undefined);
         if (!isDeepStrictEqual(server, local))
           disagreements.push(JSON.stringify({ value, server, local, schema: properties[name] }));
-      };
-      await Promise.all((await fc.sample(field.values, { seed: seed + index, numRuns: 10 })).map(compare));
+      }
     }
-    expect(disagreements).toEqual([]);
+    expect(disagreements.slice(0, 20)).toEqual([]);
     const share = accepted.filter(Boolean).length / accepted.length;
     expect(share).toBeGreaterThan(0.25);
     expect(share).toBeLessThan(0.75);

@@ -3,7 +3,7 @@ import { type } from 'arktype';
 import * as v from 'valibot';
 import { describe, expect, it } from 'vitest';
 import { z } from 'zod';
-import { crdFor, defineCustomResource, immutable, listKeys, rule } from './index.ts';
+import { crdFor, defineCustomResource, immutable, listKeys, podTemplate, rule } from './index.ts';
 
 const names = { group: 'example.com', kind: 'Thing', plural: 'things' };
 const define = (version) => defineCustomResource({ ...names, versions: { v1: version } });
@@ -55,6 +55,26 @@ describe('a field', () => {
     expect(fieldOf(field)).toEqual(expected);
   });
 
+  const bounds = z.object({ min: z.int(), max: z.int() });
+  const ordered = rule('self.min <= self.max');
+  const range = bounds.meta(ordered);
+  const tagged = (...shapes) =>
+    z.discriminatedUnion(
+      'type',
+      shapes.map((shape, index) => z.object({ type: z.literal(`t${index}`), ...shape })),
+    );
+
+  it('keeps a rule that is added again after extend(), and leaves unrelated objects alone', () => {
+    const extended = range.extend({ step: z.int() }).describe('a').meta(ordered).describe('b');
+    const { properties } = specOf(z.object({ extended, range, bounds, picked: range.pick({ min: true }) }));
+    expect(Object.values(properties).map((field) => field['x-kubernetes-validations']?.length)).toEqual([
+      1,
+      1,
+      undefined,
+      undefined,
+    ]);
+  });
+
   const tree = z.object({
     get children() {
       return z.array(tree);
@@ -76,9 +96,21 @@ describe('a field', () => {
     [
       'a union of objects',
       z.union([z.object({ a: z.string() }), z.object({ b: z.string() })]),
-      /only unions/,
+      /tells them apart/,
     ],
     ['float or string', z.union([z.number(), z.string()]), /only unions/],
+    ['a default outside its bounds', z.int().min(5).default(1), /does not pass its own schema/],
+    ['a default with an unknown field', z.object({}).default({ a: 1 }), /its schema lacks/],
+    ['nested counts', z.string().regex(/(a{100}b){11}/), /count above 1000/],
+    ["a script's short name", z.string().regex(/\p{sc=Grek}/u), /RE2 lacks/],
+    ['a set with nulls', z.array(z.string().nullable()).meta(listKeys()), /cannot be null/],
+    ['a costly immutable', z.record(z.string(), z.string().meta(immutable())), /too costly/],
+    ['a custom check', z.custom((value) => value > 1), /cannot run zod's custom/],
+    ['an extended object that had a rule', range.extend({ step: z.int() }), /rule\("self.min <= self.max"\)/],
+    ['the same with another rule', range.extend({ unit: z.int() }).meta(rule('true')), /drops that marker/],
+    ['a partial object that had a rule', range.partial().optional(), /drops that marker/],
+    ['a default in one variant', tagged({ size: z.int().default(1) }, {}), /to every variant/],
+    ['a field with two types', tagged({ size: z.int() }, { size: z.string() }), /different schemas/],
     ['a tuple', z.tuple([z.string()]), /tuple/],
     ['recursion', tree, /recursive/],
     ['a strict object', z.strictObject({}), /drops unknown fields/],
@@ -145,6 +177,26 @@ describe('other libraries', () => {
     expect(sorted(specOf(fromArkType))).toEqual(sorted(expected));
   });
 
+  it('give the same pod template, and the same union', () => {
+    const template = fieldOf(z.custom().meta(podTemplate()));
+    const fromValibot = valibot({
+      field: v.pipe(
+        v.custom(() => true),
+        v.metadata(podTemplate()),
+      ),
+    });
+    for (const spec of [fromValibot, type({ field: type('object').configure(podTemplate()) })])
+      expect(specOf(spec).properties.field).toEqual(template);
+    const union = z.union([
+      z.object({ type: z.literal('a'), a: z.string() }),
+      z.object({ type: z.literal('b') }),
+    ]);
+    const { field } = specOf(
+      type({ field: type({ type: "'a'", a: 'string' }).or({ type: "'b'" }) }),
+    ).properties;
+    expect(field).toEqual(fieldOf(union));
+  });
+
   it('take markers', () => {
     const fromValibot = specOf(valibot({ field: v.pipe(v.string(), v.metadata(immutable())) }));
     const fromArkType = specOf(type({ field: type('string').configure(immutable()) }));
@@ -156,6 +208,7 @@ describe('other libraries', () => {
     ['a Valibot check', valibot({ field: v.pipe(v.string(), v.check(Boolean)) })],
     ['a Valibot transform', valibot({ field: v.pipe(v.string(), v.transform(Number)) })],
     ['a Valibot trim', valibot({ field: v.pipe(v.string(), v.trim()) })],
+    ['a Valibot default out of bounds', valibot({ field: v.optional(v.pipe(v.number(), v.minValue(5)), 1) })],
     ['a Valibot Date', valibot({ field: v.date() })],
     ['an ArkType predicate', type({ field: type('string').narrow(Boolean) })],
     ['an ArkType morph', type({ field: type('string').pipe(Number) })],
@@ -186,6 +239,11 @@ describe('a definition', () => {
     [{ scale: { specReplicasPath: '.spec.size', statusReplicasPath: '.status.size' } }, /v1.status.size/],
     [{ status: z.object({ conditions: z.string() }), conditions: true }, /Keep one/],
     [{ spec: z.string() }, /must be an object/],
+    [
+      { scale: { specReplicasPath: '.spec.size', statusReplicasPath: '.spec.size' } },
+      /a field of the status/,
+    ],
+    [{ selectableFields: ['.spec'] }, /must be a string, integer or boolean/],
   ])('gives no CRD for a wrong path or shape (%#)', ([version, message]) => {
     expect(() => versionOf({ spec, ...version })).toThrow(message);
   });

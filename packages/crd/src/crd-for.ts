@@ -1,7 +1,8 @@
-import { quote } from '@keelson/core/toolkit';
+import { checkChoice, quote } from '@keelson/core/toolkit';
 import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
 import { conditionsSchema } from './conditions.ts';
 import type { Column, ResourceDefinition, VersionDefinition } from './definition.ts';
+import { checkRuleCosts } from './schema/cel.ts';
 import { addImmutabilityRules } from './schema/immutability.ts';
 import { type JsonSchema, refuse } from './schema/json-schema.ts';
 import { jsonSchemaOf, type Schema } from './schema/standard-schema.ts';
@@ -45,6 +46,8 @@ export function crdFor(
     shortNames,
     categories,
   } = resource.definition;
+  if (/(^|\.)(k8s|kubernetes)\.io$/.test(group))
+    refuse(kind, `the group ${group} is reserved for Kubernetes. Use a domain of your own`);
   const crd = {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
@@ -80,9 +83,7 @@ function describeVersion(version: VersionDefinition, path: string): object {
   const { columns, scale, selectableFields, served = true, deprecated } = version;
   const root = rootSchema(version, path);
   const printed = columns?.map((column) => ({ ...column, type: columnType(column, root, path) }));
-  for (const field of [...Object.values(scale ?? {}), ...(selectableFields ?? [])]) {
-    if (field !== undefined) fieldAt(field, root, path);
-  }
+  checkPaths(version, root, path);
   const status = root.properties?.['status'] && {};
   return {
     served,
@@ -95,6 +96,33 @@ function describeVersion(version: VersionDefinition, path: string): object {
       : printed && [...printed, AGE],
     selectableFields: selectableFields?.map((jsonPath) => ({ jsonPath })),
   };
+}
+
+function checkPaths(
+  { scale, selectableFields = [] }: VersionDefinition,
+  root: JsonSchema,
+  path: string,
+): void {
+  for (const [option, prefix] of [
+    ['specReplicasPath', /^\.spec\./],
+    ['statusReplicasPath', /^\.status\./],
+    ['labelSelectorPath', /^\.(spec|status)\./],
+  ] as const) {
+    const field = scale?.[option];
+    if (!scale || (field === undefined && option === 'labelSelectorPath')) continue;
+    fieldAt(field as string, root, path);
+    if (!prefix.test(field as string))
+      refuse(
+        path,
+        `scale.${option} cannot be ${quote(field)}. Name a field of the ${option.startsWith('spec') ? 'spec' : 'status'}`,
+      );
+  }
+  if (selectableFields.length > 8 || new Set(selectableFields).size < selectableFields.length)
+    refuse(path, 'selectableFields may name up to 8 fields, each once');
+  for (const field of selectableFields) {
+    if (!/^(string|integer|boolean)$/.test(String(fieldAt(field, root, path)?.type)))
+      refuse(path + field, 'a selectable field must be a string, integer or boolean of the schema');
+  }
 }
 
 function rootSchema(version: VersionDefinition, path: string): JsonSchema {
@@ -126,6 +154,7 @@ function rootSchema(version: VersionDefinition, path: string): JsonSchema {
     ...(version.rules && { 'x-kubernetes-validations': [...version.rules] }),
   };
   addImmutabilityRules(root, path);
+  checkRuleCosts(root, path);
   return root;
 }
 
@@ -136,6 +165,7 @@ function objectSchema(schema: Schema, path: string): JsonSchema {
 
 function columnType({ type, jsonPath }: Column, root: JsonSchema, path: string): string {
   const field = fieldAt(jsonPath, root, path);
+  checkChoice("A column's type", type, ['string', 'integer', 'number', 'boolean', 'date']);
   if (type) return type;
   if (field?.format === 'date-time' || jsonPath === AGE.jsonPath) return 'date';
   return /^(integer|number|boolean)$/.test(String(field?.type)) ? String(field?.type) : 'string';
@@ -177,6 +207,8 @@ function addModelNames(node: JsonSchema): void {
   const children = [
     ...Object.values(node.properties ?? {}),
     ...(node.allOf ?? []),
+    ...(node.anyOf ?? []),
+    node['not'] as JsonSchema | undefined,
     node.items,
     node.additionalProperties,
   ];

@@ -57,6 +57,7 @@ export interface ResourceDefinition<
   categories?: readonly string[] | undefined;
 }
 
+const LABEL = /^[a-z]([a-z0-9-]{0,61}[a-z0-9])?$/;
 const OPTIONS = ['group', 'kind', 'plural', 'namespaced', 'storage', 'versions', 'shortNames', 'categories'];
 const VERSION_OPTIONS =
   'spec status conditions columns scale rules selectableFields description served deprecated'.split(' ');
@@ -68,10 +69,14 @@ export function checkDefinition(definition: ResourceDefinition): string {
   if (typeof group !== 'string' || !/^[a-z0-9][a-z0-9-]*(\.[a-z0-9][a-z0-9-]*)+$/.test(group)) {
     throw new TypeError(`group must be a domain such as "example.com", but is ${quote(group)}.`);
   }
+  for (const name of [...(definition.shortNames ?? []), ...(definition.categories ?? [])]) {
+    if (!LABEL.test(name))
+      throw new TypeError(`A short name or category must look like "web", but is ${quote(name)}.`);
+  }
   const names = isRecord(versions) ? Object.keys(versions) : [];
   if (names.length === 0) throw new TypeError('versions needs at least one entry, such as { v1: { spec } }.');
   for (const [name, version] of Object.entries(versions)) {
-    if (!/^[a-z]([a-z0-9-]*[a-z0-9])?$/.test(name)) {
+    if (!LABEL.test(name)) {
       throw new TypeError(`${quote(name)} is not a valid version name. Use one such as "v1alpha1".`);
     }
     checkKeys(`versions.${name}`, version, VERSION_OPTIONS);

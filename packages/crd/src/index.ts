@@ -9,6 +9,7 @@ export {
   type VersionResource,
 } from './define-custom-resource.ts';
 export type { Column, ResourceDefinition, VersionDefinition } from './definition.ts';
+export { podTemplate, resourceRequirements } from './schema/kubernetes-types.ts';
 export { immutable, listKeys, type Marker, type Rule, rule } from './schema/markers.ts';
 export type { Schema } from './schema/standard-schema.ts';
 export { typesFor, type TypesOptions } from './types/types-for.ts';

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord } from '@keelson/core/toolkit';
-import { type JsonSchema, MAX_DEPTH, refuse, UNSUPPORTED } from './json-schema.ts';
+import { DROPPED_MARKER, type JsonSchema, MAX_DEPTH, refuse, UNSUPPORTED, VARIANTS } from './json-schema.ts';
+import { KUBERNETES_TYPE } from './kubernetes-types.ts';
 
 const RECURSIVE = `it is recursive, or nested more than ${MAX_DEPTH} levels deep. Use an unknown value there`;
 
@@ -14,10 +15,11 @@ export function flatten(
   if (depth > MAX_DEPTH) refuse(path.split('.').slice(0, 6).join('.'), RECURSIVE);
   if (given === true) return {};
   if (given === false) refuse(path, 'it allows no value. Remove the field');
-  if (typeof given[UNSUPPORTED] === 'string') refuse(path, given[UNSUPPORTED]);
+  const problem = given[UNSUPPORTED] ?? given[DROPPED_MARKER];
+  if (typeof problem === 'string') refuse(path, problem);
   const inner = (node: JsonSchema): JsonSchema => flatten(node, root, path, depth + 1);
-  const { $ref, allOf, anyOf, oneOf, const: constant, ...rest } = given;
-  let node: JsonSchema = rest;
+  const { $ref, allOf, anyOf, oneOf, const: constant, [KUBERNETES_TYPE]: builtIn, ...rest } = given;
+  let node: JsonSchema = { ...rest, ...(builtIn as JsonSchema | undefined) };
   if (constant !== undefined) node.enum = [constant];
   if (node.enum && !node.type && !node['x-kubernetes-int-or-string']) {
     const values = node.enum;
@@ -96,6 +98,17 @@ function intersect(left: JsonSchema, right: JsonSchema, path: string): JsonSchem
 function unite(members: JsonSchema[], path: string): JsonSchema {
   const values = members.filter(({ type }) => type !== 'null');
   const nullable = values.length < members.length || values.some((member) => member.nullable);
+  if (values.length > 1 && values.every(({ type }) => type === 'object')) {
+    const variants = values.flatMap((member) => (member[VARIANTS] as JsonSchema[] | undefined) ?? member);
+    if (
+      values.some(
+        (member) =>
+          member[VARIANTS] && Object.keys(member).some((key) => key.startsWith('x-') && key !== VARIANTS),
+      )
+    )
+      refuse(path, 'a union inside a union cannot have markers. Put them on the outer one');
+    return { type: 'object', [VARIANTS]: variants, ...(nullable && { nullable }) };
+  }
   const byType = new Map<unknown, JsonSchema>();
   const hasFractions = values.some(({ type }) => type === 'number');
   for (const member of values) {
@@ -122,7 +135,7 @@ function unite(members: JsonSchema[], path: string): JsonSchema {
 function refuseUnion(path: string): never {
   return refuse(
     path,
-    'the only unions are enums, null, and integer-or-string. Use one object with optional fields and a CEL rule()',
+    'the only unions are enums, null, integer-or-string, and objects with a tag. Use one object with optional fields and a CEL rule()',
   );
 }
 

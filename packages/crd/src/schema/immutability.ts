@@ -1,14 +1,6 @@
+import { addRule, celName, UNCHANGED } from './cel.ts';
 import { type JsonSchema, refuse } from './json-schema.ts';
 import { IMMUTABLE } from './markers.ts';
-
-const RESERVED =
-  /^(true|false|null|in|as|break|const|continue|else|for|function|if|import|let|loop|package|namespace|return|var|void|while)$/;
-const ESCAPES: Record<string, string> = {
-  __: '__underscores__',
-  '.': '__dot__',
-  '-': '__dash__',
-  '/': '__slash__',
-};
 
 interface Position {
   path: string;
@@ -60,7 +52,7 @@ function freeze(node: JsonSchema, { path, anchor, steps, inUnkeyedList, inStatus
   if (node['x-kubernetes-preserve-unknown-fields']) {
     refuse(path, 'CEL cannot compare unknown fields. Check it in a validating webhook');
   }
-  addRule(node, { rule: 'self == oldSelf', message: 'is immutable' });
+  addRule(node, { rule: UNCHANGED, message: 'is immutable' });
   if (steps.length === 0) return;
   const fields = steps.map((step) => celName(step, path));
   const has = (self: string): string =>
@@ -69,13 +61,4 @@ function freeze(node: JsonSchema, { path, anchor, steps, inUnkeyedList, inStatus
     rule: inStatus ? `!${has('oldSelf')} || ${has('self')}` : `${has('self')} == ${has('oldSelf')}`,
     message: `${steps.join('.')} is immutable, so it cannot be ${inStatus ? 'removed' : 'added or removed'}`,
   });
-}
-
-function addRule(node: JsonSchema, rule: object): void {
-  (node['x-kubernetes-validations'] ??= []).push(rule);
-}
-
-function celName(name: string, path: string): string {
-  if (!/^[A-Za-z_./-][\w./-]*$/.test(name)) refuse(path, `CEL cannot name the field "${name}". Rename it`);
-  return RESERVED.test(name) ? `__${name}__` : name.replace(/__|[./-]/g, (match) => ESCAPES[match] ?? match);
 }

@@ -1,5 +1,7 @@
 import { quote } from '@keelson/core/toolkit';
 import { UNSUPPORTED } from './json-schema.ts';
+import { podTemplate, resourceRequirements } from './kubernetes-types.ts';
+import { traceable } from './zod-markers.ts';
 
 /** A CEL expression that the API server evaluates on each write. */
 export interface Rule {
@@ -31,7 +33,7 @@ export const RULE_PREFIX = 'x-keelson-rule:';
  * engine: z.enum(['postgres', 'mysql']).meta(immutable())
  */
 export function immutable(): Marker {
-  return { [IMMUTABLE]: true };
+  return traceable({ [IMMUTABLE]: true });
 }
 
 /**
@@ -44,13 +46,12 @@ export function rule(expression: string, message?: string | Omit<Rule, 'rule'>):
   if (typeof expression !== 'string' || !expression.trim()) {
     throw new TypeError(`rule() needs a CEL expression such as "self > 0", but got ${quote(expression)}.`);
   }
+  const details = typeof message === 'string' ? { message } : message;
+  if (/[\r\n]/.test(details?.message ?? expression.trim())) {
+    throw new TypeError(`The rule ${quote(expression)} needs a message of one line.`);
+  }
   // Libraries merge metadata by key, so each rule needs a key of its own.
-  return {
-    [RULE_PREFIX + expression]: {
-      ...(typeof message === 'string' ? { message } : message),
-      rule: expression,
-    },
-  };
+  return traceable({ [RULE_PREFIX + expression]: { ...details, rule: expression } });
 }
 
 /**
@@ -67,6 +68,12 @@ export function listKeys(...fields: string[]): Marker {
 }
 
 // Given `.meta(immutable)`, zod copies the function's own properties, so `crdFor` finds this one and refuses.
-for (const [name, marker] of Object.entries({ immutable, rule, listKeys })) {
+for (const [name, marker] of Object.entries({
+  immutable,
+  rule,
+  listKeys,
+  podTemplate,
+  resourceRequirements,
+})) {
   Object.assign(marker, { [UNSUPPORTED]: `its marker is not called. Write ${name}()` });
 }

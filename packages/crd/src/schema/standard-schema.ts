@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, messageOf } from '@keelson/core/toolkit';
-import { type JsonSchema, refuse, UNSUPPORTED } from './json-schema.ts';
+import { type JsonSchema, refuse, UNSUPPORTED, DROPPED_MARKER } from './json-schema.ts';
+import { RULE_PREFIX } from './markers.ts';
+import { findDroppedMarker, type ZodSchema } from './zod-markers.ts';
 
 /**
  * A Standard Schema that can describe itself as JSON Schema: zod 4.2 or later, ArkType, or Valibot
@@ -24,13 +26,14 @@ interface ZodDefinition {
   type: string;
   coerce?: boolean;
   defaultValue?: unknown;
+  innerType?: Schema;
   checks?: { _zod: { def: ZodDefinition } }[];
   check?: string;
   format?: string;
   pattern?: RegExp;
   hostname?: RegExp;
   protocol?: RegExp;
-  fn?: unknown;
+  fn?: (...values: unknown[]) => unknown;
 }
 
 const ZOD_NON_JSON = /^(bigint|date|map|set|symbol|undefined|void|nan|function|promise|file)$/;
@@ -39,8 +42,29 @@ const ZOD_DECLARATIVE_CHECK =
   /^(less_than|greater_than|multiple_of|number_format|m(in|ax)_length|length_equals|string_format|describe|meta)$/;
 const USE_A_RULE = 'Use a CEL rule() or a webhook';
 
+const INVALID_DEFAULT = 'its default does not pass its own schema. Change one of them';
+
+/** `z.custom<T>()` has a check that does not look at the value. */
+function isOnlyAType(check: ZodDefinition['fn']): boolean {
+  return check?.length === 0 && check() === true;
+}
+
+function isInvalid(schema: Schema | undefined, value: unknown): boolean {
+  return (schema?.['~standard'].validate(value) as Validation | undefined)?.issues !== undefined;
+}
+
+function explainDroppedMarker(schema: ZodSchema): string | undefined {
+  const key = findDroppedMarker(schema);
+  if (key === undefined) return undefined;
+  const marker = key.startsWith(RULE_PREFIX)
+    ? `rule(${JSON.stringify(key.slice(RULE_PREFIX.length))})`
+    : 'immutable()';
+  return `it extends an object that has ${marker}, and zod drops that marker. Add it again. If it should not apply, use z.object() with the fields in another order`;
+}
+
 function findZodProblem(definition: ZodDefinition): string | undefined {
   const { type, coerce, checks = [] } = definition;
+  if (type === 'custom' && checks.length === 0 && isOnlyAType(definition.fn)) return undefined;
   if (ZOD_NON_JSON.test(type)) return `JSON has no ${type} type. Use a string, number, array or object`;
   if (ZOD_CODE.test(type) || coerce) {
     return `the API server cannot run zod's ${coerce ? 'coerce' : type}. ${USE_A_RULE}`;
@@ -48,6 +72,7 @@ function findZodProblem(definition: ZodDefinition): string | undefined {
   // The property is a getter that calls a default given as a function.
   const [first, second] = [definition.defaultValue, definition.defaultValue];
   if (!isDeepStrictEqual(first, second)) return 'its default is not constant. Set it in a mutating webhook';
+  if (first !== undefined && first !== null && isInvalid(definition.innerType, first)) return INVALID_DEFAULT;
   for (const check of [definition, ...checks.map(({ _zod }) => _zod.def)]) {
     if (check.check && !ZOD_DECLARATIVE_CHECK.test(check.check)) {
       return `the API server cannot run code such as refine() or trim(). ${USE_A_RULE}`;
@@ -65,8 +90,20 @@ function findZodProblem(definition: ZodDefinition): string | undefined {
   return undefined;
 }
 
-const markValibotErrors = ({ jsonSchema, errors }: { jsonSchema: JsonSchema; errors?: string[] }): unknown =>
-  errors && { ...jsonSchema, [UNSUPPORTED]: `${errors.join(' ')} ${USE_A_RULE}` };
+interface ValibotNode {
+  jsonSchema: JsonSchema;
+  errors?: string[];
+  valibotSchema?: { type: string; wrapped?: Schema; check?: ZodDefinition['fn'] };
+}
+
+function markValibotErrors({ jsonSchema, errors, valibotSchema }: ValibotNode): unknown {
+  if (valibotSchema?.type === 'custom' && isOnlyAType(valibotSchema.check)) return jsonSchema;
+  if (errors) return { ...jsonSchema, [UNSUPPORTED]: `${errors.join(' ')} ${USE_A_RULE}` };
+  const fallback = jsonSchema.default ?? undefined;
+  return fallback !== undefined && isInvalid(valibotSchema?.wrapped, fallback)
+    ? { ...jsonSchema, [UNSUPPORTED]: INVALID_DEFAULT }
+    : undefined;
+}
 
 // Left alone, a library drops what JSON Schema cannot say, or throws without a path. These options make it
 // mark the place instead.
@@ -75,8 +112,11 @@ const LIBRARY_OPTIONS = new Map<string, Record<string, unknown>>([
     'zod',
     {
       unrepresentable: 'any',
-      override(node: { zodSchema: { _zod: { def: ZodDefinition } }; jsonSchema: JsonSchema }) {
+      override(node: { zodSchema: ZodSchema & { _zod: { def: ZodDefinition } }; jsonSchema: JsonSchema }) {
         const problem = findZodProblem(node.zodSchema._zod.def);
+        // A schema inherits the result of the one that `.meta()` was called on, which may lack a marker that it has.
+        const dropped = explainDroppedMarker(node.zodSchema);
+        if (node.zodSchema._zod.def.shape) node.jsonSchema[DROPPED_MARKER] = dropped;
         if (problem) node.jsonSchema[UNSUPPORTED] = problem;
       },
     },

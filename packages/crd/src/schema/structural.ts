@@ -1,7 +1,10 @@
+import { isRecord } from '@keelson/core/toolkit';
 import { flatten } from './flatten.ts';
-import { type JsonSchema, MAX_NODES, refuse } from './json-schema.ts';
+import { addCheck, fieldOf, type JsonSchema, MAX_NODES, refuse, VARIANTS } from './json-schema.ts';
 import { IMMUTABLE, RULE_PREFIX } from './markers.ts';
+import { addNumberChecks } from './numbers.ts';
 import { toRe2 } from './pattern.ts';
+import { mergeVariants } from './tagged-union.ts';
 
 const COPIED =
   /^(type|description|title|example|externalDocs|default|nullable|enum|required|multipleOf|(min|max)(imum|Length|Items|Properties)|x-kubernetes-(validations|int-or-string|preserve-unknown-fields|embedded-resource|list-type|list-map-keys|map-type))$/;
@@ -19,23 +22,37 @@ export function toStructural(root: JsonSchema, rootPath: string): JsonSchema {
 
   function convert(given: JsonSchema | boolean, path: string, depth: number): JsonSchema {
     if (++nodes > MAX_NODES) refuse(rootPath, `it has more than ${MAX_NODES} fields. Split it`);
-    const source = flatten(given, root, path, depth);
+    const { [VARIANTS]: variants, ...source }: JsonSchema = flatten(given, root, path, depth);
     const child = (node: JsonSchema | boolean, step: string): JsonSchema =>
       convert(node, path + step, depth + 1);
     const node = copyKeywords(source, path);
-    addBounds(node, source);
     addStringChecks(node, source, path);
-    if (source.type === 'object') addFields(node, source, path, child);
+    addNumberChecks(node, source, path);
+    if (Array.isArray(variants)) {
+      if (source.properties)
+        refuse(path, 'it intersects a union with an object. Add those fields to each variant');
+      const merged = mergeVariants(
+        variants.map((variant: JsonSchema) => child(variant, '')),
+        path,
+      );
+      const rules = [merged, node].flatMap((part) => part['x-kubernetes-validations'] ?? []);
+      Object.assign(node, merged, rules.length > 0 && { 'x-kubernetes-validations': rules });
+    } else if (source.type === 'object') addFields(node, source, path, child);
     else if (source.type === 'array') addItems(node, source, path, child(source.items ?? true, '[]'));
     else if (source.type === 'null') refuse(path, 'it allows no value but null. Remove the field');
     else if (!source.type && !source['x-kubernetes-int-or-string']) {
       Object.assign(node, { nullable: true, 'x-kubernetes-preserve-unknown-fields': true });
     }
+    if (node['x-kubernetes-list-type'] && node.type !== 'array')
+      refuse(path, 'only a list can have listKeys()');
+    if (node.enum?.length === 0) refuse(path, 'it allows no value. Remove the field');
+    if (hasUnknownField(node.default, node))
+      refuse(path, 'its default has a field that its schema lacks. Remove that');
     if (node.default === null)
       refuse(path, 'the API server ignores a default of null. Make the field optional');
     if (node.enum && node.nullable) {
       // The server checks null against a node's own enum, where it never matches, but not against its allOf.
-      node.allOf = [...(node.allOf ?? []), { enum: node.enum.filter((value) => value !== null) }];
+      addCheck(node, { enum: node.enum.filter((value) => value !== null) });
       delete node.enum;
     }
     return node;
@@ -63,23 +80,12 @@ function copyKeywords(source: JsonSchema, path: string): JsonSchema {
   return node;
 }
 
-/** JSON Schema gives an exclusive bound as a number, and OpenAPI 3.0 as a flag on the inclusive one. */
-function addBounds(node: JsonSchema, source: JsonSchema): void {
-  for (const [inclusive, exclusive, direction] of [
-    ['minimum', 'exclusiveMinimum', 1],
-    ['maximum', 'exclusiveMaximum', -1],
-  ] as const) {
-    const bound = source[exclusive];
-    if (typeof bound === 'number' && !(direction * Number(source[inclusive]) > direction * bound)) {
-      Object.assign(node, { [inclusive]: bound, [exclusive]: true });
-    }
-    // The server refuses every value of an integer field that has a fractional bound.
-    const limit = node[inclusive];
-    if (node.type === 'integer' && typeof limit === 'number' && !Number.isInteger(limit)) {
-      node[inclusive] = direction * Math.ceil(direction * limit);
-      delete node[exclusive];
-    }
-  }
+function hasUnknownField(value: unknown, node: JsonSchema): boolean {
+  if (Array.isArray(value)) return value.some((item) => node.items && hasUnknownField(item, node.items));
+  return Object.entries(isRecord(value) ? value : {}).some(([name, field]) => {
+    const schema = fieldOf(node, name);
+    return schema ? hasUnknownField(field, schema) : !node['x-kubernetes-preserve-unknown-fields'];
+  });
 }
 
 function addStringChecks(node: JsonSchema, source: JsonSchema, path: string): void {
@@ -91,7 +97,7 @@ function addStringChecks(node: JsonSchema, source: JsonSchema, path: string): vo
   if (SERVER_FORMAT.test(format)) {
     node.format = format;
     // The server's type check lets an array pass for a string that has a format. No array meets these bounds.
-    if (node.type === 'string') node.allOf = [...(node.allOf ?? []), { minItems: 1, maxItems: 0 }];
+    if (node.type === 'string') addCheck(node, { minItems: 1, maxItems: 0 });
   } else if (pattern === undefined && !allOf) {
     refuse(path, `the API server does not check the format "${format}". Use a pattern`);
   }
@@ -152,6 +158,9 @@ function addItems(node: JsonSchema, source: JsonSchema, path: string, items: Jso
     items['x-kubernetes-map-type'] !== 'atomic'
   ) {
     refuse(path, 'only scalars can form a set. Name the fields that identify an item in listKeys()');
+  }
+  if (items.nullable && (node['x-kubernetes-list-type'] ?? 'atomic') !== 'atomic') {
+    refuse(path, 'the items of a list with listKeys() cannot be null, or of unknown type');
   }
   for (const key of (node['x-kubernetes-list-map-keys'] as string[] | undefined) ?? []) {
     const field =

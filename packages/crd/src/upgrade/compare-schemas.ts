@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, quote } from '@keelson/core/toolkit';
-import { type JsonSchema, MAX_DEPTH } from '../schema/json-schema.ts';
+import { fieldOf, type JsonSchema, MAX_DEPTH } from '../schema/json-schema.ts';
 
 /** One way in which a schema takes less than another. */
 export interface SchemaChange {
@@ -66,11 +66,6 @@ export function compareSchemas(old: JsonSchema, next: JsonSchema): SchemaChange[
 
   visit(old, next, '', 0);
   return changes;
-}
-
-function fieldOf({ properties, additionalProperties }: JsonSchema, name: string): JsonSchema | undefined {
-  if (properties && Object.hasOwn(properties, name)) return properties[name];
-  return typeof additionalProperties === 'object' ? additionalProperties : undefined;
 }
 
 /** The schema of the fields that have no name in it. */
