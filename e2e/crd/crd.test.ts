@@ -289,7 +289,9 @@ describe.concurrent.for([
       return Promise.all(values.map(judge));
     }
     async function judgeTogether(name, values) {
-      const causes = await create({ [name]: Object.fromEntries(values.map((value, index) => [`v${index}x`, value])) }).then(
+      const causes = await create({
+        [name]: Object.fromEntries(values.map((value, index) => [`v${index}x`, value])),
+      }).then(
         () => [],
         (error) => (isInvalid(error) ? error.causes : Promise.reject(error)),
       );

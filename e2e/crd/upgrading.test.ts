@@ -1,3 +1,6 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { runCli } from '@keelson/cli';
 import { CustomResourceDefinitions, isTransient, keyOf, mapConcurrently } from '@keelson/core';
 import { crdFor, defineCustomResource, installCrd, migrateStorage, UnsafeUpgradeError } from '@keelson/crd';
 import { describe, it } from 'vitest';
@@ -128,6 +131,16 @@ describe.concurrent('an upgrade', () => {
     const error = await installCrd(late, older).catch((error) => error);
     expect(error).toBeInstanceOf(UnsafeUpgradeError);
     expect(error.problems).toMatchObject([{ code: 'field-removed', version: 'v1', path: '.spec.policy' }]);
+    const file = join(env.folder, 'crd.json');
+    const quiet = { write() {} };
+    for (const [release, code] of [
+      [older, 3],
+      [newer, 0],
+    ]) {
+      await writeFile(file, JSON.stringify(crdFor(release)));
+      const args = ['check-upgrade', file, '--kubeconfig', env.kubeconfigPath];
+      expect(await runCli(args, { stdout: quiet, stderr: quiet })).toBe(code);
+    }
     const forced = await installCrd(env.client, older, { allowDataLoss: true });
     expect(forced.spec.versions).toEqual(crdFor(older).spec.versions);
   });

@@ -29,14 +29,21 @@ async function save(name, content) {
   return join(folder, name);
 }
 
-it.each([[[]], [['plan']], [['drain']], [['roll']], [['cordon']], [['uncordon']], [['status']], [['types']]])(
-  'prints the help of %j within 80 columns',
-  async (command) => {
-    const { code, stdout } = await run(...command, '--help');
-    expect([code, stdout]).toEqual([0, expect.stringContaining(['Usage: keelson', ...command].join(' '))]);
-    expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
-  },
-);
+it.each([
+  [[]],
+  [['plan']],
+  [['drain']],
+  [['roll']],
+  [['cordon']],
+  [['uncordon']],
+  [['status']],
+  [['types']],
+  [['check-upgrade']],
+])('prints the help of %j within 80 columns', async (command) => {
+  const { code, stdout } = await run(...command, '--help');
+  expect([code, stdout]).toEqual([0, expect.stringContaining(['Usage: keelson', ...command].join(' '))]);
+  expect(stdout.split('\n').filter((line) => line.length > 80)).toEqual([]);
+});
 
 it('prints the version of its package', async () => {
   const { version } = JSON.parse(await readFile(new URL('../package.json', import.meta.url), 'utf8'));

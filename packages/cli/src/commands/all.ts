@@ -1,3 +1,4 @@
+import { checkUpgrade } from './check-upgrade.ts';
 import type { Command } from './command.ts';
 import { cordon } from './cordon.ts';
 import { drain } from './drain.ts';
@@ -16,4 +17,5 @@ export const COMMANDS: Record<string, Command<never>> = {
   uncordon,
   status,
   types,
+  'check-upgrade': checkUpgrade,
 };

@@ -1,4 +1,4 @@
-import { shortList } from '@keelson/core/toolkit';
+import { readCrds } from '../crd-files.ts';
 import { flag } from '../flags/flags.ts';
 import { notEmpty } from '../flags/values.ts';
 import type { Command } from './command.ts';
@@ -12,20 +12,8 @@ export const types: Command<{ importFrom?: string }> = {
     ],
   },
   async run({ stdout }, paths, { importFrom }) {
-    stdout.write(await moduleFor(paths, importFrom));
+    const [{ typesFor }, crds] = await Promise.all([import('@keelson/crd'), readCrds(paths)]);
+    stdout.write(typesFor(crds, { importFrom }));
     return { reason: 'done' };
   },
 };
-
-/** One TypeScript module for the CRDs in these files and folders. Other objects, as in an install bundle, are passed over. */
-async function moduleFor(paths: string[], importFrom: string | undefined): Promise<string> {
-  // No other command needs these two.
-  const [{ typesFor }, { loadManifests }] = await Promise.all([
-    import('@keelson/crd'),
-    import('@keelson/apiclient'),
-  ]);
-  const files = paths.map((path) => (path === '-' ? '/dev/stdin' : path));
-  const crds = (await loadManifests(files)).filter(({ kind }) => kind === 'CustomResourceDefinition');
-  if (crds.length === 0) throw new Error(`There is no CustomResourceDefinition in ${shortList(paths)}.`);
-  return typesFor(crds, { importFrom });
-}
