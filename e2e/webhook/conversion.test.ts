@@ -66,6 +66,15 @@ describe.concurrent('conversion', () => {
       .toMatchObject({ metadata: { labels: { a: 'b' } }, spec: { replicas: 6 } });
   });
 
+  it('does not start without the right to read the schemas', async (context) => {
+    const { start, Databases } = await createStage(env, context);
+    const { client } = await env.createUser({ rules: [] });
+    const options = { client, register: 'none', certificate: { folder: env.folder } };
+    await context
+      .expect(start((server) => server.convert(Databases, converters), options))
+      .rejects.toThrow('cannot get resource "customresourcedefinitions"');
+  });
+
   it('says why a converter failed', async (context) => {
     const { start, create, Databases } = await createStage(env, context);
     const v1alpha1 = { ...converters.v1alpha1, toStorage: () => Promise.reject(new Error('no such size')) };

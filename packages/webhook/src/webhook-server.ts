@@ -198,7 +198,7 @@ export class WebhookServer {
     });
     const scope = createScope({ signal });
     try {
-      this.#conversion.followSchemas(client, { signal: scope.signal, logger });
+      await this.#conversion.followSchemas(client, { signal: scope.signal, logger });
       await this.#maintainer.run(scope.signal);
     } catch (error) {
       this.#ended = { error: signal?.aborted ? new Error('The webhook server has stopped.') : error };

@@ -44,11 +44,11 @@ export class ConversionRoute implements Route {
     this.#kinds.set(key, { converters, schemas: new LiveSchemas(`${resource.plural}.${group}`) });
   }
 
-  followSchemas(
+  async followSchemas(
     client: Pick<KubeClient, 'get' | 'list' | 'watch'>,
     options: { signal: AbortSignal; logger: Logger | undefined },
-  ): void {
-    for (const { schemas } of this.#kinds.values()) schemas.follow(client, options);
+  ): Promise<void> {
+    for (const { schemas } of this.#kinds.values()) await schemas.follow(client, options);
   }
 
   async answer(body: Buffer, call: Call): Promise<Answer | undefined> {

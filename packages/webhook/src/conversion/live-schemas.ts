@@ -1,4 +1,4 @@
-import { CustomResourceDefinitions, type KubeClient, type Logger, toWire } from '@keelson/core';
+import { CustomResourceDefinitions, isForbidden, type KubeClient, type Logger, toWire } from '@keelson/core';
 import type { Call } from '../serving/call.ts';
 import { watchObject } from '../watch-object.ts';
 import type { Schema } from './as-stored.ts';
@@ -21,10 +21,11 @@ export class LiveSchemas {
     this.crdName = crdName;
   }
 
-  follow(
+  /** Rejects without the right to read the CRD. Any other failure is left to the next conversion. */
+  async follow(
     client: Pick<KubeClient, 'get' | 'list' | 'watch'>,
     { signal, logger }: { signal: AbortSignal; logger: Logger | undefined },
-  ): void {
+  ): Promise<void> {
     const key = { name: this.crdName };
     const onChange = (): void => (this.#cached = undefined);
     watchObject(client, CustomResourceDefinitions, key, { onChange, signal, logger });
@@ -36,6 +37,9 @@ export class LiveSchemas {
       };
       return new Map(versions.map(({ name, schema }) => [name, schema?.openAPIV3Schema]));
     };
+    await client.get(CustomResourceDefinitions, key, { signal, maxRetries: 0 }).catch((error: unknown) => {
+      if (isForbidden(error)) throw error;
+    });
   }
 
   /** Reads the CRD again if the watch has not shown one of these versions yet. */
