@@ -61,6 +61,18 @@ describe.concurrent('editObject', () => {
     context.expect([object.data, changed, methodsOf(proxy)]).toEqual([{ b: '2' }, true, ['PATCH']]);
   });
 
+  it('erases nothing that its copy lacks of a list', async ({ expect }) => {
+    const widget = await create(Widgets, { spec: { parts: [{ name: 'a', detail: 'kept' }] } });
+    const trimmed = { ...widget, spec: { parts: [{ name: 'a' }] } };
+    const { object } = await editObject(
+      env.client,
+      Widgets,
+      trimmed,
+      ({ spec }) => (spec.parts[0].name = 'b'),
+    );
+    expect(object.spec.parts).toEqual([{ name: 'b', detail: 'kept' }]);
+  });
+
   it('does not believe a stale object that needs no change', async ({ expect }) => {
     const stale = await create(ConfigMaps, { data: { a: '1' } });
     const set = (a) => editObject(env.client, ConfigMaps, stale, (map) => void (map.data = { a }));

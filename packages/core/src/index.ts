@@ -94,6 +94,7 @@ export {
   keyOf,
   type KubeObject,
   type ObjectKey,
+  type Stored,
 } from './objects/kube-object.ts';
 export type { ObjectInput } from './objects/object-input.ts';
 export {

@@ -1,4 +1,5 @@
-export { cacheOver, type CacheReader, type Stored } from './cache/cache-reader.ts';
+export type { Stored } from '@keelson/core';
+export { cacheOver, type CacheReader } from './cache/cache-reader.ts';
 export { CacheSyncError } from './cache/cache-sync-error.ts';
 export type { InformerClient } from './cache/reflector.ts';
 export type { NamespaceSource } from './cache/reflectors.ts';

@@ -17,7 +17,8 @@ import {
 import { describeObject, unlessNotFound, writeResult } from '@keelson/core/toolkit';
 import { checkFlag } from '../check-flag.ts';
 import { applyChecked } from '../writes/apply.ts';
-import { toDesired, type WriteResult } from '../writes/converge.ts';
+import type { WriteResult } from '../writes/converge.ts';
+import { toDesired } from '../writes/desired.ts';
 import { stillTerminating, TerminatingError } from '../writes/terminating-error.ts';
 import { NotOwnedError } from './not-owned-error.ts';
 import { deleteChild, idOf, isLiveChild, isOwnerAwaiting, type Pass, retryRule } from './pass.ts';

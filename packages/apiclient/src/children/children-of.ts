@@ -1,4 +1,11 @@
-import { keyOf, type KubeObject, type ObjectInput, type Reader, type Resource } from '@keelson/core';
+import {
+  keyOf,
+  type KubeObject,
+  type ObjectInput,
+  type Reader,
+  type Resource,
+  type Stored,
+} from '@keelson/core';
 import { checkClient, isRecord, messageOf, quote } from '@keelson/core/toolkit';
 import type { WriteResult } from '../writes/converge.ts';
 import type { PartialObject } from '../writes/partial-object.ts';
@@ -14,11 +21,11 @@ export interface Children {
    * Rejects with an `AlreadyOwnedError` for another controller's object, a `NotOwnedError` for nobody's, and a
    * `TerminatingError` for one that is being deleted.
    */
-  apply<T extends KubeObject>(
-    resource: Resource<T>,
+  apply<T extends KubeObject, Namespaced extends boolean = boolean>(
+    resource: Resource<T> & { readonly namespaced: Namespaced },
     desired: NoInfer<T | PartialObject<T>>,
     options?: ChildOptions,
-  ): Promise<WriteResult<T>>;
+  ): Promise<WriteResult<Stored<T, Namespaced>>>;
   /**
    * Deletes the owner's children of these kinds that `fieldManager` has applied, but not in this pass, and resolves
    * to them. It waits for applies that are under way. If one has failed, it rejects with that failure as the cause.
@@ -67,11 +74,15 @@ export function childrenOf<Owner extends KubeObject>(
   }
 
   return {
-    async apply(resource, desired, childOptions) {
+    async apply<T extends KubeObject, Namespaced extends boolean>(
+      resource: Resource<T>,
+      desired: unknown,
+      childOptions?: ChildOptions,
+    ) {
       const result = applyChild(pass, resource, desired, childOptions);
       pending.add(result);
       try {
-        return await result;
+        return (await result) as WriteResult<Stored<T, Namespaced>>;
       } catch (error) {
         failure ??= { cause: error };
         throw error;

@@ -20,10 +20,9 @@ import {
   guardedBy,
   type IdempotentWriteOptions,
   type Steps,
-  toDesired,
-  toManifest,
   type WriteResult,
 } from './converge.ts';
+import { toDesired, toManifest } from './desired.ts';
 import { withPlaceholdersFilled } from './keep.ts';
 import { namesOf } from './managers.ts';
 import type { PartialObject } from './partial-object.ts';

@@ -12,14 +12,8 @@ import { checkClient, checkMutator, keepingStatusEdit, runMutator } from '@keels
 import { checkFlag } from '../check-flag.ts';
 import { withoutClashes } from '../fields/clashes.ts';
 import type { Wire } from '../wire.ts';
-import {
-  converge,
-  guardedBy,
-  type IdempotentWriteOptions,
-  toDesired,
-  toManifest,
-  type WriteResult,
-} from './converge.ts';
+import { converge, guardedBy, type IdempotentWriteOptions, type WriteResult } from './converge.ts';
+import { toDesired, toManifest } from './desired.ts';
 import { defaultManagerOf, managerFor } from './managers.ts';
 import { replacementFor } from './replacement.ts';
 

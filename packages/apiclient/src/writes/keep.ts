@@ -40,7 +40,8 @@ function keepField(live: Wire, desired: Wire, rule: Rule): Wire {
 
 function keep(live: unknown, desired: unknown, [step, ...rest]: string[], field: Rule): unknown {
   if (live == null || (desired == null && field.onlyIfMentioned)) return desired;
-  if (step === undefined) return desired == null || field.isPlaceholder?.(desired, live) ? live : desired;
+  if (step === undefined)
+    return desired === undefined || field.isPlaceholder?.(desired, live) ? live : desired;
   // A value of the wrong type is left for the server to refuse.
   if (!isRecord(live) || !isRecord(desired ?? {})) return desired;
   if (step === '*') return { ...live, ...recordAt(desired) };

@@ -53,3 +53,7 @@ declare const Queues: Resource<KubeObject & { spec: { size: number } }> & {
   inputType?: { spec?: { size?: number } };
 };
 (await children.apply(Queues, { metadata, spec: {} })).object.spec.size satisfies number;
+(await children.apply(Deployments, { metadata })).object.metadata satisfies {
+  namespace: string;
+  uid: string;
+};

@@ -9,7 +9,7 @@ import type { ObjectInput } from '../objects/object-input.ts';
 import { checkResource, type Resource } from '../objects/resource.ts';
 import { type Decide, guardedWrite, type Write } from './guarded-write.ts';
 import { checkMutator, type Mutator, runMutator } from './mutator.ts';
-import { sendDifference } from './send-difference.ts';
+import { overwritesParts, sendDifference } from './send-difference.ts';
 import { editStatus, keepingStatusEdit } from './status.ts';
 import { type WriteResult, writeResult } from './write-result.ts';
 
@@ -26,7 +26,7 @@ export interface EditOptions extends Abortable, Pick<WriteOptions, 'fieldManager
  * Changes one object without losing what other writers did. `mutator` edits a copy, and only the difference is
  * sent, guarded by the resourceVersion. After a conflict or a lost reply, it runs again on the live object.
  *
- * Pass an object that you have read to save a request, or pass its key. `changed: false` always rests on a live
+ * Pass its key, or an object that you have read, which saves a request unless a list changes. `changed: false` always rests on a live
  * read. It rejects with a 404 if the object is gone, or if the one that you passed was replaced by another of
  * the same name. It needs the verbs `get` and `patch`.
  *
@@ -55,14 +55,17 @@ export async function editObject<T extends KubeObject>(
 
   const decide: Decide<T> = async (current, trySignal) => {
     previous = undefined;
-    function send(edited: T): Write<T> {
+    function send(edited: T): Write<T> | undefined {
+      // The caller's copy may be trimmed, as by a cache's transform. With no write, the live object is read next.
+      if (current === objectOrKey && overwritesParts(resource, current, edited)) return undefined;
       previous = current;
       const options = { subresource, fieldManager, fieldValidation };
       return (call) => sendDifference(client, resource, current, edited, { ...call, ...options });
     }
     if (subresource) return editStatus(client, resource, current, { mutator, signal: trySignal, send });
     const edited = await runMutator(resource, current, mutator, trySignal);
-    return edited && keepingStatusEdit(resource, current, edited, send(edited));
+    const write = edited && send(edited);
+    return edited && write && keepingStatusEdit(resource, current, edited, write);
   };
   const timeoutError = (cause: unknown): Error =>
     new ConnectionError(

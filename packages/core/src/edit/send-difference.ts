@@ -22,9 +22,16 @@ export function sendDifference<T extends KubeObject>(
   const changes = mergeDiff(before, after);
   // A merge patch cannot store a null, and only a custom resource can hold one.
   const operations = isBuiltIn(resource.apiVersion) ? [] : [...operationsFor(changes, before, after, '')];
-  return operations.some(({ value }) => holdsNull(value))
+  return operations.some(({ value }) => holds(value, (part) => part === null))
     ? sendJsonPatch(client, resource, current, operations, options)
     : client.patch(resource, keyOf(current), guardedPatch(current, changes), options);
+}
+
+/** True if the patch would replace a list or a map whole, and so erase whatever `current` lacks of it. */
+export function overwritesParts(resource: Resource, current: KubeObject, edited: KubeObject): boolean {
+  const [before, after] = [toWire(resource, current), toWire(resource, edited)];
+  const operations = [...operationsFor(mergeDiff(before, after), before, after, '')];
+  return operations.some(({ value }) => holds(value, (part) => part === null || Array.isArray(part)));
 }
 
 /** Sends a JSON Patch that fails with a conflict unless the server still holds exactly `current`. */
@@ -66,6 +73,7 @@ function* operationsFor(
   }
 }
 
-function holdsNull(value: unknown): boolean {
-  return value === null || (typeof value === 'object' && Object.values(value).some(holdsNull));
+function holds(value: unknown, matches: (part: unknown) => boolean): boolean {
+  if (matches(value)) return true;
+  return typeof value === 'object' && Object.values(value ?? {}).some((part) => holds(part, matches));
 }

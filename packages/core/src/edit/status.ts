@@ -16,7 +16,11 @@ export async function editStatus<T extends KubeObject>(
   client: Pick<KubeClient, 'get'>,
   resource: Resource<T>,
   current: T,
-  { mutator, signal, send }: { mutator: Mutator<T>; signal: AbortSignal; send: (edited: T) => Write<T> },
+  {
+    mutator,
+    signal,
+    send,
+  }: { mutator: Mutator<T>; signal: AbortSignal; send: (edited: T) => Write<T> | undefined },
 ): Promise<Write<T> | undefined> {
   const edited = await runMutator(resource, current, mutator, signal);
   if (!edited) return undefined;
@@ -28,7 +32,8 @@ export async function editStatus<T extends KubeObject>(
         'subresource does not store. Edit it in a call of its own.',
     );
   }
-  return statusWrite(client, resource, current, send(edited));
+  const write = send(edited);
+  return write && statusWrite(client, resource, current, write);
 }
 
 /** Wraps a write to the status subresource, whose 404 can also mean that the CRD has no such subresource. */

@@ -9,6 +9,16 @@ export interface KubeObject {
   metadata?: V1ObjectMeta | undefined;
 }
 
+/**
+ * An object that was read from the cluster, so its name, UID and resourceVersion are set. So is its namespace, if
+ * the type of its resource says `namespaced: true`, as that of a `defineCustomResource` does.
+ */
+export type Stored<T extends KubeObject, Namespaced extends boolean = boolean> = T & {
+  metadata: { name: string; uid: string; resourceVersion: string } & ([Namespaced] extends [true]
+    ? { namespace: string }
+    : unknown);
+};
+
 /** Names one object. `namespace` is left out for cluster-scoped kinds. */
 export interface ObjectKey {
   namespace?: string | undefined;

@@ -8,18 +8,9 @@ import {
   type ObjectKey,
   type Reader,
   type Resource,
+  type Stored,
 } from '@keelson/core';
 import type { CacheSelection } from './query.ts';
-
-/**
- * An object that was read from the cluster, so its name, UID and resourceVersion are set. So is its namespace, if
- * the type of its resource says `namespaced: true`, as that of a `defineCustomResource` does.
- */
-export type Stored<T extends KubeObject, Namespaced extends boolean = boolean> = T & {
-  metadata: { name: string; uid: string; resourceVersion: string } & ([Namespaced] extends [true]
-    ? { namespace: string }
-    : unknown);
-};
 
 /** A `Reader` that answers from memory, with copies that may be edited. It may lag behind other writers. */
 export interface CacheReader {

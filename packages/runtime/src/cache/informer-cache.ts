@@ -15,12 +15,13 @@ import {
   parseSelector,
   type Resource,
   type SelectorInput,
+  type Stored,
 } from '@keelson/core';
 import { createScope, quote, type Scope } from '@keelson/core/toolkit';
 import { withFields } from '../logging.ts';
 import { timeBudgetOf } from '../time-budget.ts';
 import { whenAborted } from '../when-aborted.ts';
-import type { CacheReader, Stored } from './cache-reader.ts';
+import type { CacheReader } from './cache-reader.ts';
 import type { InformerClient } from './reflector.ts';
 import { Informer, type InformerOptions } from './informer.ts';
 import { checkNamespaces } from './namespaces.ts';
