@@ -3,13 +3,13 @@ import { ClientBackedDryRunGetter, createDryRunClient } from '@keelson/apiclient
 import { ConfigMaps, getIfExists } from '@keelson/core';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { createNamespace } from '../support/namespace.ts';
 import { useTestEnv } from '../support/test-env.ts';
 import { buildCrd } from '../support/widgets.ts';
 import { perform, SHAPES, slotsOf, steps } from './write-sequences.ts';
 
 const numRuns = Number(process.env.WRITE_SEQUENCES ?? 12);
 const seed = Number(process.env.WRITE_SEED ?? 23);
-const namespace = 'default';
 const APPLIES = ['apply', 'rival', 'child'];
 
 const env = useTestEnv({ crds: [buildCrd()] });
@@ -33,8 +33,11 @@ function isSame(a, b) {
   return isDeepStrictEqual(one, other);
 }
 
-/** `holders` says who wrote each slot: the last to change it, and whoever has applied that value since. */
-function checkInvariants(shape, holders, { write, slots }, { before, result, error, after }) {
+/**
+ * `holders` says who wrote each slot: the last to change it, and whoever has applied that value since. A list entry
+ * has holders of its own, under `entry <slot>`: the one who added it, and whoever has applied it since.
+ */
+function checkInvariants(shape, holders, { write, slots, index }, { before, result, error, after }) {
   if (!before) holders.clear();
   if (error) {
     expect([404, 409, 422, 'TerminatingError']).toContain(error);
@@ -52,18 +55,21 @@ function checkInvariants(shape, holders, { write, slots }, { before, result, err
   const named = write === 'createOrRetain' && before ? {} : slots;
   const expected = { ...old, ...named };
   const isApply = APPLIES.includes(write);
+  const holdsAlone = (part) => isDeepStrictEqual(holders.get(part), new Set([write]));
   for (const slot of Object.keys(expected)) {
+    const entry = shape.isList && !slot.startsWith('label') ? `entry ${slot}` : slot;
     if (slot in named) {
+      if (!(slot in old)) holders.set(entry, new Set([write]));
       if (named[slot] !== old[slot]) holders.set(slot, new Set([write]));
-      else if (isApply) holders.get(slot).add(write);
+      if (isApply) for (const part of [slot, entry]) holders.get(part).add(write);
     } else if (isApply || write === 'createOrUpdate') {
-      if (isDeepStrictEqual(holders.get(slot), new Set([write]))) delete expected[slot];
-      // An update that changes nothing gives nothing up.
-      else if (isApply) holders.get(slot).delete(write);
+      if (holdsAlone(entry)) delete expected[slot];
+      else if (holdsAlone(slot)) expected[slot] = '';
+      if (isApply) for (const part of [slot, entry]) holders.get(part).delete(write);
     }
   }
   if (write === 'child') holders.set('child', true);
-  return expect(slotsOf(shape, after)).toEqual(expected);
+  return expect(slotsOf(shape, after), `at step ${index}`).toEqual(expected);
 }
 
 const summaryOf = (shape, { result, error, after }) => ({
@@ -78,8 +84,9 @@ test.concurrent.for(SHAPES)(
   { timeout: 120_000 + numRuns * 2000 },
   async (shape) => {
     const property = fc.asyncProperty(steps, fc.nat(8), async (sequence, previewFrom) => {
-      const owner = await env.client.create(ConfigMaps, { metadata: { namespace, generateName: 'owner-' } });
-      const scene = { owner, key: { namespace, name: `${owner.metadata.name}-subject` } };
+      const namespace = await createNamespace(env.client);
+      const owner = await env.client.create(ConfigMaps, { metadata: { namespace, name: 'owner' } });
+      const scene = { owner, key: { namespace, name: 'subject' } };
       const fake = createDryRunClient({ objects: [owner] });
       const [holders, previewed] = [new Map(), new Map()];
       for (const [index, step] of sequence.entries()) {
@@ -89,7 +96,7 @@ test.concurrent.for(SHAPES)(
             previewed.set(later, await observe(preview, shape, scene, later));
         }
         const real = await observe(env.client, shape, scene, step);
-        checkInvariants(shape, holders, step, real);
+        checkInvariants(shape, holders, { ...step, index }, real);
         const expected = summaryOf(shape, real);
         expect(
           summaryOf(shape, await observe(fake, shape, scene, step)),
@@ -105,6 +112,7 @@ test.concurrent.for(SHAPES)(
         );
       }
     });
-    await fc.assert(property, { seed, numRuns, includeErrorInReport: true });
+    // Shrinking would take minutes on a server, and the message names the step.
+    await fc.assert(property, { seed, numRuns, endOnFailure: true });
   },
 );

@@ -26,6 +26,8 @@ export type Slots = Record<string, string>;
 
 interface Shape {
   resource: Resource;
+  /** Each slot of the content is an entry of a list. One without a value reads as empty. */
+  isList?: boolean;
   build(content: Slots): object;
   read(object: KubeObject): Slots | undefined;
 }
@@ -49,8 +51,9 @@ export const SHAPES: Shape[] = [
   },
   {
     resource: Deployments,
+    isList: true,
     build(content) {
-      const env = Object.entries(content).map(([name, value]) => ({ name, value }));
+      const env = Object.entries(content).map(([name, value]) => ({ name, ...(value && { value }) }));
       return {
         spec: buildDeployment('', {
           containers: [{ name: 'app', image: 'app', ...(env.length > 0 && { env }) }],

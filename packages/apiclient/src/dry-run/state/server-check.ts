@@ -89,13 +89,9 @@ export class ServerCheck {
       const after = withMetadata(stored, { resourceVersion: textAt(before, 'metadata', 'resourceVersion') });
       return { type: 'change', before, after };
     }
-    const content = withMetadata(stored, { managedFields: valueAt(plan.after, 'metadata', 'managedFields') });
-    return {
-      type: 'change',
-      before,
-      after: asUpdated(resource, before, content, action.subresource),
-      conflict,
-    };
+    const managedFields = valueAt(plan.after, 'metadata', 'managedFields');
+    const after = withMetadata(asUpdated(resource, before, stored, action.subresource), { managedFields });
+    return { type: 'change', before, after, conflict };
   }
 
   async #readLive(action: DryRunAction, signal: AbortSignal): Promise<Wire | undefined> {
