@@ -121,6 +121,19 @@ describe.concurrent('the server', () => {
     context.expect(failures).toEqual([]);
   });
 
+  it('has a request sent again that crosses the end of an idle connection', async (context) => {
+    const { start, create, unlucky, balancer } = await createStage(env, context);
+    const leaving = await start(unlucky);
+    await create();
+    await start(unlucky);
+    const [connection] = balancer.clients;
+    connection.pause();
+    const crossing = create({ replicas: 13 }).catch(String);
+    await until(() => connection.readableLength > 0);
+    await leaving.stop();
+    context.expect(await crossing).toContain('unlucky');
+  });
+
   it('answers dense reviews and a long list within a heap of 256 MB', async (context) => {
     const { expect } = context;
     const send = await startInSmallHeap(env, context);

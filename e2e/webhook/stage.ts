@@ -57,6 +57,7 @@ async function startBalancer(replicas: Set<WebhookServer>) {
   await once(server.listen(0, HOST), 'listening');
   return {
     port: server.address().port,
+    clients,
     /** Makes the API server shake hands again. Call it while no request is under way. */
     hangUp: () =>
       Promise.all([...clients].map((client) => new Promise((resolve) => client.end().on('close', resolve)))),

@@ -4,11 +4,15 @@ import type { Duplex } from 'node:stream';
 import { Notifier, withDeadline } from '@keelson/core/toolkit';
 
 const QUIET_MS = 500;
+// If a request crosses this on the wire, the API server takes it for the reply, and sends the request again.
+const FAREWELL =
+  'HTTP/1.1 429 Too Many Requests\r\nretry-after: 0\r\nconnection: close\r\ncontent-length: 0\r\n\r\n';
 
 /** The connections of a server, and how to end them without cutting off a request. */
 export class Connections {
   readonly #server: HttpServer;
   readonly #sockets = new Set<Duplex>();
+  readonly #secured = new Set<Duplex>();
   readonly #changes = new Notifier();
   #started = 0;
   #running = 0;
@@ -21,6 +25,10 @@ export class Connections {
         this.#sockets.delete(socket);
         this.#changes.notify();
       });
+    });
+    server.on('secureConnection', (socket) => {
+      this.#secured.add(socket);
+      socket.once('close', () => this.#secured.delete(socket));
     });
     const finish = (): void => {
       this.#running--;
@@ -50,6 +58,10 @@ export class Connections {
   /** Ends every connection, once the last replies have left or `timeoutMs` has passed. */
   async end(timeoutMs: number): Promise<void> {
     await this.#waitAtMost(timeoutMs, () => this.#running === 0);
+    if (this.#running === 0) {
+      for (const socket of this.#secured) if (socket.writable) socket.end(FAREWELL);
+      await this.#waitAtMost(timeoutMs, () => this.#sockets.size === 0);
+    }
     for (const socket of this.#sockets) socket.destroy();
     this.#server.close();
   }
