@@ -196,6 +196,15 @@ describe('the result of a step', () => {
     expect(message).toContain(`cannot ${verb} resource "${plural}"`);
   });
 
+  it('is done without the right to read Jobs, if the caller asks for no checks', async () => {
+    const { cluster, client } = setUp((request) =>
+      request.plural === 'jobs' ? { error: forbidden(request) } : undefined,
+    );
+    const owner = { apiVersion: 'batch/v1', kind: 'Job', name: 'batch', uid: 'batch', controller: true };
+    cluster.addPod('batch-0', { ownerReferences: [owner], spec: { restartPolicy: 'Never' } });
+    expect((await settle(drainStep(client, NODE, AS_KUBECTL))).done).toBe(true);
+  });
+
   it('has a warning, and no error, while the server is down', async () => {
     const { client } = setUp(() => ({ error: unavailable() }));
     const step = await settle(drainStep(client, NODE));

@@ -222,6 +222,9 @@ async function play(cluster, client, dice, { isCalm, isQuiet, tamper }) {
   const outcome = await settle(
     drain.then(checkSuccess, (error) => {
       if (error !== 'aborted' && error.name !== 'DrainError') throw error;
+      // A mistake in the code must not pass for one of the server's faults.
+      if ([TypeError, ReferenceError, RangeError].some((Type) => error.cause instanceof Type))
+        throw error.cause;
       return error.reason ?? error;
     }),
   );

@@ -11,7 +11,7 @@ export function budgetName(budget: V1PodDisruptionBudget): string {
   return formatKey(keyOf(budget));
 }
 
-export function selects(budget: V1PodDisruptionBudget, labels: Record<string, string> | undefined): boolean {
+function selects(budget: V1PodDisruptionBudget, labels: Record<string, string> | undefined): boolean {
   return getOrCreate(selectors, budget, () => {
     try {
       return parseSelector(budget.spec?.selector);

@@ -64,7 +64,7 @@ export async function protectJobs(
 }
 
 /** By the Job controller's rules, for which an evicted pod is a failed one. `evicted` pods of the Job leave together. */
-export function whyJobFails(job: V1Job, pod: V1Pod, evicted: number): string | undefined {
+function whyJobFails(job: V1Job, pod: V1Pod, evicted: number): string | undefined {
   const { metadata, spec, status } = job;
   const hasEnded = ENDED.some((type) => findCondition(job, type)?.status === 'True');
   if (hasEnded || spec?.suspend || metadata?.deletionTimestamp) return undefined;

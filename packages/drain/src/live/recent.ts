@@ -1,5 +1,5 @@
 /** How long an answer counts as live evidence. */
-export const FRESH_FOR_MS = 1000;
+const FRESH_FOR_MS = 1000;
 
 /** Answers by key. One that is on its way, or that has just come, is shared. A failure is not. */
 export class Recent<T> {

@@ -1,3 +1,4 @@
+import { Jobs } from '@keelson/core';
 import { messageOf, shortList, withDeadline } from '@keelson/core/toolkit';
 import { DrainError, GiveUp } from '../drain-error.ts';
 import { Drain, type DrainInternals, PAUSED } from '../evict/drain.ts';
@@ -36,9 +37,11 @@ export async function attemptDrain(
 ): Promise<DrainOutcome> {
   checkNodeName(nodeName);
   checkDrainOptions(options);
-  // A lookup that meets a restarting server is no reason to refuse a pod.
+  // A lookup that meets a restarting server is no reason to refuse a pod. One that may be forbidden is not retried.
   const get = ((...call: Parameters<DrainClient['get']>) =>
-    drain.retry(() => client.get(...call))) as DrainClient['get'];
+    call[0] === Jobs && options.allowDowntime === 'lasting'
+      ? client.get(...call)
+      : drain.retry(() => client.get(...call))) as DrainClient['get'];
   const classify = createClassifier({ get }, options);
   const drain = new Drain(client, nodeName, options, internals);
   const { checkpoint, journal, liveNode, tracker, watches } = drain;

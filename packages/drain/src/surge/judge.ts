@@ -160,8 +160,8 @@ export class Judge {
   async noteDeletion(pod: V1Pod): Promise<Workload | undefined> {
     const original = beforeSurge(pod);
     const workload = workloadOf(original);
-    if (!workload || !isReady(pod) || !needsChecking(workload, await this.#policyOf(original, workload)))
-      return undefined;
+    if (!workload || !isReady(pod) || !resourceOf(workload)) return undefined;
+    if (!looksAtWorkloads(await this.#policyOf(original, workload))) return undefined;
     const kin = await this.siblings.read(original, workload).catch(() => undefined);
     const patience = { startedAt: 0, readyTimeoutMs: 0, nodeReturns: false };
     const siblings = kin ? this.siblings.standingOf(pod, kin, patience) : 'stay';
