@@ -26,29 +26,33 @@ export function addDatabaseWebhooks(webhooks: WebhookServer, client: KubeClient)
   });
 
   // Server-side apply also converts copies that lack one manager's fields, hence `storage?.`.
-  webhooks.convert(Databases, {
-    v1alpha1: {
-      toStorage: ({ spec }) => ({
-        spec: {
-          version: spec.version,
-          storage: { size: spec.size, className: spec.storageClass },
-          backup: spec.backupSchedule ? { schedule: spec.backupSchedule } : undefined,
-          tls: spec.tlsSecret ? { secretName: spec.tlsSecret } : undefined,
-          monitoring: spec.monitoring,
-          deletionPolicy: spec.keepData === false ? 'Delete' : 'Retain',
-        },
-      }),
-      fromStorage: ({ spec }) => ({
-        spec: {
-          version: spec.version,
-          size: spec.storage?.size,
-          storageClass: spec.storage?.className,
-          backupSchedule: spec.backup?.schedule,
-          tlsSecret: spec.tls?.secretName,
-          monitoring: spec.monitoring,
-          keepData: spec.deletionPolicy !== 'Delete',
-        },
-      }),
+  webhooks.convert(
+    Databases,
+    {
+      v1alpha1: {
+        toHub: ({ spec }) => ({
+          spec: {
+            version: spec.version,
+            storage: { size: spec.size, className: spec.storageClass },
+            backup: spec.backupSchedule ? { schedule: spec.backupSchedule } : undefined,
+            tls: spec.tlsSecret ? { secretName: spec.tlsSecret } : undefined,
+            monitoring: spec.monitoring,
+            deletionPolicy: spec.keepData === false ? 'Delete' : 'Retain',
+          },
+        }),
+        fromHub: ({ spec }) => ({
+          spec: {
+            version: spec.version,
+            size: spec.storage?.size,
+            storageClass: spec.storage?.className,
+            backupSchedule: spec.backup?.schedule,
+            tlsSecret: spec.tls?.secretName,
+            monitoring: spec.monitoring,
+            keepData: spec.deletionPolicy !== 'Delete',
+          },
+        }),
+      },
     },
-  });
+    { hub: 'v1' },
+  );
 }
