@@ -17,9 +17,9 @@ export function addNumberChecks(node: JsonSchema, source: JsonSchema, path: stri
   for (const side of SIDES) addBound(node, source, side, isWhole);
   if (typeof node['multipleOf'] === 'number') addFactor(node, node['multipleOf'], isWhole, path);
   const numbers = node.enum?.filter((value) => typeof value === 'number') ?? [];
-  if (node.type !== 'integer' && numbers.length > 0) {
-    addCheck(node, { anyOf: numbers.map((value) => ({ minimum: value, maximum: value })) });
-  }
+  if (node.type === 'integer' || numbers.length === 0) return;
+  if (node.type === 'number' && numbers.every(Number.isInteger)) node['multipleOf'] ??= 1;
+  else addCheck(node, { anyOf: numbers.map((value) => ({ minimum: value, maximum: value })) });
 }
 
 function addBound(
