@@ -6,7 +6,7 @@ import {
   toMillis,
   type ObjectInput,
 } from '@keelson/core';
-import { checkDuration } from '@keelson/core/toolkit';
+import { checkClient, checkDuration } from '@keelson/core/toolkit';
 import type { V1Pod } from '@kubernetes/client-node';
 
 /** True unless the pod has finished or is being deleted. Only active pods count as replicas. */
@@ -24,6 +24,7 @@ export async function getActivePods(
   reader: Pick<Reader, 'list'>,
   options: ListOptions = {},
 ): Promise<V1Pod[]> {
+  checkClient(reader);
   const { items } = await reader.list(Pods, options);
   return items.filter(isPodActive);
 }

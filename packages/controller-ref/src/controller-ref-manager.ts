@@ -7,6 +7,7 @@ import {
   mapConcurrently,
   type Resource,
 } from '@keelson/core';
+import { checkClient } from '@keelson/core/toolkit';
 import type { V1OwnerReference } from '@kubernetes/client-node';
 import {
   BaseControllerRefManager,
@@ -67,6 +68,7 @@ export class ControllerRefManager<T extends KubeObject = KubeObject> extends Bas
   /** Also throws a `TypeError` if `controllerResource` is not the controller's kind, or cannot own the children. */
   constructor(options: ControllerRefManagerOptions<T>) {
     super(options);
+    checkClient(options.client);
     const { resource, controllerResource } = options;
     checkOwnerKind(options.controller, controllerResource);
     if (controllerResource.namespaced && !resource.namespaced) {

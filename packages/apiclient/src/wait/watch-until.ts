@@ -6,7 +6,7 @@ import {
   type Resource,
   type Selection,
 } from '@keelson/core';
-import { LiveSet, messageOf, withDeadline } from '@keelson/core/toolkit';
+import { checkClient, LiveSet, messageOf, withDeadline } from '@keelson/core/toolkit';
 import { WaitTimeoutError } from '../wait-timeout-error.ts';
 
 /** How long to wait. */
@@ -37,6 +37,7 @@ export async function watchUntil<T extends KubeObject, State>(
   goal: Goal<T, State>,
   { timeoutMs = DEFAULT_WAIT_TIMEOUT_MS, signal }: WaitOptions,
 ): Promise<State> {
+  checkClient(client);
   let objects: LiveSet<T> | undefined;
   let seen: { state: State; isReached: boolean } | undefined;
 

@@ -1,6 +1,7 @@
 import { type Backoff, backoffDelay, checkBackoff } from '../async/backoff.ts';
 import { sleep } from '../async/sleep.ts';
 import { TimeSlice } from '../async/time-slice.ts';
+import { checkClient } from '../client/check-client.ts';
 import type { KubeClient, WatchOptions } from '../client/kube-client.ts';
 import type { PagedListOptions } from '../client/list.ts';
 import { ConnectionError } from '../errors/connection-error.ts';
@@ -47,6 +48,7 @@ export function listWatch<T extends KubeObject>(
   resource: Resource<T>,
   options: ListWatchOptions<T> = {},
 ): AsyncGenerator<ListWatchEvent<T>, never> {
+  checkClient(client);
   return followChanges(client, resource, options, 'resume');
 }
 

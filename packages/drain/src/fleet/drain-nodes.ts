@@ -1,3 +1,4 @@
+import { checkClient } from '@keelson/core/toolkit';
 import type { FleetReport } from './fleet-report.ts';
 import { Fleet } from './fleet.ts';
 import { checkFleetArguments, type DrainNodesOptions, type FleetClient } from './options.ts';
@@ -23,6 +24,7 @@ export async function drainNodes(
   nodeNames: readonly string[],
   options: DrainNodesOptions,
 ): Promise<FleetReport> {
+  checkClient(client);
   checkFleetArguments(nodeNames, options);
   return new Fleet(client, nodeNames, options).run();
 }

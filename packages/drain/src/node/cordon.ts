@@ -1,5 +1,6 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { type Abortable, getIfExists, type KubeClient, Nodes } from '@keelson/core';
+import { checkClient } from '@keelson/core/toolkit';
 import { CHECKPOINT, CORDONED, STARTED_AT } from '../facts/marks.ts';
 import { type Edit, edit, mergeEdits, removeAnnotations } from '../live/edit.ts';
 import { checkNodeName, checkSwitch, describeMissingNode, type DrainOptions } from '../options.ts';
@@ -23,6 +24,7 @@ export async function cordonNode(
   nodeName: string,
   { signal, ignoreMissing }: Pick<DrainOptions, 'signal' | 'ignoreMissing'> = {},
 ): Promise<CordonResult> {
+  checkClient(client);
   checkNodeName(nodeName);
   checkSwitch('ignoreMissing', ignoreMissing);
   const before = await getIfExists(client, Nodes, { name: nodeName }, { signal });

@@ -1,4 +1,4 @@
-import { checkDuration } from '@keelson/core/toolkit';
+import { checkClient, checkDuration } from '@keelson/core/toolkit';
 import { describeDrain, type DrainError } from '../drain-error.ts';
 import type { DrainReport } from '../report.ts';
 import type { DrainClient, DrainOptions } from '../options.ts';
@@ -40,6 +40,7 @@ export async function drainStep(
   nodeName: string,
   options: DrainStepOptions = {},
 ): Promise<DrainStepResult> {
+  checkClient(client);
   const { forMs: stepMs = DEFAULT_STEP_MS } = options;
   checkDuration('forMs', stepMs);
   if (stepMs === 0) throw new RangeError('forMs must be greater than 0.');

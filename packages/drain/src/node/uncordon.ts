@@ -1,5 +1,6 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { type Abortable, getIfExists, type KubeClient, Nodes } from '@keelson/core';
+import { checkClient } from '@keelson/core/toolkit';
 import { removeConditionFromNode } from '@keelson/nodeops';
 import { CHECKPOINT, CORDONED, STARTED_AT } from '../facts/marks.ts';
 import { isOurCordon } from '../facts/nodes.ts';
@@ -48,6 +49,7 @@ export async function uncordonNode(
   nodeName: string,
   { signal, runId, force }: UncordonOptions = {},
 ): Promise<UncordonResult> {
+  checkClient(client);
   checkNodeName(nodeName);
   checkSwitch('force', force);
   const before = await getIfExists(client, Nodes, { name: nodeName }, { signal });

@@ -1,4 +1,5 @@
 import { getIfExists, Nodes } from '@keelson/core';
+import { checkClient } from '@keelson/core/toolkit';
 import { checkDrainOptions, checkNodeName, describeMissingNode } from '../options.ts';
 import { ClusterReader } from '../placement/cluster-reader.ts';
 import { makePlan } from './make-plan.ts';
@@ -25,6 +26,7 @@ export async function planDrain(
   name: string,
   options: PlanDrainOptions = {},
 ): Promise<DrainPlan & Pick<FleetPlan, 'workloads' | 'warnings'>> {
+  checkClient(client);
   checkNodeName(name);
   checkDrainOptions(options);
   evictorFor(client, options);

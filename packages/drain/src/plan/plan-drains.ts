@@ -1,5 +1,5 @@
 import { getIfExists, mapConcurrently, Nodes } from '@keelson/core';
-import { shortList } from '@keelson/core/toolkit';
+import { checkClient, shortList } from '@keelson/core/toolkit';
 import { checkFleetArguments } from '../fleet/options.ts';
 import { checkSwitch } from '../options.ts';
 import { ClusterReader } from '../placement/cluster-reader.ts';
@@ -27,6 +27,7 @@ export async function planDrains(
   nodeNames: readonly string[],
   options: PlanDrainsOptions = {},
 ): Promise<FleetPlan> {
+  checkClient(client);
   const { maxUnavailable = 1 } = options;
   checkFleetArguments(nodeNames, { ...options, maxUnavailable });
   checkSwitch('nodesKeepRunning', options.nodesKeepRunning);

@@ -8,7 +8,7 @@ import {
   Pods,
   type Reader,
 } from '@keelson/core';
-import { printable, quote, withDeadline } from '@keelson/core/toolkit';
+import { checkClient, printable, quote, withDeadline } from '@keelson/core/toolkit';
 import { evictOnce, POLICY_DENIAL } from '../evict/evict-once.ts';
 import { budgetsOf } from '../facts/budgets.ts';
 import { isOurCordon } from '../facts/nodes.ts';
@@ -102,6 +102,7 @@ export async function moveStep(
   reference: PodReference,
   options: MoveOptions = {},
 ): Promise<MoveStepResult> {
+  checkClient(client);
   checkDrainOptions(options);
   const pod = await readPod(client, reference, options);
   if (!pod) return { done: true, message: 'The pod is terminating, or gone.' };

@@ -8,6 +8,7 @@ import {
   retry,
   type ObjectInput,
 } from '@keelson/core';
+import { checkClient } from '@keelson/core/toolkit';
 import type { V1Node, V1NodeCondition } from '@kubernetes/client-node';
 import { identityOf, shallowCopyError } from '../arguments.ts';
 import { editNode, nodeResult, type NodeWriteOptions, type NodeWriteResult } from '../edit-node.ts';
@@ -26,6 +27,7 @@ export async function getNodeCondition(
   type: string,
   { signal }: Abortable = {},
 ): Promise<V1NodeCondition | undefined> {
+  checkClient(client);
   checkType(type);
   return findCondition(await client.get(Nodes, { name: nodeName }, { signal }), type);
 }
