@@ -1,6 +1,6 @@
 export type { Backoff } from './async/backoff.ts';
 export { mapConcurrently } from './async/map-concurrently.ts';
-export { retry, retryOnConflict, type RetryOptions } from './async/retry.ts';
+export { retry, retryOnConflict } from './async/retry.ts';
 export { type Abortable, sleep } from './async/sleep.ts';
 export { createClient, createClientFromTransport } from './client/create-client.ts';
 export type {
@@ -14,7 +14,6 @@ export type {
   ObservedRequest,
   Patch,
   PatchOptions,
-  RawRequest,
   RawResponse,
   Reader,
   Selection,
@@ -27,7 +26,7 @@ export { makeApiClient } from './client/make-api-client.ts';
 export type { ClientOptions } from './client/requester.ts';
 export { fromWire } from './codec/decode.ts';
 export { type JsonPatchOperation, toWire } from './codec/encode.ts';
-export { editObject, type EditOptions } from './edit/edit-object.ts';
+export { editObject } from './edit/edit-object.ts';
 export type { Mutator } from './edit/mutator.ts';
 export type { WriteResult } from './edit/write-result.ts';
 export { ConnectionError } from './errors/connection-error.ts';
@@ -109,7 +108,6 @@ export { toMillis } from './objects/time.ts';
 export { Quantity, type QuantityInput } from './quantity/quantity.ts';
 export { isLabelKey, isLabelValue } from './selectors/label-syntax.ts';
 export { parseSelector, type Selector, type SelectorInput } from './selectors/selector.ts';
-export type { KubeConfigLike } from './transport/kube-config-like.ts';
-export type { HttpMethod, Transport, TransportRequest, TransportResponse } from './transport/transport.ts';
+export type { Transport, TransportRequest, TransportResponse } from './transport/transport.ts';
 export { listWatch, type ListWatchEvent, type ListWatchOptions } from './watch/list-watch.ts';
 export type { Change } from './watch/snapshot.ts';
