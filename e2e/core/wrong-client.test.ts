@@ -26,9 +26,17 @@ it.for(
     listWatch: (client) => listWatch(client, Pods).next(),
     getActivePods: (client) => getActivePods(client, { namespace: 'default' }),
     ControllerRefManager: (client) =>
-      new ControllerRefManager({ client, resource: Pods, controller: pod, controllerResource: Pods, selector: 'a' }),
-    addOrUpdateTaintOnNode: (client) => nodeops.addOrUpdateTaintOnNode(client, 'a', { key: 'a', effect: 'NoSchedule' }),
-    addOrUpdateConditionsOnNode: (client) => nodeops.addOrUpdateConditionsOnNode(client, 'a', { type: 'A', status: 'True' }),
+      new ControllerRefManager({
+        client,
+        resource: Pods,
+        controller: pod,
+        controllerResource: Pods,
+        selector: 'a',
+      }),
+    addOrUpdateTaintOnNode: (client) =>
+      nodeops.addOrUpdateTaintOnNode(client, 'a', { key: 'a', effect: 'NoSchedule' }),
+    addOrUpdateConditionsOnNode: (client) =>
+      nodeops.addOrUpdateConditionsOnNode(client, 'a', { type: 'A', status: 'True' }),
     getNodeCondition: (client) => nodeops.getNodeCondition(client, 'a', 'Ready'),
     createOrUpdate: (client) => apiclient.createOrUpdate(client, Pods, pod),
     apply: (client) => apiclient.apply(client, Pods, pod, { fieldManager: 'a' }),

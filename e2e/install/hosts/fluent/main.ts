@@ -47,7 +47,7 @@ await client.create(Deployments, deployment);
 assert.equal((await createOrUpdate(client, Deployments, deployment)).outcome, 'unchanged');
 
 const ingress = [{ from: [{ podSelector: { matchLabels: labels } }] }];
-const children = childrenOf(client, owner, { fieldManager: 'host' });
+const children = childrenOf(client, ConfigMaps, owner, { fieldManager: 'host' });
 const { object } = await children.apply(
   NetworkPolicies,
   new NetworkPolicy({ metadata, spec: { podSelector: {}, ingress } }),

@@ -11,10 +11,21 @@ const podSelector = {};
 
 await client.update(Leases, { metadata, spec: { renewTime: '2024-01-02T03:04:05.000000Z' } });
 await client.update(Leases, { metadata, spec: { renewTime: new Date() } });
-await client.create(NetworkPolicies, { metadata, spec: { podSelector, ingress: [{ from: [] }, { _from: [] }] } });
-await client.create(LimitRanges, { metadata, spec: { limits: [{ type: 'Container', default: { cpu: 1 } }] } });
+await client.create(NetworkPolicies, {
+  metadata,
+  spec: { podSelector, ingress: [{ from: [] }, { _from: [] }] },
+});
+await client.create(LimitRanges, {
+  metadata,
+  spec: { limits: [{ type: 'Container', default: { cpu: 1 } }] },
+});
 (await client.create(Pods, { metadata })).metadata?.creationTimestamp satisfies Date | undefined;
-({ $ref: '', enum: [], 'x-kubernetes-list-type': 'map', x_kubernetes_map_type: '' }) satisfies ObjectInput<V1JSONSchemaProps>;
+({
+  $ref: '',
+  enum: [],
+  'x-kubernetes-list-type': 'map',
+  x_kubernetes_map_type: '',
+}) satisfies ObjectInput<V1JSONSchemaProps>;
 
 // @ts-expect-error A number for a time.
 await client.update(Leases, { metadata, spec: { renewTime: 0 } });
@@ -25,7 +36,12 @@ await client.create(Pods, { metadata, spec: {} });
 // @ts-expect-error A misspelt field.
 await client.create(NetworkPolicies, { metadata, spec: { podSelector, ingress: [{ form: [] }] } });
 
-export const Widgets: { namespaced: true } = defineResource({ apiVersion: 'a.b/v1', kind: 'Widget', plural: 'widgets', namespaced: true });
+export const Widgets: { namespaced: true } = defineResource({
+  apiVersion: 'a.b/v1',
+  kind: 'Widget',
+  plural: 'widgets',
+  namespaced: true,
+});
 ({ name: 'a' }) satisfies ResourceKey<typeof Nodes>;
 // @ts-expect-error A pod's key has a namespace.
 ({ name: 'a' }) satisfies ResourceKey<typeof Pods>;

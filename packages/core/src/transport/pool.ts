@@ -55,6 +55,8 @@ function createAgent({ server, proxy }: Route, credentials: Credentials, maxSock
         ...pooling,
         // Parsed once, not per connection.
         secureContext: tls().createSecureContext(material),
+        // Bun reads these, and ignores the context.
+        ...material,
         ...(servername !== undefined && { servername }),
         ...(rejectUnauthorized !== undefined && { rejectUnauthorized }),
       })
