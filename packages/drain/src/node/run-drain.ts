@@ -1,5 +1,5 @@
 import { Jobs } from '@keelson/core';
-import { messageOf, shortList, withDeadline } from '@keelson/core/toolkit';
+import { checkClient, messageOf, shortList, withDeadline } from '@keelson/core/toolkit';
 import { DrainError, GiveUp } from '../drain-error.ts';
 import { Drain, type DrainInternals, PAUSED } from '../evict/drain.ts';
 import { EvictionLoop, giveUpOn } from '../evict/eviction-loop.ts';
@@ -134,6 +134,7 @@ export async function runDrain(
   options: DrainOptions,
   internals: Omit<DrainInternals, 'stepMs'>,
 ): Promise<DrainReport> {
+  checkClient(client);
   const { report, error } = await attemptDrain(client, nodeName, options, internals);
   if (error) throw error;
   return report;
