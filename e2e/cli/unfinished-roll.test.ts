@@ -1,3 +1,4 @@
+import { Namespaces } from '@keelson/core';
 import { beforeAll, describe, it } from 'vitest';
 import { useStages } from '../drain/stage.ts';
 import { until } from '../support/until.ts';
@@ -41,6 +42,32 @@ describe.concurrent('a roll that is under way', () => {
       stderr: expect.stringContaining(`keelson uncordon ${pool.node} --run one`),
     });
     expect((await mender('uncordon', ...pool.scope, '--run=one')).code).toBe(0);
+  });
+
+  it('stops, and leaves the last pod, if no replacement is admitted', async (context) => {
+    const pool = await poolOn(await createStage(), commandFor(env), context);
+    const [pod] = await pool.addWorkload('web', 1);
+    await pool.addNode('b');
+    const body = { metadata: { labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } } };
+    await env.client.patch(Namespaces, { name: pool.namespace }, { type: 'merge', body });
+    const { code, stdout } = await pool.roll('one', pool.log);
+    context.expect([code, stdout]).toEqual([3, context.expect.stringMatching(/Blocked[^]*PodSecurity/)]);
+    context
+      .expect([await pool.logged(), (await pool.getPod(pod.metadata.name)).metadata.deletionTimestamp])
+      .toEqual([[], undefined]);
+  });
+
+  it('surges a last pod that has no room, and waits for the autoscaler', async (context) => {
+    const pool = await createPool(context);
+    await pool.patchNode({ metadata: { labels: { 'karpenter.sh/nodepool': 'main' } } });
+    await pool.addWorkload('web', 1);
+    const running = pool.roll('one', pool.log, '-ojson');
+    await until(async () => (await pool.listPods()).some(({ spec }) => !spec.nodeName));
+    await pool.addNode('added');
+    context.expect(await running).toMatchObject({
+      code: 0,
+      json: { outages: [], nodes: [{ report: { pods: [{ surged: true }] } }] },
+    });
   });
 
   it('reports a cordon that it lost to a user who may not read the Lease', async (context) => {

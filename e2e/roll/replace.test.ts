@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Nodes, Pods } from '@keelson/core';
-import { getDrainStatus, runRbacRules } from '@keelson/drain';
+import { getDrainStatus, planRbacRules, runRbacRules } from '@keelson/drain';
 import { simulateNodes } from '@keelson/testenv';
 import { expect, it, onTestFinished } from 'vitest';
 import { parseAllDocuments } from 'yaml';
@@ -32,10 +32,10 @@ const rightsIn = (rules) =>
     ),
   );
 
-it("gives the manual's Job exactly the rights of a run", () => {
+it("gives the manual's Job exactly the rights of a run and its plan", () => {
   const { cluster, records } = runRbacRules({ onDrained: () => {} });
-  expect(rightsIn(ofKind('ClusterRole').rules)).toEqual(rightsIn(cluster));
-  expect(rightsIn(ofKind('Role').rules)).toEqual(rightsIn(records));
+  const granted = [...ofKind('ClusterRole').rules, ...ofKind('Role').rules];
+  expect(rightsIn(granted)).toEqual(rightsIn([...cluster, ...records, ...planRbacRules()]));
 });
 
 /** Does what a kubelet would for the Job's next pod: it runs the command, as the Job's ServiceAccount. */

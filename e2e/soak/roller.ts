@@ -1,15 +1,11 @@
 // Rolls a pool again and again, as a process of its own so that it can be killed. The fault run names each run.
 import { once } from 'node:events';
-import { createClient, keyOf, Nodes } from '@keelson/core';
+import { connect, keyOf, Nodes } from '@keelson/core';
 import { drainNodes } from '@keelson/drain';
-import { KubeConfig } from '@kubernetes/client-node';
 import type { RollerRequest } from './roll.ts';
 import { POOL_SELECTOR, withRetries } from './world.ts';
 
-const [kubeconfigPath = ''] = process.argv.slice(2);
-const kubeConfig = new KubeConfig();
-kubeConfig.loadFromFile(kubeconfigPath);
-const client = createClient(kubeConfig, { timeoutMs: 4000 });
+const client = await connect({ path: process.argv[2] ?? '', timeoutMs: 4000 });
 
 async function ask(request: RollerRequest): Promise<string> {
   process.send?.(request);

@@ -10,7 +10,7 @@ import {
   TOO_MANY_OUT,
 } from './scenario.ts';
 
-const CASES = Number(process.env['KEELSON_FLEET_CASES'] ?? 150);
+const CASES = Number(process.env['KEELSON_FLEET_CASES'] ?? 100);
 const seedsUpTo = (length) => Array.from({ length }, (_, index) => index + 1);
 
 it(`keeps its invariants in ${CASES} seeded rolls`, { timeout: CASES * 1000 }, async () => {

@@ -11,9 +11,12 @@ import type { NodeWriter, Progress } from './node-writer.ts';
 import { recoveryTimeoutOf, writeTimeoutOf } from './options.ts';
 import type { RunLease } from './run-lease.ts';
 import { isMember, type Member } from './run-record.ts';
-import { ownProgress, type Run } from './standing.ts';
+import { isHeldByOther, ownProgress, type Run } from './standing.ts';
 
 const TIME_TO_MARK_FAILURE_MS = 5000;
+
+/** What follows a phase. A `deferred` node waits for another turn. */
+export type Next = NodePhase | 'finished' | 'deferred';
 
 /** What the nodes of a run share. */
 export interface FleetContext extends Run {
@@ -74,6 +77,14 @@ export class NodeJob {
 
   warn(warning: string): void {
     this.result.warnings = [...new Set(this.result.warnings).add(warning)];
+  }
+
+  checkCordon(): void {
+    const { fleet, name, node } = this;
+    if (node && (!node.spec?.unschedulable || isHeldByOther(node, fleet)))
+      this.warn(
+        `Node ${name} lost its cordon after the drain, so pods may have started on it during its maintenance.`,
+      );
   }
 
   /** Stores on the node that it has reached a phase. */

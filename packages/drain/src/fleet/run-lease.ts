@@ -27,6 +27,7 @@ import { listRuns, recordNamespaceOf, type StoredRun, termOf, withRecord } from 
 
 const DEFAULT_DURATION_MS = 15_000;
 const POLL_MS = 500;
+const MAX_CLAIMS = 20;
 const MIN_REQUEST_MS = 5000;
 const KEEP_RECORDS_MS = 30 * 24 * 3_600_000;
 
@@ -67,16 +68,21 @@ export class RunLease {
 
   /** Waits until no other call is working on these nodes, and stores the record. */
   async take(run: FoundRun, onWait: (message: string) => void, signal: AbortSignal): Promise<FoundRun> {
-    for (; ; run = await this.look(signal)) {
+    for (let claims = 0; ; run = await this.look(signal)) {
       const isOurs = run.lease?.spec?.holderIdentity === this.#identity;
       this.#held = run.lease && isOurs ? { lease: run.lease, run } : undefined;
       const rival = this.#liveRival(run);
       if (rival) {
+        claims = 0;
         if (isOurs) await this.#update('', signal);
         onWait(`${describeHolder(rival)} Waiting until it ends.`);
         await sleep(POLL_MS * (1 + Math.random()), { signal });
       } else if (isOurs) return run;
-      else await this.#claim(run, signal);
+      else if (++claims <= MAX_CLAIMS) await this.#claim(run, signal);
+      else
+        throw new Error(
+          `The Lease ${leaseNameOf(this.#call)} does not show what the run writes to it. Check its label ${RUN}.`,
+        );
     }
   }
 
