@@ -16,6 +16,8 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['{packages,examples,scripts}/**/*.test.ts', ...WITHOUT_CLUSTER],
+          // These are for `node --test`, and the release tests run them in a copy.
+          exclude: [...defaultExclude, 'examples/database-operator/test/**'],
           testTimeout: 120_000,
           hookTimeout: 180_000,
           expect: { poll: { timeout: 20_000, interval: 25 } },

@@ -78,7 +78,7 @@ try {
   reportSize('cloneset-utils and core, installed', parseInt(run('du', ['-sk', 'node_modules'])) * 1024, 5);
 
   const example = join(ROOT, 'examples/database-operator');
-  run('pnpm', ['run', 'bundle'], example);
+  run('pnpm', ['run', 'build'], example);
   reportSize("The database operator's bundle", statSync(join(example, 'dist/operator.mjs')).size, 3);
 
   install([...HELPERS.map(tarballOf), '@kubernetes/client-node@2']);

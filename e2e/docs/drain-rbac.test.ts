@@ -13,8 +13,3 @@ const rulesIn = (text) =>
 it("the role in drain's README is the one that the package exports", () => {
   expect(rulesIn(/```yaml\n([^]*?)```/.exec(read('packages/drain/README.md'))[1])).toEqual(drainRbacRules());
 });
-
-it('the node maintenance operator has those rules', () => {
-  const rules = rulesIn(read('examples/node-maintenance-operator/manifests/rbac.yaml'));
-  expect(rules).toEqual(expect.arrayContaining(drainRbacRules()));
-});

@@ -1,7 +1,4 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { Readable } from 'node:stream';
-import { fileURLToPath } from 'node:url';
 import { getActivePods, INSTANCE_ID_LABEL, isPodActive, isRunningAndReady } from '@keelson/cloneset-utils';
 import {
   ControllerRevisions,
@@ -19,9 +16,12 @@ import { loadManifests, simulateNodes } from '@keelson/testenv';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { CloneSets } from '../../examples/cloneset-controller/src/api.ts';
 import { addCloneSetController } from '../../examples/cloneset-controller/src/controller.ts';
+import { operator } from '../../examples/cloneset-controller/src/operator.ts';
 import { revisionOf } from '../../examples/cloneset-controller/src/revisions.ts';
 import { proxyFor } from '../support/fault-proxy.ts';
+import { installOperator } from '../support/install-operator.ts';
 import { createNamespace } from '../support/namespace.ts';
+import { startExample } from '../support/operator-process.ts';
 import { buildPod, buildPodSpec } from '../support/pod.ts';
 import { useTestEnv } from '../support/test-env.ts';
 
@@ -34,8 +34,7 @@ const env = useTestEnv({
 });
 let account;
 beforeAll(async () => {
-  await env.apply(new URL('manifests', EXAMPLE));
-  account = await env.createUser({ serviceAccount: { namespace: 'cloneset', name: 'cloneset-controller' } });
+  account = await installOperator(env, operator);
   const nodes = ['a1', 'a2', 'a3', 'b1'].map((name) => ({ name, labels: { zone: name[0] } }));
   const simulation = await simulateNodes(env.client, { nodes, readyAfterMs: 100 });
   return () => simulation.stop();
@@ -270,17 +269,12 @@ describe.concurrent('the CloneSet controller', () => {
 it('runs the sample from the command line, and survives kill -9 of the leader in the middle', async (context) => {
   const { namespace, proxy, expectStatus, pods } = await setUp(context);
   const launch = ({ kubeconfigPath }) => {
-    const flags = `--namespace ${namespace} --leader-elect --leader-elect-namespace cloneset --log-level warn
-      --lease-duration-ms 6000 --renew-deadline-ms 5000 --retry-period-ms 200`.split(/\s+/);
-    const launcher = fileURLToPath(new URL('../support/launch.ts', EXAMPLE));
-    const command = [launcher, 'cloneset-controller', '--kubeconfig', kubeconfigPath, ...flags];
-    const child = spawn(process.execPath, command, { stdio: ['ignore', 'inherit', 'inherit'] });
-    context.onTestFinished(() => void child.kill('SIGKILL'));
-    return child;
+    const replica = startExample(operator.name, kubeconfigPath, `--watch-namespace=${namespace}`);
+    context.onTestFinished(() => void replica.child.kill('SIGKILL'));
+    return replica;
   };
   const holder = async () =>
-    (await env.client.get(Leases, { namespace: 'cloneset', name: 'cloneset-controller' })).spec
-      .holderIdentity;
+    (await env.client.get(Leases, { namespace: operator.name, name: operator.name })).spec.holderIdentity;
 
   const unanswered = proxy.hold(POD_WRITE, { stage: 'reply' });
   const leader = launch(proxy);
@@ -291,7 +285,7 @@ it('runs the sample from the command line, and survives kill -9 of the leader in
   const standbyProxy = await proxyFor(account, context);
   const standby = launch(standbyProxy);
   await context.expect.poll(() => standbyProxy.requests.length).toBeGreaterThan(0);
-  leader.kill('SIGKILL');
+  leader.child.kill('SIGKILL');
 
   await expectStatus({ replicas: 6 });
   expect(await holder()).not.toBe(firstHolder);
@@ -299,6 +293,5 @@ it('runs the sample from the command line, and survives kill -9 of the leader in
     ({ method, path }) => method === 'POST' && path.endsWith('/pods'),
   );
   expect([creates.length, (await pods()).length]).toEqual([5, 6]);
-  standby.kill('SIGTERM');
-  expect(await once(standby, 'exit')).toEqual([0, null]);
+  expect(await standby.stop()).toBe(0);
 });

@@ -1,13 +1,12 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { copyFile, mkdtemp, readFile, rm } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { hasCondition, isDeleted, isDeploymentRolledOut, waitFor } from '@keelson/apiclient';
 import {
   CronJobs,
   CustomResourceDefinitions,
   Deployments,
+  Events,
   findCondition,
   getIfExists,
   keyOf,
@@ -23,11 +22,12 @@ import {
   ValidatingWebhookConfigurations,
 } from '@keelson/core';
 import { defineCustomResource, installCrd } from '@keelson/crd';
-import { getFreePort, loadManifests, simulateNodes } from '@keelson/testenv';
+import { getFreePort, simulateNodes } from '@keelson/testenv';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import { Databases } from '../../examples/database-operator/src/api.ts';
 import { PodMonitors } from '../../examples/database-operator/src/objects.ts';
+import { startOperator } from '../support/operator-process.ts';
 import { run } from '../support/run.ts';
 import { useTestEnv } from '../support/test-env.ts';
 import { until } from '../support/until.ts';
@@ -41,53 +41,49 @@ const env = useTestEnv({
   scheduler: true,
   args: { apiServer: { 'enable-admission-plugins': 'OwnerReferencesPermissionEnforcement' } },
 });
-let account, image, nodes, ports, operator;
-let log = '';
+const MAIN = join(EXAMPLE, 'src/main.ts');
+let account, scratch, nodes, port, webhookPort, operator;
 
 const kubectl = (...args) =>
   run(
     env.binaries.kubectl,
-    ['--kubeconfig', env.kubeconfigPath, '--cache-dir', join(image, 'cache'), ...args],
+    ['--kubeconfig', env.kubeconfigPath, '--cache-dir', join(scratch, 'cache'), ...args],
     { cwd: EXAMPLE },
   );
 const patch = (resource, key, body) => env.client.patch(resource, key, { type: 'merge', body });
 const wait = (resource, key, check) => waitFor(env.client, resource, key, check, { timeoutMs: 90_000 });
-const http = (path) => fetch(`http://127.0.0.1:${ports.HTTP_PORT}${path}`).catch(() => undefined);
+const http = (path) => fetch(`http://127.0.0.1:${port}${path}`).catch(() => undefined);
 
-/** Runs the bundle as the image would: alone in a folder, as the ServiceAccount of the manifests. */
-async function startOperator() {
-  const child = spawn(process.execPath, ['operator.mjs'], {
-    cwd: image,
-    env: { KUBECONFIG: account.kubeconfigPath, ...ports },
-  });
-  for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (log += text));
-  operator = child;
-  await until(async () => {
-    if (child.exitCode !== null) throw new Error(`The operator has ended:\n${log}`);
-    return (await http('/readyz'))?.ok;
-  });
+async function start() {
+  operator = startOperator(
+    MAIN,
+    account.kubeconfigPath,
+    '--installed',
+    `--port=${port}`,
+    `--webhook-port=${webhookPort}`,
+  );
+  await operator.logged('Starting workers');
+  await until(async () => (await http('/readyz'))?.ok);
 }
 
 beforeAll(async () => {
-  image = await mkdtemp(join(tmpdir(), 'keelson-database-'));
-  const { scripts } = JSON.parse(await readFile(join(EXAMPLE, 'package.json'), 'utf8'));
-  const PATH = join(EXAMPLE, 'node_modules/.bin') + delimiter + process.env.PATH;
-  await run('sh', ['-c', scripts.bundle], { cwd: EXAMPLE, env: { PATH } });
-  const [, copied] = /^COPY (\S+) \/operator.mjs$/m.exec(await readFile(join(EXAMPLE, 'Dockerfile'), 'utf8'));
-  await copyFile(join(EXAMPLE, copied), join(image, 'operator.mjs'));
-
+  scratch = await mkdtemp(join(tmpdir(), 'keelson-database-'));
+  await writeFile(
+    join(scratch, 'install.yaml'),
+    await run(process.execPath, [MAIN, 'manifests', '--image=db:1']),
+  );
   nodes = await simulateNodes(env.client, { nodes: ['worker-1', 'worker-2'], bindClaims: true });
-  await kubectl('apply', '--warnings-as-errors', '-f', 'manifests', '-f', 'test-cluster');
+  await kubectl('apply', '--warnings-as-errors', '-f', join(scratch, 'install.yaml'), '-f', 'test-cluster');
   // Simulated pods run nothing, so the Service is pointed at the process that stands in for them.
   await patch(Services, OPERATOR, { spec: { type: 'ExternalName', externalName: '127.0.0.1' } });
   account = await env.createUser({ serviceAccount: OPERATOR });
-  ports = { HTTP_PORT: String(await getFreePort()), WEBHOOK_PORT: String(await getFreePort()) };
-  await startOperator();
+  [port, webhookPort] = [await getFreePort(), await getFreePort()];
+  await start();
 });
 afterAll(async () => {
-  operator?.kill('SIGKILL');
+  operator?.child.kill('SIGKILL');
   await nodes?.stop();
-  await rm(image, { recursive: true });
+  await rm(scratch, { recursive: true });
 });
 
 /** A namespace that enforces the restricted level, for one Database called shop. */
@@ -119,20 +115,11 @@ async function setUp() {
   };
 }
 
-describe.concurrent('the bundle, under the shipped Roles', () => {
-  it('has manifests whose pods meet the restricted level and match its schema', async ({ expect }) => {
+describe.concurrent('under its generated roles', () => {
+  it('has manifests whose pods meet the restricted level', async ({ expect }) => {
     const { spec } = await wait(Deployments, OPERATOR, isDeploymentRolledOut);
     const lax = { metadata: OPERATOR, spec: { ...spec.template.spec, securityContext: {} } };
     await expect(env.client.create(Pods, lax)).rejects.toThrow('violates PodSecurity "restricted');
-
-    const printed = await run(process.execPath, ['src/print-crd.ts'], { cwd: EXAMPLE });
-    expect(await readFile(join(EXAMPLE, 'manifests/crd.json'), 'utf8'), 'Run `npm run crd`').toBe(printed);
-    const [service] = await loadManifests(join(EXAMPLE, 'manifests/webhooks.yaml'));
-    expect(service.spec.selector).toEqual(spec.template.metadata.labels);
-    expect(JSON.parse(printed).spec.conversion.webhook.clientConfig.service).toMatchObject({
-      ...service.metadata,
-      port: service.spec.ports[0].port,
-    });
   });
 
   it('runs the samples, repairs drift, and prunes a backup that is switched off', async ({ expect }) => {
@@ -230,6 +217,9 @@ describe.concurrent('the bundle, under the shipped Roles', () => {
     const { namespace, part, create, ready, unready } = await setUp();
     await create({ tls: { secretName: 'tls' } });
     expect((await unready('CertificateMissing')).message).toContain('Create Secret tls');
+    await expect
+      .poll(async () => (await env.client.list(Events, { namespace })).items)
+      .toContainEqual(expect.objectContaining({ type: 'Warning', reason: 'CertificateMissing' }));
     const metadata = { namespace, name: 'tls' };
     await env.client.create(Secrets, { metadata, stringData: { 'tls.crt': 'first', 'tls.key': 'key' } });
     await ready();
@@ -316,23 +306,28 @@ it('stops cleanly, and starts again although its own webhooks are down', async (
   expect(metrics).toMatch(/^keelson_webhook_requests_total\{.*result="allowed"\} [1-9]/m);
   expect(metrics).toMatch(/^controller_runtime_reconcile_total\{.*\} [1-9]/m);
 
-  operator.kill('SIGTERM');
-  expect(await once(operator, 'exit')).toEqual([0, null]);
+  expect(await operator.stop()).toBe(0);
+  const firstLog = operator.log;
   expect((await env.client.get(Leases, OPERATOR)).spec.holderIdentity).toBeFalsy();
   await expect(change({ monitoring: true })).rejects.toThrow('failed calling webhook');
 
+  const { data } = await env.client.get(Secrets, { ...OPERATOR, name: 'database-operator-webhooks' });
   // An upgrade applies the manifests again. That must not erase what the operator has registered.
-  await kubectl('apply', '-f', 'manifests');
+  await kubectl('apply', '-f', join(scratch, 'install.yaml'));
+  expect((await env.client.get(Secrets, { ...OPERATOR, name: 'database-operator-webhooks' })).data).toEqual(
+    data,
+  );
   const crd = await env.client.get(CustomResourceDefinitions, { name: 'databases.examples.keelson.dev' });
   expect(crd.spec.conversion.webhook.clientConfig.caBundle).toBeTruthy();
   for (const resource of [MutatingWebhookConfigurations, ValidatingWebhookConfigurations])
     expect((await env.client.get(resource, { name: OPERATOR.name })).webhooks).toHaveLength(1);
 
-  await startOperator();
+  await start();
   await change({ monitoring: true });
   await ready();
   expect((await env.client.get(v1alpha1, key)).spec.size).toBe('1Gi');
   expect(await password()).toBe(first);
+  const log = firstLog + operator.log;
   expect(log).not.toMatch(/is forbidden: User|cannot set blockOwnerDeletion/);
   for (const secret of [first, atob(first)]) expect(log).not.toContain(secret);
 });

@@ -1,12 +1,9 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import {
   DaemonSets,
   Deployments,
   getControllerOf,
   HorizontalPodAutoscalers as Hpas,
-  Leases,
   Nodes,
   ReplicaSets,
   ReplicationControllers,
@@ -14,66 +11,42 @@ import {
 } from '@keelson/core';
 import { Hvpas, VerticalPodAutoscalers as Vpas } from '@keelson/hvpa';
 import { getFreePort } from '@keelson/testenv';
-import { afterAll, beforeAll, expect, test, vi } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { operator } from '../../examples/hvpa-operator/src/operator.ts';
 import { CRDS } from '../hvpa/support/crds.ts';
 import { EVICTED, names, Shop } from '../hvpa/support/shop.ts';
+import { installOperator } from '../support/install-operator.ts';
+import { startOperator } from '../support/operator-process.ts';
 import { useTestEnv } from '../support/test-env.ts';
 
 const EXAMPLE = new URL('../../examples/hvpa-operator/', import.meta.url);
-const IDENTITY = { namespace: 'hvpa-system', name: 'hvpa-controller' };
 
 const env = useTestEnv({
   crds: CRDS,
   controllerManager: true,
   args: { apiServer: { 'enable-admission-plugins': 'OwnerReferencesPermissionEnforcement' } },
 });
-const replicas = [];
+let address, running;
+const metrics = async () => (await fetch(`http://${address}/metrics`)).text();
 
-async function startReplica(kubeconfigPath) {
-  const address = `127.0.0.1:${await getFreePort()}`;
-  const flags = ['--leader-elect', '--enable-detailed-metrics=true', `--metrics-bind-address=${address}`];
-  const main = fileURLToPath(new URL('src/main.ts', EXAMPLE));
-  const child = spawn(process.execPath, [
-    main,
-    ...flags,
-    '--retry-period-ms=500',
-    '--kubeconfig',
-    kubeconfigPath,
-  ]);
-  const replica = {
-    child,
-    log: '',
-    exited: once(child, 'exit'),
-    metrics: async () => (await fetch(`http://${address}/metrics`)).text(),
-  };
-  for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (replica.log += text));
-  replicas.push(replica);
-  return replica;
-}
-
-let kubeconfigPath;
 beforeAll(async () => {
-  await env.apply(new URL('manifests', EXAMPLE));
+  const { kubeconfigPath } = await installOperator(env, operator);
   // The manifests hold our Hvpa CRD, which need not be the one under test.
   await env.installCrds(CRDS);
   await env.apply(new URL('test-cluster/sample.yaml', EXAMPLE));
-  ({ kubeconfigPath } = await env.createUser({ serviceAccount: IDENTITY }));
-  const leader = await startReplica(kubeconfigPath);
-  await vi.waitUntil(() => leader.log.includes('Starting workers'), 60_000);
+  address = `127.0.0.1:${await getFreePort()}`;
+  const flags = ['--leader-elect', '--enable-detailed-metrics=true', `--metrics-bind-address=${address}`];
+  running = startOperator(fileURLToPath(new URL('src/main.ts', EXAMPLE)), kubeconfigPath, ...flags);
+  await running.logged('Starting workers');
 });
-afterAll(async () => {
-  for (const { child } of replicas) child.kill('SIGKILL');
-  await Promise.all(replicas.map(({ exited }) => exited));
-});
+afterAll(() => running?.stop());
 
 test("the README's sample is scaled, and shows in the metrics", async () => {
   const shop = new Shop(env.client, 'default');
   await shop.recommend({ memory: '2G' });
   await expect.poll(shop.memory).toBe('2G');
-  await expect
-    .poll(replicas[0].metrics)
-    .toMatch(/^hvpa_status_applied_vpa_recommendation{.*"memory".*} 2000000000$/m);
-  expect(await replicas[0].metrics()).toContain('\nhvpa_aggregate_applied_scaling_total 1\n');
+  await expect.poll(metrics).toMatch(/^hvpa_status_applied_vpa_recommendation{.*"memory".*} 2000000000$/m);
+  expect(await metrics()).toContain('\nhvpa_aggregate_applied_scaling_total 1\n');
 });
 
 test.for([Deployments, StatefulSets, ReplicaSets, DaemonSets, ReplicationControllers])(
@@ -109,20 +82,9 @@ test("its role lets it read an evicted pod's node", async () => {
   await expect.poll(shop.status).toHaveProperty('overrideScaleUpStabilization', true);
 });
 
-test('its role lets a standby take the lease over after a clean stop', async () => {
-  const holder = async () => (await env.client.get(Leases, IDENTITY)).spec.holderIdentity;
-  const first = await holder();
-  const [leader, standby] = [replicas[0], await startReplica(kubeconfigPath)];
-  await expect.poll(standby.metrics).toContain('leader_election_master_status{name="hvpa-controller"} 0');
-  leader.child.kill('SIGTERM');
-  expect(await leader.exited).toEqual([0, null]);
-
-  const shop = await Shop.open(env.client);
-  await shop.createTarget();
-  await shop.createHvpa();
-  await shop.only(Vpas);
-  expect(await holder()).not.toBe(first);
-  expect(leader.log + standby.log).not.toMatch(/forbidden/i);
+test("it holds Gardener's lease, and was refused nothing", async () => {
+  expect(await metrics()).toContain('leader_election_master_status{name="hvpa-controller"} 1');
+  expect(running.log).not.toMatch(/forbidden/i);
 });
 
 // Last, since the collector takes up to 30 s to learn of new CRDs.

@@ -1,5 +1,3 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import {
   DaemonSets,
   Deployments,
@@ -13,51 +11,38 @@ import {
   Pods,
 } from '@keelson/core';
 import { simulateNodes, startFaultProxy } from '@keelson/testenv';
-import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { NodeMaintenances } from '../../examples/node-maintenance-operator/src/node-maintenance.ts';
+import { operator as definition } from '../../examples/node-maintenance-operator/src/operator.ts';
+import { installOperator } from '../support/install-operator.ts';
 import { createNamespace } from '../support/namespace.ts';
+import { startExample } from '../support/operator-process.ts';
 import { buildPod, buildPodSpec } from '../support/pod.ts';
 import { useTestEnv } from '../support/test-env.ts';
 
 const EXAMPLE = `${import.meta.dirname}/../../examples/node-maintenance-operator`;
-const ACCOUNT = { namespace: 'node-maintenance', name: 'node-maintenance-operator' };
+const ACCOUNT = { namespace: definition.name, name: definition.name };
 const OUR_TAINT = { key: 'examples.keelson.dev/maintenance', effect: 'NoSchedule' };
 const FOREIGN_TAINT = { key: 'example.com/foreign', effect: 'PreferNoSchedule' };
 
 const env = useTestEnv({ controllerManager: true, scheduler: true });
 let nodes, proxy, operator;
-let log = '';
 
-function startOperator() {
-  const election = [
-    '--leader-elect',
-    '--lease-duration-ms=8000',
-    '--renew-deadline-ms=7000',
-    '--retry-period-ms=250',
-  ];
-  operator = spawn(process.execPath, [
-    `${EXAMPLE}/src/main.ts`,
-    '--kubeconfig',
-    proxy.kubeconfigPath,
-    ...election,
-  ]);
-  for (const stream of [operator.stdout, operator.stderr]) stream.on('data', (text) => (log += text));
-}
+const startOperator = () => (operator = startExample(definition.name, proxy.kubeconfigPath));
 
 beforeAll(async () => {
-  await env.apply(`${EXAMPLE}/manifests`);
-  proxy = await startFaultProxy(await env.createUser({ serviceAccount: ACCOUNT }));
+  proxy = await startFaultProxy(await installOperator(env, definition));
   startOperator();
   nodes = await simulateNodes(env.client, { nodes: ['worker-1', 'worker-2'] });
-  await vi.waitUntil(() => log.includes('Starting workers'), { timeout: 120_000 });
+  await operator.logged('Starting workers');
 });
 
 afterEach(({ task }) => {
-  if (task.result?.state === 'fail') console.error(log);
+  if (task.result?.state === 'fail') console.error(operator.log);
 });
 
 afterAll(async () => {
-  operator?.kill('SIGKILL');
+  operator?.child.kill('SIGKILL');
   await Promise.all([nodes?.stop(), proxy?.stop()]);
 });
 
@@ -203,8 +188,8 @@ it('carries on after kill -9 in the middle of a surge', async (context) => {
   await expect
     .poll(() => stateOf('resumed'))
     .toMatchObject({ reason: 'Draining', remainingPods: 2, message: expect.stringContaining('is Pending') });
-  operator.kill('SIGKILL');
-  await once(operator, 'exit');
+  operator.child.kill('SIGKILL');
+  await operator.exitCode;
   await addRoom();
   expect(await podsOn('resumed')).toHaveLength(2);
   startOperator();
@@ -213,8 +198,7 @@ it('carries on after kill -9 in the middle of a surge', async (context) => {
 });
 
 it('was refused nothing, and releases its lease on SIGTERM', async () => {
-  operator.kill('SIGTERM');
-  expect(await once(operator, 'exit')).toEqual([0, null]);
+  expect(await operator.stop()).toBe(0);
   expect((await env.client.get(Leases, ACCOUNT)).spec.holderIdentity).toBe('');
   // It may not create pods, or read the autoscaler's status, and needs neither.
   const isOptional = ({ path, query }) =>

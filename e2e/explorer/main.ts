@@ -6,6 +6,7 @@ import {
   type FaultFailure,
   type TestEnv,
 } from '@keelson/testenv';
+import { installOperator } from '../support/install-operator.ts';
 import { startSubjectEnv, SUBJECTS } from './subjects.ts';
 
 const { values, positionals } = parseArgs({
@@ -37,7 +38,7 @@ async function explore(env: TestEnv, name: string, user?: Access): Promise<Explo
   const { verdict, runs, failures, unconfirmed, unreached, forbidden } = report;
   const seconds = ((performance.now() - start) / 1000).toFixed(0);
   console.log(
-    `${name}${user ? ' with the least rights' : ''}: ${verdict}, ${runs} runs in ${seconds} s, ` +
+    `${name}${user ? ' with limited rights' : ''}: ${verdict}, ${runs} runs in ${seconds} s, ` +
       `${unconfirmed.length} unconfirmed, ${unreached.length} unreached`,
   );
   for (const { message } of failures) console.log(message);
@@ -49,11 +50,13 @@ async function explore(env: TestEnv, name: string, user?: Access): Promise<Explo
 
 for (const name of names) {
   const env = await startSubjectEnv(SUBJECTS[name]);
-  const { ignored, rules } = await explore(env, name);
+  const { operator } = SUBJECTS[name]!;
+  const user = operator && (await installOperator(env, operator));
+  const { ignored, rules } = await explore(env, name, user);
   console.log(`  Not compared: ${ignored.join(', ') || 'nothing'}`);
   for (const { resources = [], verbs } of rules)
     console.log(`  Needs ${verbs.join(', ')} on ${resources.join(', ')}`);
   if (values['least-rights']) await explore(env, name, await env.createUser({ rules }));
-  for (let repeat = 1; repeat < repeats; repeat++) await explore(env, name);
+  for (let repeat = 1; repeat < repeats; repeat++) await explore(env, name, user);
   await env.stop();
 }

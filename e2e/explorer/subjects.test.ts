@@ -1,5 +1,6 @@
 import { exploreFaults } from '@keelson/testenv';
 import { beforeAll, describe, it, vi } from 'vitest';
+import { installOperator } from '../support/install-operator.ts';
 import { startSubjectEnv, SUBJECTS } from './subjects.ts';
 
 // All at once, since they mostly wait.
@@ -16,17 +17,13 @@ const SHORT = { maxRuns: 10, quietMs: 150 };
 const NAMES = Object.keys(SUBJECTS).filter((name) => !SUBJECTS[name].withControllers);
 
 describe.concurrent.for(NAMES)('the %s operator', { timeout: 300_000 }, (name) => {
-  it('survives faults, and needs no more than the rules that they showed', async ({ expect }) => {
+  it('survives faults, and an example is refused nothing under its generated roles', async ({ expect }) => {
     const subject = { ...SHORT, ...SUBJECTS[name] };
-    const { failures, rules, runs } = await exploreFaults(env, subject);
+    const user = subject.operator && (await installOperator(env, subject.operator));
+    const { failures, forbidden, runs } = await exploreFaults(env, { ...subject, user });
     expect(failures.map(({ message }) => message)).toEqual([]);
+    expect(forbidden).toEqual([]);
     expect(runs).toBe(SHORT.maxRuns);
-
-    const user = await env.createUser({ rules });
-    const restricted = await exploreFaults(env, { ...subject, user, maxRuns: 1 });
-    expect(restricted.failures.map(({ message }) => message)).toEqual([]);
-    // Only a full exploration is sure to meet each conflict that needs a fresh read, and each repeated Event.
-    expect(restricted.forbidden.filter((request) => !/^get |^patch events$/.test(request))).toEqual([]);
   });
 });
 
@@ -36,6 +33,9 @@ it.concurrent('finds the rights that the server asks for implicitly, and no othe
   const verbsOn = (resource) => rules.find(({ resources }) => resources.includes(resource))?.verbs;
   expect(verbsOn('configmaps')).toEqual(['get', 'list', 'watch', 'create', 'patch']);
   expect(verbsOn('widgets/finalizers')).toEqual(['update']);
+
+  const least = await exploreFaults(env, { ...subject, user: await env.createUser({ rules }), maxRuns: 1 });
+  expect([least.failures, least.forbidden]).toEqual([[], []]);
 
   const without = (resource) =>
     rules

@@ -1,38 +1,33 @@
-import { join } from 'node:path';
 import { isDeploymentRolledOut, waitFor } from '@keelson/apiclient';
 import { Deployments, keyOf, PodDisruptionBudgets, Pods } from '@keelson/core';
-import { crdFor } from '@keelson/crd';
-import { HvpaReconciler, VerticalPodAutoscalers } from '@keelson/hvpa';
-import { Manager } from '@keelson/runtime';
+import { VerticalPodAutoscalers } from '@keelson/hvpa';
+import { type Operator, OperatorManager } from '@keelson/runtime';
 import { type ExploreOptions, simulateNodes, startTestEnv, type TestEnv } from '@keelson/testenv';
 import { CloneSets } from '../../examples/cloneset-controller/src/api.ts';
-import { addCloneSetController } from '../../examples/cloneset-controller/src/controller.ts';
-import { Databases } from '../../examples/database-operator/src/api.ts';
-import { addDatabaseController } from '../../examples/database-operator/src/controller.ts';
+import { operator as cloneSets } from '../../examples/cloneset-controller/src/operator.ts';
+import { operator as databases } from '../../examples/database-operator/src/operator.ts';
+import { scenario as databaseScenario } from '../../examples/database-operator/test/scenario.ts';
+import { operator as hvpas } from '../../examples/hvpa-operator/src/operator.ts';
 import { NodeMaintenances } from '../../examples/node-maintenance-operator/src/node-maintenance.ts';
-import { MaintenanceReconciler } from '../../examples/node-maintenance-operator/src/reconciler.ts';
+import { operator as maintenances } from '../../examples/node-maintenance-operator/src/operator.ts';
 import { CRDS } from '../hvpa/support/crds.ts';
 import { oomKilled, Shop } from '../hvpa/support/shop.ts';
 import { buildPod, buildPodSpec } from '../support/pod.ts';
 import { buildCrd } from '../support/widgets.ts';
 import { SOUND } from './sound-operator.ts';
 
-const WORKER = 'worker';
-const EXAMPLES = join(import.meta.dirname, '../../examples');
+/** One with an `operator` is explored under that operator's generated roles. */
+type Subject = ExploreOptions & { withControllers?: boolean; operator?: Operator };
 
-/** A control plane that serves the kinds of every subject, and checks the rights that owner references need. */
+const WORKER = 'worker';
+
+/** A control plane that serves the kinds that no operator installs, and checks the rights that owner references need. */
 export async function startSubjectEnv({ withControllers = false } = {}): Promise<TestEnv> {
-  const manifests = ['cloneset-controller', 'node-maintenance-operator'].map((name) =>
-    join(EXAMPLES, name, 'manifests'),
-  );
   const env = await startTestEnv({
     controllerManager: withControllers,
     scheduler: withControllers,
     crds: [
       { apiVersion: 'apiextensions.k8s.io/v1', kind: 'CustomResourceDefinition', ...buildCrd() },
-      // Without the conversion webhook, which Databases in v1 do not need.
-      crdFor(Databases),
-      ...manifests,
       ...CRDS,
     ],
     args: { apiServer: { 'enable-admission-plugins': 'OwnerReferencesPermissionEnforcement' } },
@@ -41,29 +36,28 @@ export async function startSubjectEnv({ withControllers = false } = {}): Promise
   return env;
 }
 
-function managed(
-  setUp: (manager: Manager) => unknown,
-  { allNamespaces = false } = {},
-): ExploreOptions['start'] {
-  return async ({ client, namespace, signal }) => {
-    const manager = new Manager({ client, namespace: allNamespaces ? undefined : namespace });
-    await setUp(manager);
-    await manager.run({ signal });
+function example(operator: Operator, { allNamespaces = false } = {}): Pick<Subject, 'operator' | 'start'> {
+  return {
+    operator,
+    start: ({ client, namespace, signal }) =>
+      new OperatorManager(operator, { client, namespace: allNamespaces ? undefined : namespace }).run({
+        signal,
+      }),
   };
 }
 
 const MAINTENANCE = {
-  start: managed((manager) => new MaintenanceReconciler(manager).addController(), { allNamespaces: true }),
+  ...example(maintenances, { allNamespaces: true }),
   // Nodes have no namespace, so two of these operators would act on each other's.
   concurrency: 1,
 };
 
 /** Operators that must survive every fault, each with a scenario. */
-export const SUBJECTS: Record<string, ExploreOptions & { withControllers?: boolean }> = {
+export const SUBJECTS: Record<string, Subject> = {
   widgets: SOUND,
 
   cloneset: {
-    start: managed(addCloneSetController),
+    ...example(cloneSets),
     async scenario({ client, namespace, settled }) {
       const [metadata, labels] = [{ namespace, name: 'web' }, { app: 'web' }];
       const edit = async (spec: object) => {
@@ -85,19 +79,7 @@ export const SUBJECTS: Record<string, ExploreOptions & { withControllers?: boole
     },
   },
 
-  database: {
-    start: managed(addDatabaseController),
-    async scenario({ client, namespace, settled }) {
-      const metadata = { namespace, name: 'shop' };
-      const [storage, backup] = [{ size: '1Gi' }, { schedule: '0 3 * * *' }];
-      const spec = { version: 17, storage, backup, monitoring: false, deletionPolicy: 'Delete' } as const;
-      await client.create(Databases, { metadata, spec });
-      await settled();
-      await client.patch(Databases, metadata, { type: 'merge', body: { spec: { backup: null } } });
-      await settled();
-      await client.delete(Databases, metadata);
-    },
-  },
+  database: { ...example(databases), scenario: databaseScenario },
 
   'node-maintenance': {
     ...MAINTENANCE,
@@ -137,7 +119,7 @@ export const SUBJECTS: Record<string, ExploreOptions & { withControllers?: boole
   },
 
   hvpa: {
-    start: managed((manager) => new HvpaReconciler({ client: manager.client }).setupWithManager(manager)),
+    ...example(hvpas),
     async scenario({ client, namespace, settled }) {
       const shop = new Shop(client, namespace);
       await shop.createTarget();

@@ -1,5 +1,5 @@
 // Each host is a small project of the kind that adopts Keelson. Together they cover every way to install it.
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, realpath, rm, symlink } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { loadManifests } from '@keelson/apiclient';
@@ -154,6 +154,20 @@ describe.each([
       expect(await loadManifests(crds)).toMatchObject([{ spec: { names: { kind: 'Hvpa' } } }]);
       expect(await consumer.run(installed('.bin/kubectl-keelson'), ['types', crds])).toContain(
         'export interface Hvpa ',
+      );
+    });
+
+    it('starts a project that gets Keelson from where the command came', async () => {
+      await consumer.run(installed('.bin/keelson'), ['init', 'shop']);
+      const { dependencies } = readManifest(join(consumer.folder, 'shop'));
+      if (source.startsWith('git')) expect(dependencies.keelson).toContain(gitUrl);
+      else expect(dependencies['@keelson/core']).toMatch(/^file:vendor\/keelson-core-/);
+      if (source !== 'git with pnpm') return;
+      // The host's install stands in for one of its own, which would build Keelson again.
+      await symlink(await realpath(join(ROOT, 'e2e/node_modules/zod')), installed('zod'));
+      expect(await consumer.run(TSC, ['-p', 'shop'])).toBe('');
+      expect(await consumer.run('node', ['shop/src/main.ts', 'manifests', '--image=a'])).toContain(
+        'kind: Deployment',
       );
     });
 

@@ -185,9 +185,12 @@ describe('runOperator', () => {
   it('runs on a laptop, and takes its webhooks back when it stops', async () => {
     const local = start(env, '--apply-crds', `--webhook-url=https://127.0.0.1:${await getFreePort()}`);
     await local.logged('Starting workers');
-    await env.client.create(Tenants, { metadata: { name: 'local' }, spec: {} });
-    await waitFor(env.client, Tenants.versions.v2, { name: 'local' }, hasCondition('Ready'));
     await expect.poll(refusal).toContain('no pods here');
+    // The server answers 503 while it reloads the CRD with its new caBundle.
+    await until(() =>
+      env.client.create(Tenants, { metadata: { name: 'local' }, spec: {} }).catch(() => false),
+    );
+    await waitFor(env.client, Tenants.versions.v2, { name: 'local' }, hasCondition('Ready'));
     expect(await webhooksOf('tenant-operator-local')).toMatchObject([{ failurePolicy: 'Ignore' }]);
     expect(await local.stop()).toBe(0);
     expect(await webhooksOf('tenant-operator-local')).toEqual([]);

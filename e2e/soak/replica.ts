@@ -3,12 +3,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { type FaultProxy, startFaultProxy, type TestEnv } from '@keelson/testenv';
 
-export const EXAMPLES: string = join(import.meta.dirname, '../../examples');
-
-export interface Operator {
-  name: string;
-  namespace: string;
-}
+const RUN_EXAMPLE = join(import.meta.dirname, '../support/run-example.ts');
 
 interface Program {
   name: string;
@@ -25,15 +20,7 @@ export interface Sample {
   sockets: number;
 }
 
-const FLAGS = [
-  '--leader-elect',
-  '--lease-duration-ms=7000',
-  '--renew-deadline-ms=5000',
-  '--retry-period-ms=500',
-  '--watch-idle-timeout-ms=8000',
-  '--request-timeout-ms=4000',
-  '--log-level=fatal',
-];
+const FLAGS = ['--installed', '--host=127.0.0.1', '--port=0', '--log-level=error'];
 
 /** One program under test, behind its own proxy. It is restarted as a kubelet would. */
 export class Replica {
@@ -53,11 +40,10 @@ export class Replica {
   }
 
   /** One replica of an example operator, under its own RBAC. */
-  static async start(env: TestEnv, operator: Operator, leaks: boolean): Promise<Replica> {
-    const { name } = operator;
-    const proxy = await startFaultProxy(await env.createUser({ serviceAccount: operator }));
-    const args = ['--kubeconfig', proxy.kubeconfigPath, ...FLAGS];
-    return new Replica(proxy, { name, script: join(EXAMPLES, name, 'src/main.ts'), args, leaks });
+  static async start(env: TestEnv, name: string, leaks: boolean): Promise<Replica> {
+    const proxy = await startFaultProxy(await env.createUser({ serviceAccount: { namespace: name, name } }));
+    const args = ['--kubeconfig', proxy.kubeconfigPath, ...FLAGS, '--namespace', name, name];
+    return new Replica(proxy, { name, script: RUN_EXAMPLE, args, leaks });
   }
 
   /** When it last wrote the Lease. The leader did so most recently. */
@@ -94,7 +80,7 @@ export class Replica {
     let output = '';
     const lastRequest = this.proxy.requests.at(-1);
     for (const stream of [child.stdout, child.stderr])
-      stream?.on('data', (text: Buffer) => (output = (output + text.toString()).slice(-4000)));
+      stream?.on('data', (text: Buffer) => (output = (output + text.toString()).slice(-16_000)));
     child.on('message', (message) => {
       // The process may have been killed by the time of the answer.
       if (typeof message !== 'number')

@@ -1,14 +1,16 @@
-import { join } from 'node:path';
 import { sleep } from '@keelson/core';
 import { createScope } from '@keelson/core/toolkit';
 import { simulateNodes, startFaultProxy, startTestEnv } from '@keelson/testenv';
+import { operator as cloneSets } from '../../examples/cloneset-controller/src/operator.ts';
+import { operator as nodeMaintenance } from '../../examples/node-maintenance-operator/src/operator.ts';
+import { installOperator } from '../support/install-operator.ts';
 import { type Findings, growthOf, Witness } from './checks.ts';
 import { findUnsettled } from './convergence.ts';
 import { ENDS_PROCESSES, FAULTS, type Targets } from './faults.ts';
 import { Ledgers } from './ledgers.ts';
 import { Operations } from './operations.ts';
 import { Random } from './random.ts';
-import { EXAMPLES, type Operator, Replica } from './replica.ts';
+import { Replica } from './replica.ts';
 import { Roll } from './roll.ts';
 import { sabotage } from './sabotage.ts';
 import { NODES, withRetries, POOL, poolNode, World } from './world.ts';
@@ -45,10 +47,7 @@ export interface SoakResult {
   };
 }
 
-const OPERATORS: Operator[] = [
-  { name: 'node-maintenance-operator', namespace: 'node-maintenance' },
-  { name: 'cloneset-controller', namespace: 'cloneset' },
-];
+const OPERATORS = [nodeMaintenance, cloneSets];
 const CONVERGENCE_MS = 180_000;
 const SABOTAGE_SAMPLES = 15;
 
@@ -65,9 +64,9 @@ export async function soak(options: SoakOptions): Promise<SoakResult> {
       terminateAfterMs: 200,
       signal: scope.signal,
     });
-    await env.apply(OPERATORS.map(({ name }) => join(EXAMPLES, name, 'manifests')));
+    for (const operator of OPERATORS) await installOperator(env, operator);
     for (const operator of [...OPERATORS, ...OPERATORS])
-      replicas.push(await Replica.start(env, operator, options.sabotage === true));
+      replicas.push(await Replica.start(env, operator.name, options.sabotage === true));
     const world = new World(env.client, new Random(`${options.seed}/world`));
     await world.populate();
     await world.toggleMaintenance('n6');

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { until } from './until.ts';
 
 export interface OperatorProcess {
@@ -11,6 +12,18 @@ export interface OperatorProcess {
   logged(text: string): Promise<void>;
   /** Sends SIGTERM, and resolves to the exit code. */
   stop(): Promise<number | null>;
+}
+
+/** An example operator, by the name of its folder, as its Deployment runs it but with a short lease. */
+export function startExample(name: string, kubeconfigPath: string, ...flags: string[]): OperatorProcess {
+  const installed = ['--installed', '--port=0', `--namespace=${name}`];
+  return startOperator(
+    join(import.meta.dirname, 'run-example.ts'),
+    kubeconfigPath,
+    ...installed,
+    ...flags,
+    name,
+  );
 }
 
 /** Runs a script that calls `runOperator`, on loopback and against the given cluster only. */

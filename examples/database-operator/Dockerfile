@@ -1,4 +1,4 @@
-# Run `npm run bundle` first.
+# Run `npm run build` first.
 FROM node:24-slim
 COPY dist/operator.mjs /operator.mjs
 # A number, so that the kubelet can check runAsNonRoot.

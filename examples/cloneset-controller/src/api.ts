@@ -1,7 +1,7 @@
 import { defineResource, type KubeObject, type Resource } from '@keelson/core';
 import type { V1LabelSelector, V1PersistentVolumeClaim, V1PodTemplateSpec } from '@kubernetes/client-node';
 
-/** As in manifests/crd.yaml, which describes the fields and gives the numbers their defaults. */
+/** As in crd.yaml, which describes the fields and gives the numbers their defaults. */
 export interface CloneSet extends KubeObject {
   metadata: { namespace: string; name: string; uid: string; generation: number; deletionTimestamp?: Date };
   spec: {

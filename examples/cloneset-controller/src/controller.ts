@@ -3,12 +3,17 @@ import {
   ControllerRevisions,
   getControllerOf,
   keyOf,
-  messageOf,
   type ObjectKey,
   PersistentVolumeClaims,
   Pods,
 } from '@keelson/core';
-import { type Manager, mutateStatus, type ReconcileContext, type ReconcileResult } from '@keelson/runtime';
+import {
+  type Manager,
+  mutateStatus,
+  type ObjectContext,
+  reconcileObject,
+  type ReconcileResult,
+} from '@keelson/runtime';
 import type { V1Pod } from '@kubernetes/client-node';
 import { type CloneSet, CloneSets } from './api.ts';
 import { choosePodsToDelete, statusOf } from './decisions.ts';
@@ -19,7 +24,6 @@ import { revisionOf, syncHistory } from './revisions.ts';
 /** Keeps the pods of every CloneSet at the number and the revision that it asks for. */
 export function addCloneSetController(manager: Manager): void {
   const sets = manager.informerFor(CloneSets);
-  const events = manager.eventRecorderFor('cloneset-controller');
   const replicas = new Replicas(manager);
 
   manager.addController({
@@ -28,24 +32,15 @@ export function addCloneSetController(manager: Manager): void {
     owns: [Pods, PersistentVolumeClaims, ControllerRevisions],
     watches: [{ resource: Pods, map: setsThatMightAdopt }],
     concurrency: 4,
-    async reconcile(key, context) {
-      const set = sets.get(key);
-      // The garbage collector removes the children of a deleted set.
-      if (!set || set.metadata.deletionTimestamp) return {};
-      try {
-        return await sync(set, context);
-      } catch (error) {
-        events.record(set, { type: 'Warning', reason: 'SyncFailed', message: messageOf(error) });
-        throw error;
-      }
-    },
+    // The garbage collector removes the children of a deleted set.
+    reconcile: reconcileObject(manager, CloneSets, { apply: sync, condition: false }),
   });
 
   function setsThatMightAdopt(pod: V1Pod): ObjectKey[] {
     return getControllerOf(pod) ? [] : sets.byIndex('namespace', pod.metadata?.namespace ?? '').map(keyOf);
   }
 
-  async function sync(set: CloneSet, { signal }: ReconcileContext): Promise<ReconcileResult> {
+  async function sync(set: CloneSet, { signal, recordEvent }: ObjectContext): Promise<ReconcileResult> {
     const revision = revisionOf(set);
     checkSelector(set, revision);
 
@@ -60,13 +55,12 @@ export function addCloneSetController(manager: Manager): void {
     if (pods.length < set.spec.replicas) {
       const count = await replicas.create(set, revision, pods, signal);
       if (count > 0)
-        events.record(set, { reason: 'CreatedPods', message: `Created ${count} of revision ${revision}` });
+        recordEvent({ reason: 'CreatedPods', message: `Created ${count} of revision ${revision}` });
     } else if (pods.length > set.spec.replicas || status.updatedReplicas < pods.length) {
       const ranker = await replicas.rank(set, pods, signal);
       const chosen = choosePodsToDelete(set, revision, pods, ranker);
       await replicas.delete(chosen, signal);
-      if (chosen.length > 0)
-        events.record(set, { reason: 'DeletedPods', message: `Deleted ${chosen.length}` });
+      if (chosen.length > 0) recordEvent({ reason: 'DeletedPods', message: `Deleted ${chosen.length}` });
     }
 
     // No event tells that a pod has been ready for long enough.

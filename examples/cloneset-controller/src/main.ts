@@ -1,4 +1,4 @@
-import { runOperator } from '../../support/run-operator.ts';
-import { addCloneSetController } from './controller.ts';
+import { runOperator } from '@keelson/runtime';
+import { operator } from './operator.ts';
 
-await runOperator('cloneset-controller', addCloneSetController);
+await runOperator(operator);

@@ -1,55 +1,28 @@
 import { createHash } from 'node:crypto';
 import { childrenOf } from '@keelson/apiclient';
-import { CronJobs, getIfExists, keyOf, messageOf, Secrets, Services, StatefulSets } from '@keelson/core';
-import { type Manager, mutateStatus, removeCondition, setCondition } from '@keelson/runtime';
+import { CronJobs, findCondition, getIfExists, keyOf, Secrets, Services, StatefulSets } from '@keelson/core';
+import { mutateStatus, type ObjectOutcome, removeCondition, setCondition } from '@keelson/runtime';
 import type { V1StatefulSet } from '@kubernetes/client-node';
 import { type Database, Databases } from './api.ts';
 import { backupFor, namesOf, podMonitorFor, PodMonitors, serviceFor, statefulSetFor } from './objects.ts';
-import { ensureClaim, ensurePassword } from './storage.ts';
+import { type Cluster, ensureClaim, ensurePassword } from './storage.ts';
 
-type Readiness = { status: boolean; reason: string; message?: string };
-
-/** Runs the database, and says in its status how that went. */
-export async function reconcileDatabase(manager: Manager, database: Database, signal: AbortSignal) {
-  const hasPrometheus = manager.informerFor(PodMonitors).isServed;
-  const report = (ready: Readiness) =>
-    mutateStatus(manager.client, Databases, database, (draft) => describe(draft, ready, hasPrometheus), {
-      signal,
-    });
-  const ready = await runDatabase(manager, database, hasPrometheus, signal).catch(async (error: unknown) => {
-    await report({ status: false, reason: 'ReconcileFailed', message: messageOf(error) });
-    throw error;
-  });
-  await report(ready);
-}
-
-function describe(draft: Database, ready: Readiness, hasPrometheus: boolean): void {
-  const { server, password } = namesOf(draft);
-  draft.status = {
-    ...draft.status,
-    host: `${server}.${keyOf(draft).namespace}.svc`,
-    passwordSecret: password,
-  };
-  setCondition(draft, { type: 'Ready', ...ready });
-  const reason = hasPrometheus ? 'PodMonitorCrdFound' : 'PodMonitorCrdMissing';
-  if (draft.spec.monitoring) setCondition(draft, { type: 'Monitoring', status: hasPrometheus, reason });
-  else removeCondition(draft, 'Monitoring');
-}
-
-async function runDatabase(
-  manager: Manager,
+export async function runDatabase(
+  cluster: Cluster,
   database: Database,
   hasPrometheus: boolean,
   signal: AbortSignal,
-): Promise<Readiness> {
-  const { client, cache } = manager;
+): Promise<ObjectOutcome<Database>> {
+  const { server, password } = namesOf(database);
+  const status = { host: `${server}.${keyOf(database).namespace}.svc`, passwordSecret: password };
+  const { client, cache } = cluster;
   const { backup, monitoring, tls } = database.spec;
-  if (!(await ensurePassword(manager, database, signal))) {
-    const message = `Restore Secret ${namesOf(database).password}. The data needs the password that was in it.`;
-    return { status: false, reason: 'PasswordMissing', message };
+  if (!(await ensurePassword(cluster, database, signal))) {
+    const message = `Restore Secret ${password}. The data needs the password that was in it.`;
+    return { ready: false, reason: 'PasswordMissing', message, warning: true, status };
   }
-  await ensureClaim(manager, database, 'data', signal);
-  if (backup) await ensureClaim(manager, database, 'backups', signal);
+  await ensureClaim(cluster, database, 'data', signal);
+  if (backup) await ensureClaim(cluster, database, 'backups', signal);
 
   const children = childrenOf(client, Databases, database, {
     fieldManager: 'databases',
@@ -67,11 +40,29 @@ async function runDatabase(
   if (tls && !certificate) {
     // A server that is already running is left as it is.
     const message = `Create Secret ${tls.secretName} with tls.crt and tls.key.`;
-    return { status: false, reason: 'CertificateMissing', message };
+    return { ready: false, reason: 'CertificateMissing', message, warning: true, status };
   }
   const certificateHash = certificate && createHash('sha256').update(certificate).digest('hex');
   const { object } = await children.apply(StatefulSets, statefulSetFor(database, certificateHash));
-  return isServing(object) ? { status: true, reason: 'Serving' } : { status: false, reason: 'Starting' };
+  const ready = isServing(object);
+  return { ready, reason: ready ? 'Serving' : 'Starting', status };
+}
+
+/** A second condition, beside the one that `reconcileObject` keeps. */
+export async function reportMonitoring(
+  { client }: Cluster,
+  database: Database,
+  hasPrometheus: boolean,
+  signal: AbortSignal,
+) {
+  const { monitoring } = database.spec;
+  if (!monitoring && !findCondition(database, 'Monitoring')) return;
+  const reason = hasPrometheus ? 'PodMonitorCrdFound' : 'PodMonitorCrdMissing';
+  const describe = (draft: Database) =>
+    monitoring
+      ? setCondition(draft, { type: 'Monitoring', status: hasPrometheus, reason })
+      : removeCondition(draft, 'Monitoring');
+  await mutateStatus(client, Databases, database, describe, { signal });
 }
 
 function isServing({ metadata, status }: V1StatefulSet): boolean {

@@ -13,7 +13,7 @@ import type { Manager } from '@keelson/runtime';
 import type { Database } from './api.ts';
 import { claimFor, DATABASE_LABEL, namesOf, passwordFor } from './objects.ts';
 
-type Cluster = Pick<Manager, 'client' | 'cache'>;
+export type Cluster = Pick<Manager, 'client' | 'cache'>;
 
 /** PostgreSQL stores the password with its data, so a new one is of use only while there is no data. */
 export async function ensurePassword({ client, cache }: Cluster, database: Database, signal: AbortSignal) {

@@ -1,28 +1,28 @@
 export interface Flags {
   enableDetailedMetrics: boolean;
-  /** The command line in the words that all example operators share. */
-  sharedArgs: string[];
+  /** The command line in the words of `runOperator`. */
+  args: string[];
 }
 
 const GO_FLAG = /^--?(metrics-bind-address|enable-detailed-metrics|leader-elect)(?:=(.*))?$/s;
 const ADDRESS = /^(?:\[(.+)\]|([^:]*)):(\d+)$/;
 
 /** Reads the three flags of Gardener's controller, in each spelling that Go accepts. Others pass through. */
-export function readFlags(args: readonly string[]): Flags {
+export function readFlags(commandLine: readonly string[]): Flags {
   const given = new Map<string, string>();
-  const sharedArgs: string[] = [];
-  const rest = [...args];
+  const args: string[] = [];
+  const rest = [...commandLine];
   for (let arg; (arg = rest.shift()) !== undefined;) {
     const [, name, value] = GO_FLAG.exec(arg) ?? [];
     if (name) given.set(name, value ?? (name === 'metrics-bind-address' ? (rest.shift() ?? '') : 'true'));
-    else sharedArgs.push(arg);
+    else args.push(arg);
   }
   const isOn = (name: string): boolean => readBoolean(name, given.get(name) ?? 'false');
-  const hasSharedAddress = sharedArgs.some((arg) => arg.startsWith('--metrics-port'));
-  const address = given.get('metrics-bind-address') ?? (hasSharedAddress ? '0' : ':9569');
+  const hasOtherPort = args.some((arg) => /^(--port|--installed$|manifests$)/.test(arg));
+  const address = given.get('metrics-bind-address') ?? (hasOtherPort ? '0' : ':9569');
   return {
     enableDetailedMetrics: isOn('enable-detailed-metrics'),
-    sharedArgs: [...listenArgs(address), ...(isOn('leader-elect') ? ['--leader-elect'] : []), ...sharedArgs],
+    args: [...listenArgs(address), ...(isOn('leader-elect') ? ['--installed'] : []), ...args],
   };
 }
 
@@ -40,5 +40,5 @@ function listenArgs(address: string): string[] {
       `--metrics-bind-address must be host:port, :port or 0 for none, but is ${JSON.stringify(address)}.`,
     );
   }
-  return [`--bind-address=${ipv6 || host || '0.0.0.0'}`, `--metrics-port=${port}`];
+  return [`--host=${ipv6 || host || '0.0.0.0'}`, `--port=${port}`];
 }

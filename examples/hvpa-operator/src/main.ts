@@ -1,14 +1,6 @@
-import { HvpaReconciler } from '@keelson/hvpa';
-import { runOperator } from '../../support/run-operator.ts';
+import { runOperator } from '@keelson/runtime';
 import { readFlags } from './flags.ts';
+import { hvpaOperator } from './operator.ts';
 
-const flags = () => readFlags(process.argv.slice(2));
-
-await runOperator(
-  'hvpa-controller',
-  (manager) => {
-    const { enableDetailedMetrics } = flags();
-    return new HvpaReconciler({ client: manager.client, enableDetailedMetrics }).setupWithManager(manager);
-  },
-  () => flags().sharedArgs,
-);
+const { enableDetailedMetrics, args } = readFlags(process.argv.slice(2));
+await runOperator(hvpaOperator({ enableDetailedMetrics }), { args });

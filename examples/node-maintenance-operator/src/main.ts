@@ -1,6 +1,4 @@
-import { runOperator } from '../../support/run-operator.ts';
-import { MaintenanceReconciler } from './reconciler.ts';
+import { runOperator } from '@keelson/runtime';
+import { operator } from './operator.ts';
 
-await runOperator('node-maintenance-operator', (manager) =>
-  new MaintenanceReconciler(manager).addController(),
-);
+await runOperator(operator);

@@ -1,7 +1,7 @@
 import { defineResource, type KubeObject, type Resource } from '@keelson/core';
 import type { Condition } from '@keelson/runtime';
 
-/** Takes the node of the same name out of service, for as long as it exists. See manifests/crd.yaml. */
+/** Takes the node of the same name out of service, for as long as it exists. See crd.yaml. */
 export interface NodeMaintenance extends KubeObject {
   spec?: {
     force?: boolean;

@@ -13,7 +13,7 @@ import type { Manager, ObjectEvent, ReconcileResult, Registry } from '@keelson/r
 import { type Hvpa, Hvpas } from './api/hvpa.ts';
 import { podSelectorOf, readTarget, type Target } from './api/target.ts';
 import { VerticalPodAutoscalers } from './api/vpa.ts';
-import { chooseHpaKind, type HpaKind, reconcileChildren } from './children/children.ts';
+import { chooseHpaKind, hpaKindFor, type HpaKind, reconcileChildren } from './children/children.ts';
 import { decideScaling } from './decision/decide-scaling.ts';
 import { HvpaMetrics } from './metrics.ts';
 import { oomKillPredicate } from './oom/oom-kill-predicate.ts';
@@ -75,12 +75,20 @@ export class HvpaReconciler {
     }
     checkCount('concurrency', options.concurrency);
     this.#options = { ...options };
+    if (options.isAutoscalingV2Enabled !== undefined)
+      this.#hpaKind = hpaKindFor(options.isAutoscalingV2Enabled);
     this.#metrics = new HvpaMetrics(options.enableDetailedMetrics ?? false);
   }
 
-  /** Adds the controller `hvpa` to the manager, and its metrics to the manager's registry. Call it once. */
+  /**
+   * Adds the controller `hvpa` to the manager, and its metrics to the manager's registry. Call it once. With
+   * `isAutoscalingV2Enabled` it has done so by the time it returns, as an operator's `setup` needs.
+   */
   async setupWithManager(manager: Manager, { signal }: Abortable = {}): Promise<void> {
-    const children = [(await this.#chooseHpaKind(signal)).resource, VerticalPodAutoscalers];
+    const children = [
+      (this.#hpaKind ?? (await this.#chooseHpaKind(signal))).resource,
+      VerticalPodAutoscalers,
+    ];
     if (this.#reads !== LIVE_READS)
       throw new Error('setupWithManager was already called. Create a new HvpaReconciler for each manager.');
     // Not the shared one: other controllers may need whole pods.
@@ -197,8 +205,7 @@ export class HvpaReconciler {
   }
 
   async #chooseHpaKind(signal: AbortSignal | undefined): Promise<HpaKind> {
-    const { client, isAutoscalingV2Enabled } = this.#options;
-    return (this.#hpaKind ??= await chooseHpaKind(client, isAutoscalingV2Enabled, signal));
+    return (this.#hpaKind ??= await chooseHpaKind(this.#options.client, signal));
   }
 }
 

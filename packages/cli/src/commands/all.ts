@@ -2,6 +2,7 @@ import { checkUpgrade } from './check-upgrade.ts';
 import type { Command } from './command.ts';
 import { cordon } from './cordon.ts';
 import { drain } from './drain.ts';
+import { init } from './init.ts';
 import { plan } from './plan.ts';
 import { roll } from './roll.ts';
 import { status } from './status.ts';
@@ -18,4 +19,5 @@ export const COMMANDS: Record<string, Command<never>> = {
   status,
   types,
   'check-upgrade': checkUpgrade,
+  init,
 };

@@ -18,13 +18,15 @@ import { VPA } from './vpa-kind.ts';
 
 export type HpaKind = ChildKind<KubeObject & { status?: NonNullable<ScalingInput['hpaStatus']> }>;
 
-/** `autoscaling/v2` if told so or if the server serves it, and otherwise `v2beta1`. */
+export function hpaKindFor(isV2Enabled: boolean): HpaKind {
+  return isV2Enabled ? HPA_V2 : HPA_V2BETA1;
+}
+
+/** `autoscaling/v2` if the server serves it, and otherwise `v2beta1`. */
 export async function chooseHpaKind(
   client: Pick<KubeClient, 'resourceFor'>,
-  isV2Enabled: boolean | undefined,
   signal: AbortSignal | undefined,
 ): Promise<HpaKind> {
-  if (isV2Enabled !== undefined) return isV2Enabled ? HPA_V2 : HPA_V2BETA1;
   try {
     await client.resourceFor(HorizontalPodAutoscalers, { signal });
     return HPA_V2;

@@ -6,9 +6,9 @@ import {
   type KubeObject,
   messageOf,
   type Resource,
+  type Stored,
 } from '@keelson/core';
 import { checkChoice, checkDuration, isBuiltIn, isRecord, isSameJson, quote } from '@keelson/core/toolkit';
-import type { Stored } from '../cache/cache-reader.ts';
 import {
   OWN_TRIGGERS,
   type Reconcile,
@@ -40,6 +40,8 @@ export interface ObjectOutcome<T> extends ReconcileResult {
   /** One CamelCase word. Default: `Reconciled`, or `Progressing` if it is not ready. */
   reason?: string | undefined;
   message?: string | undefined;
+  /** Makes the Event a warning, for a state that someone must act on. */
+  warning?: boolean | undefined;
   /** Fields to set in the status, in the same write as the condition. `undefined` removes one. */
   status?: { [Field in keyof StatusOf<T>]?: StatusOf<T>[Field] | undefined } | undefined;
 }
@@ -66,7 +68,7 @@ type Host = Pick<Manager, 'client' | 'cache' | 'eventRecorderFor'> &
 const PAUSED = 'keelson.dev/paused';
 const JITTER = 0.1;
 const LATE_REPORT_MS = 5000;
-const OUTCOME_FIELDS = ['ready', 'reason', 'message', 'status', 'requeueAfterMs'];
+const OUTCOME_FIELDS = ['ready', 'reason', 'message', 'warning', 'status', 'requeueAfterMs'];
 
 /**
  * A `reconcile` that hands your steps their object. It skips an object that is missing, or has the annotation
@@ -136,7 +138,11 @@ export function reconcileObject<T extends KubeObject, Namespaced extends boolean
       signal.throwIfAborted();
       if (await report(object, outcome, signal)) {
         const { ready = true, reason = reasonFor(ready), message } = outcome;
-        context.recordEvent({ reason, message: message || `${type} is ${ready ? 'True' : 'False'}.` });
+        context.recordEvent({
+          type: outcome.warning ? 'Warning' : 'Normal',
+          reason,
+          message: message || `${type} is ${ready ? 'True' : 'False'}.`,
+        });
       }
       const pollMs = everyMs === undefined ? Infinity : everyMs * (1 + JITTER * (2 * Math.random() - 1));
       const requeueAfterMs = Math.min(requeueDelayOf(outcome) ?? Infinity, pollMs);

@@ -67,7 +67,9 @@ export function manifestsFor(operator: Operator, options: ManifestsOptions): Man
   const labels = { 'pod-security.kubernetes.io/enforce': 'restricted' };
   const objects: KubeObject[] = [
     // A namespace that others may use must neither be restricted, nor be deleted with the operator.
-    ...(namespace === name ? [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } }] : []),
+    ...(options.namespace === undefined
+      ? [{ apiVersion: 'v1', kind: 'Namespace', metadata: { name, labels } }]
+      : []),
     ...crdsOf(operator, webhooks, { service: { ...account, port: WEBHOOK_PORT, path: '/convert' } }),
     { apiVersion: 'v1', kind: 'ServiceAccount', metadata: account },
     ...rolesFor(account, rules, watched),
@@ -88,7 +90,7 @@ export function crdsOf(
   clientConfig: object,
 ): V1CustomResourceDefinition[] {
   const conversion = { strategy: 'Webhook', webhook: { conversionReviewVersions: ['v1'], clientConfig } };
-  return crds.map((crd) => {
+  return (crds as V1CustomResourceDefinition[]).map((crd) => {
     const isConverted = webhooks?.convertedCrds.includes(crd.metadata?.name ?? '');
     const whole = isConverted ? { ...crd, spec: { ...crd.spec, conversion } } : crd;
     return toWire(CustomResourceDefinitions, whole) as unknown as V1CustomResourceDefinition;

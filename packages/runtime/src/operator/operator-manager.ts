@@ -1,4 +1,5 @@
 import { groupOf, type KubeClient, type KubeObject, Namespaces, type Resource } from '@keelson/core';
+import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
 import { Informer, type InformerOptions } from '../cache/informer.ts';
 import type { ControllerDefinition } from '../controller/controller-options.ts';
 import type { Controller } from '../controller/controller.ts';
@@ -116,6 +117,8 @@ export class OperatorManager extends Manager {
     options?: InformerOptions<T>,
   ): Informer<T> {
     const informer = super.informerFor(resource, options);
+    // Only the first call for a kind sets its scope.
+    if (this.#knownInformers.has(informer)) return informer;
     this.#knownInformers.add(informer);
     const hasOwnScope = options && ('namespace' in options || 'namespaces' in options);
     const listed = Array.isArray(options?.namespaces) ? options.namespaces : 'all';
@@ -130,11 +133,16 @@ export class OperatorManager extends Manager {
     Namespaced extends boolean = boolean,
   >(options: ControllerDefinition<T, Watched, Children, Namespaced>): Controller {
     const controller = super.addController(options);
+    // Asking for an informer notes the rights that it needs.
     const { for: resource, owns = [], watches = [] } = options as unknown as ControllerDefinition<KubeObject>;
-    this.#reads(resource);
+    this.informerFor(resource);
     const crdName = `${resource.plural}.${groupOf(resource.apiVersion)}`;
     const crd = this.#operator.crds?.find(({ metadata }) => metadata?.name === crdName);
-    if (crd?.spec.versions.some(({ subresources }) => subresources?.status))
+    if (
+      (crd as V1CustomResourceDefinition | undefined)?.spec.versions.some(
+        ({ subresources }) => subresources?.status,
+      )
+    )
       this.addRules([{ resource, subresource: 'status', verbs: ['update'] }]);
     for (const owned of owns) {
       const verbs = [...READ, 'create', 'update', 'patch', 'delete'];
@@ -146,7 +154,7 @@ export class OperatorManager extends Manager {
     }
     for (const watch of watches) {
       if ('informer' in watch) this.#runs(watch.informer);
-      else this.#reads(watch.resource);
+      else this.informerFor(watch.resource);
     }
     return controller;
   }

@@ -1,5 +1,6 @@
+import type { KubeObject } from '@keelson/core';
 import { isRecord, quote } from '@keelson/core/toolkit';
-import type { V1Container, V1CustomResourceDefinition, V1PodSpec } from '@kubernetes/client-node';
+import type { V1Container, V1PodSpec } from '@kubernetes/client-node';
 import { checkNamespaceName } from '../cache/namespaces.ts';
 import type { LeaderElectionOptions } from '../election/leader-elector.ts';
 import type { ManagerOptions } from '../manager/manager-options.ts';
@@ -13,8 +14,8 @@ export interface Operator extends Pick<
 > {
   /** Names the Deployment, the ServiceAccount, the roles, the Lease and, by default, their namespace. */
   name: string;
-  /** The CRDs that are installed with it. */
-  crds?: readonly V1CustomResourceDefinition[] | undefined;
+  /** The CRDs that are installed with it, from `crdFor` or `loadManifests`. */
+  crds?: readonly KubeObject[] | undefined;
   /** The rights that it needs beyond those that `setup` shows. */
   rules?: readonly AccessRule[] | undefined;
   /** Adds controllers and webhooks. `manifestsFor` calls it too, with no cluster, so it only declares. */
@@ -38,6 +39,9 @@ export function checkOperator(operator: Operator): void {
   // A Service has the same name.
   if (/^\d/.test(operator.name))
     throw new TypeError(`The operator's name must start with a letter, but is ${quote(operator.name)}.`);
+  // Its Namespace would be restricted, and be deleted with it.
+  if (/^(default$|kube-(system|public|node-lease)$)/.test(operator.name))
+    throw new TypeError(`An operator cannot be called ${quote(operator.name)}, which is a namespace of the cluster.`);
   for (const field of ['crds', 'rules'] as const) {
     if (!Array.isArray(operator[field] ?? []))
       throw new TypeError(`${field} must be an array, but is ${quote(operator[field])}.`);

@@ -1,1 +1,0 @@
-../../../packages/hvpa/crds/hvpas.yaml
