@@ -49,12 +49,8 @@ export {
 export { type EventDetails, EventRecorder, type EventRecorderOptions } from './objects/event-recorder.ts';
 export { addFinalizer, hasFinalizer, removeFinalizer } from './objects/finalizers.ts';
 export { mutateStatus } from './objects/mutate-status.ts';
-export {
-  type ObjectContext,
-  type ObjectOutcome,
-  type ObjectSteps,
-  reconcileObject,
-} from './objects/reconcile-object.ts';
+export type { ObjectContext, ObjectOutcome, ObjectSteps } from './objects/object-steps.ts';
+export { reconcileObject } from './objects/reconcile-object.ts';
 export { type FinalizerSteps, withFinalizer } from './objects/with-finalizer.ts';
 export { manifestsFor, type ManifestsOptions } from './operator/manifests-for.ts';
 export { OperatorManager, type OperatorManagerOptions } from './operator/operator-manager.ts';

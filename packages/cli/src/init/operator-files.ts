@@ -143,7 +143,8 @@ test('survives crashes and lost replies, with no rights but those of its manifes
       // No controller runs its Deployment here, so this is as far as it gets.
       assert.equal(findCondition(await client.get(Websites, metadata), 'Ready')?.reason, 'Progressing');
     },
-    // Each run has a namespace of its own. Remove this if the operator works outside it.
+    // Each run has a namespace of its own. If the operator works outside it, remove this
+    // option and the manager's namespace.
     concurrency: 4,
   });
   assert.deepEqual(report.forbidden, []);

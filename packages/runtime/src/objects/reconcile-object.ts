@@ -8,11 +8,10 @@ import {
   type Resource,
   type Stored,
 } from '@keelson/core';
-import { checkChoice, checkDuration, isBuiltIn, isRecord, isSameJson, quote } from '@keelson/core/toolkit';
+import { isBuiltIn, isSameJson } from '@keelson/core/toolkit';
 import {
   OWN_TRIGGERS,
   type Reconcile,
-  type ReconcileContext,
   type ReconcileResult,
   requeueDelayOf,
 } from '../controller/reconcile.ts';
@@ -21,45 +20,16 @@ import type { Manager } from '../manager/manager.ts';
 import type { OperatorManager } from '../operator/operator-manager.ts';
 import { type Condition, type Conditioned, setCondition } from './conditions.ts';
 import type { EventDetails } from './event-recorder.ts';
-import { checkFinalizer } from './finalizers.ts';
 import { mutateStatus } from './mutate-status.ts';
+import {
+  checkOutcome,
+  checkSteps,
+  type ObjectContext,
+  type ObjectOutcome,
+  type ObjectSteps,
+} from './object-steps.ts';
 import { StatusEchoes } from './status-echoes.ts';
 import { withFinalizer } from './with-finalizer.ts';
-
-export interface ObjectContext extends ReconcileContext {
-  /** Records an Event about the object. */
-  recordEvent: (event: EventDetails) => void;
-}
-
-type StatusOf<T> = T extends { status?: infer Status } ? Omit<NonNullable<Status>, 'conditions'> : never;
-
-/** How a step went. Returning nothing is the same as `{ ready: true }`. */
-export interface ObjectOutcome<T> extends ReconcileResult {
-  /** The status of the condition. Default: true. */
-  ready?: boolean | undefined;
-  /** One CamelCase word. Default: `Reconciled`, or `Progressing` if it is not ready. */
-  reason?: string | undefined;
-  message?: string | undefined;
-  /** Makes the Event a warning, for a state that someone must act on. */
-  warning?: boolean | undefined;
-  /** Fields to set in the status, in the same write as the condition. `undefined` removes one. */
-  status?: { [Field in keyof StatusOf<T>]?: StatusOf<T>[Field] | undefined } | undefined;
-}
-
-type Step<T, Result> = (object: T, context: ObjectContext) => Result | void | Promise<Result | void>;
-
-export interface ObjectSteps<T> {
-  /** Reconciles an object that is neither paused nor being deleted. */
-  apply: Step<T, ObjectOutcome<T>>;
-  /** Undoes what `apply` did, before the object goes. Return `requeueAfterMs` if it is not finished yet. */
-  cleanUp?: Step<T, ReconcileResult> | undefined;
-  /** Holds the object until `cleanUp` is done, such as `example.com/dns`. Give both or neither. */
-  finalizer?: string | undefined;
-  /** The type of the condition, or `false` for none. Default: `Ready`, but none on a built-in kind. */
-  condition?: string | false | undefined;
-  /** Runs `apply` again after about this long, to notice changes in an outside system. */
-  everyMs?: number | undefined;
-}
 
 type Reported = Conditioned & { status?: object | undefined };
 type Host = Pick<Manager, 'client' | 'cache' | 'eventRecorderFor'> &
@@ -68,7 +38,6 @@ type Host = Pick<Manager, 'client' | 'cache' | 'eventRecorderFor'> &
 const PAUSED = 'keelson.dev/paused';
 const JITTER = 0.1;
 const LATE_REPORT_MS = 5000;
-const OUTCOME_FIELDS = ['ready', 'reason', 'message', 'warning', 'status', 'requeueAfterMs'];
 
 /**
  * A `reconcile` that hands your steps their object. It skips an object that is missing, or has the annotation
@@ -199,37 +168,4 @@ function reasonFor(ready: boolean): string {
 
 function isPaused({ metadata }: KubeObject): boolean {
   return metadata?.annotations?.[PAUSED] === 'true';
-}
-
-function checkSteps(resource: Resource, steps: ObjectSteps<never>): void {
-  if (typeof resource?.plural !== 'string')
-    throw new TypeError(`reconcileObject needs a resource such as Pods, but got ${quote(resource)}.`);
-  if (typeof steps?.apply !== 'function') throw new TypeError('reconcileObject needs an apply function.');
-  // A misspelt cleanUp would never run.
-  for (const name of Object.keys(steps))
-    checkChoice('An option of reconcileObject', name, [
-      'apply',
-      'cleanUp',
-      'finalizer',
-      'condition',
-      'everyMs',
-    ]);
-  const { cleanUp, finalizer, everyMs } = steps;
-  if ((typeof cleanUp === 'function') !== (finalizer !== undefined))
-    throw new TypeError(
-      'cleanUp and finalizer go together. Pass a function, and a name such as "example.com/dns".',
-    );
-  if (finalizer !== undefined) checkFinalizer(finalizer);
-  checkDuration('everyMs', everyMs);
-  if (everyMs === 0) throw new RangeError('everyMs must be above 0. To run only on changes, leave it out.');
-}
-
-/** An `apply` that returns some other value, such as `false` or an object that it wrote, must not pass for ready. */
-function checkOutcome(outcome: unknown): ObjectOutcome<Reported> {
-  if (outcome === undefined) return {};
-  const field = isRecord(outcome) && Object.keys(outcome).find((name) => !OUTCOME_FIELDS.includes(name));
-  if (isRecord(outcome) && !field) return outcome;
-  throw new TypeError(
-    `apply must return nothing or { ${OUTCOME_FIELDS.join(', ')} }, but returned ${field ? `the field ${quote(field)}` : quote(outcome)}.`,
-  );
 }

@@ -98,6 +98,14 @@ it('takes fields of the container and the pod, and fits the grace period', () =>
 const secrets = { resource: Secrets, verbs: ['get'] };
 it.for([
   [{ name: 'My Shop' }, "operator's name"],
+  [{ name: 'kube-system' }, 'a namespace of the cluster'],
+  [
+    {
+      setup: (manager) =>
+        reconcileObject(manager, { ...Pods, definition: { versions: { v1: {} } } }, { apply() {} }),
+    },
+    'conditions: true',
+  ],
   [{ crds: [Pods] }, 'crdFor'],
   [{ async setup() {} }, 'cannot be async'],
   [{ rules: [{ resource: Secrets }] }, 'A rule must look like'],

@@ -58,9 +58,10 @@ export function manifestsFor(operator: Operator, options: ManifestsOptions): Man
   const account = { namespace, name };
   const namespaces = watchNamespaces ?? operator.namespaces;
   const watched = Array.isArray(namespaces) ? (namespaces as string[]) : undefined;
+  const hasClusterKinds = manager.rules.some((rule) => 'resource' in rule && !rule.resource.namespaced);
   const rules = [
     ...manager.rules,
-    ...managerRules(account, manager.rules),
+    ...managerRules(account, watched !== undefined && hasClusterKinds),
     ...(webhooks ? webhookRules(account, webhooks) : []),
   ];
   const args = ['--installed', ...(watchNamespaces ?? []).map((one) => `--watch-namespace=${one}`)];
@@ -97,15 +98,12 @@ export function crdsOf(
   });
 }
 
-function managerRules({ namespace, name }: Account, declared: readonly AccessRule[]): AccessRule[] {
+function managerRules({ namespace, name }: Account, needsDefault: boolean): AccessRule[] {
   const events = { resource: Events, verbs: ['create', 'patch'] };
-  const reportsOnClusterKind = declared.some(
-    (rule) => 'resource' in rule && !rule.resource.namespaced && rule.subresource === 'status',
-  );
   return [
     events,
     // Events about a cluster-scoped object go to `default`.
-    ...(reportsOnClusterKind ? [{ ...events, namespaces: ['default'] }] : []),
+    ...(needsDefault ? [{ ...events, namespaces: ['default'] }] : []),
     { resource: Leases, verbs: ['create'], namespaces: [namespace] },
     { resource: Leases, verbs: ['get', 'update'], resourceNames: [name], namespaces: [namespace] },
   ];

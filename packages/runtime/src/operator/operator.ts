@@ -41,7 +41,9 @@ export function checkOperator(operator: Operator): void {
     throw new TypeError(`The operator's name must start with a letter, but is ${quote(operator.name)}.`);
   // Its Namespace would be restricted, and be deleted with it.
   if (/^(default$|kube-(system|public|node-lease)$)/.test(operator.name))
-    throw new TypeError(`An operator cannot be called ${quote(operator.name)}, which is a namespace of the cluster.`);
+    throw new TypeError(
+      `An operator cannot be called ${quote(operator.name)}, which is a namespace of the cluster.`,
+    );
   for (const field of ['crds', 'rules'] as const) {
     if (!Array.isArray(operator[field] ?? []))
       throw new TypeError(`${field} must be an array, but is ${quote(operator[field])}.`);
