@@ -71,7 +71,11 @@ export class Replica {
     const { script, args, leaks, answer } = this.program;
     const child = fork(script, args, {
       execArgv: ['--expose-gc', '--import', new URL('probe.ts', import.meta.url).href],
-      env: { ...process.env, SOAK_LEAK_TO_PORT: leaks ? new URL(this.proxy.url).port : '' },
+      env: {
+        ...process.env,
+        REQUEST_TIMEOUT_MS: '4000',
+        SOAK_LEAK_TO_PORT: leaks ? new URL(this.proxy.url).port : '',
+      },
       silent: true,
     });
     this.#child = child;
