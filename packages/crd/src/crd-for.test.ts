@@ -105,6 +105,7 @@ describe('a field', () => {
     ["a script's short name", z.string().regex(/\p{sc=Grek}/u), /RE2 lacks/],
     ['a set with nulls', z.array(z.string().nullable()).meta(listKeys()), /cannot be null/],
     ['a costly immutable', z.record(z.string(), z.string().meta(immutable())), /too costly/],
+    ['a rule on unknown values', z.array(z.unknown()).meta(immutable()), /CEL cannot read/],
     ['a custom check', z.custom((value) => value > 1), /cannot run zod's custom/],
     ['an extended object that had a rule', range.extend({ step: z.int() }), /rule\("self.min <= self.max"\)/],
     ['the same with another rule', range.extend({ unit: z.int() }).meta(rule('true')), /drops that marker/],

@@ -2,7 +2,7 @@ import { checkChoice, quote } from '@keelson/core/toolkit';
 import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
 import { conditionsSchema } from './conditions.ts';
 import type { Column, ResourceDefinition, VersionDefinition } from './definition.ts';
-import { checkRuleCosts } from './schema/cel.ts';
+import { checkRules } from './schema/cel.ts';
 import { addImmutabilityRules } from './schema/immutability.ts';
 import { type JsonSchema, refuse } from './schema/json-schema.ts';
 import { jsonSchemaOf, type Schema } from './schema/standard-schema.ts';
@@ -154,7 +154,7 @@ function rootSchema(version: VersionDefinition, path: string): JsonSchema {
     ...(version.rules && { 'x-kubernetes-validations': [...version.rules] }),
   };
   addImmutabilityRules(root, path);
-  checkRuleCosts(root, path);
+  checkRules(root, path);
   return root;
 }
 

@@ -20,15 +20,28 @@ export function celName(name: string, path: string): string {
   return RESERVED.test(name) ? `__${name}__` : name.replace(/__|[./-]/g, (match) => ESCAPES[match] ?? match);
 }
 
+/** CEL does not see a value of unknown type, or a list or map of such values. */
+export function hasCelType(node: JsonSchema): boolean {
+  const element = node.items ?? node.additionalProperties;
+  return typeof element === 'object'
+    ? hasCelType(element)
+    : Boolean(node.type ?? node['x-kubernetes-int-or-string']);
+}
+
 export function addRule(node: JsonSchema, rule: object): void {
   (node['x-kubernetes-validations'] ??= []).push(rule);
 }
 
-/** Estimates costs as the API server does for the rules that we write. Of a user's rule, it counts only the reads. */
-export function checkRuleCosts(root: JsonSchema, rootPath: string): void {
+/**
+ * Refuses rules that would not install. It estimates costs as the API server does for the rules that we write. Of a
+ * user's rule, it counts only the reads.
+ */
+export function checkRules(root: JsonSchema, rootPath: string): void {
   let total = 0;
   function visit(node: JsonSchema, path: string, count: number): void {
     for (const { rule } of (node['x-kubernetes-validations'] ?? []) as { rule: string }[]) {
+      if (!hasCelType(node))
+        refuse(path, 'CEL cannot read values of unknown type. Check it in a validating webhook');
       const once =
         rule === UNCHANGED
           ? 2 + Math.ceil(maxSize(node) / 10)

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { addRule, celName } from './cel.ts';
+import { addRule, celName, hasCelType } from './cel.ts';
 import { addCheck, type JsonSchema, refuse } from './json-schema.ts';
 
 const MERGED = /^(type|properties|required|description|title|x-kubernetes-validations)$/;
@@ -32,8 +32,8 @@ export function mergeVariants(variants: JsonSchema[], path: string): JsonSchema 
       `${path}.${name}`,
     );
     fields.set(name, field);
-    // CEL takes a null for absent, and does not see a value of unknown type.
-    const isHidden = field.nullable === true || !(field.type ?? field['x-kubernetes-int-or-string']);
+    // CEL takes a null for absent.
+    const isHidden = field.nullable === true || !hasCelType(field);
     const tagged = (group: JsonSchema[]): JsonSchema => ({
       properties: { [tag]: { enum: valuesOf(group) } },
     });
