@@ -254,9 +254,9 @@ describe.concurrent('planDrains', () => {
       );
 
       const noSurge = { code: 'no-room', message };
-      expect(await planDrains(env.client, [stage.node])).toMatchObject({
+      expect(await planDrain(env.client, stage.node)).toMatchObject({
         verdict: 'ready',
-        nodes: [{ pods: [{ action: 'evict', noSurge, placement: { result: 'fits' } }] }],
+        pods: [{ action: 'evict', noSurge, placement: { result: 'fits' } }],
         workloads: [{ downtime: 'brief', stranded: 0 }],
       });
       const proxy = await proxyFor(env, context);

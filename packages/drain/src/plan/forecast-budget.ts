@@ -47,7 +47,7 @@ export function forecastBudget(
   let reachable =
     podsToCome(budget, covered) - lost - stalled - candidates.filter(({ pod }) => !isReady(pod)).length;
 
-  const forecast = ({ pod, surged }: Candidate): Forecast => {
+  const forecast = ({ pod, surged, order }: Candidate): Forecast => {
     const unready = !isReady(pod);
     if (unready && letsUnreadyPodGo(budget)) return 'now';
     if (cannotSync) return 'never';
@@ -58,7 +58,9 @@ export function forecastBudget(
       return 'now';
     }
     const opens = expectedPods > 0 && reachable + Number(surged) > desiredHealthy;
-    return opens || (unready && letsUnreadyPodGo(budget, reachable)) ? 'later' : 'never';
+    // A surged pod that the budget holds back is one more healthy pod meanwhile.
+    const extra = Number(unready && candidates.some((other) => other.surged && other.order === order));
+    return opens || (unready && letsUnreadyPodGo(budget, reachable + extra)) ? 'later' : 'never';
   };
 
   const forecasts = new Map<V1Pod, Forecast>();

@@ -22,6 +22,8 @@ export interface Leaver {
   move: Move;
   /** The drain looks at its workload before it takes the pod. Otherwise it evicts as kubectl does. */
   isWatched: boolean;
+  /** Its siblings leave before it, so it waits for one of their replacements. */
+  isLastInTurn?: boolean;
 }
 
 interface Context {
@@ -75,6 +77,7 @@ export function countSiblings(workload: Workload, leavers: readonly Leaver[], co
   let { readyPods } = workload;
   for (const [wave, leaving] of groupBy(ready, ({ entry }) => course.waveOf.get(entry.nodeName))) {
     let hasSurvivor = readyPods > (exposed.get(wave)?.length ?? 0);
+    const isAlone = !hasSurvivor;
     const homes = new Set(leaving.map(({ entry }) => entry.nodeName));
     const mustGoTogether =
       homes.size === 1 && leaving.every(({ situation }) => situation.prospect?.place === 'own-node');
@@ -83,6 +86,7 @@ export function countSiblings(workload: Workload, leavers: readonly Leaver[], co
       const takesTurns = isWatched && leaving.length > 1 && !mustGoTogether;
       situation.siblings =
         hasSurvivor && (isWatched || !mayAllBeOut) ? 'stay' : takesTurns ? 'leave' : 'none';
+      leaver.isLastInTurn = takesTurns && isAlone && leaver === leaving.at(-1);
       hasSurvivor ||= isWatched && startsElsewhere(leaver);
       if (!move.replacement || move.denial) readyPods--;
     }

@@ -64,3 +64,12 @@ it.for([
   expect(plan.pods.map(({ verdict }) => verdict).join(' ')).toBe(verdicts);
   expect(plan.blockers.map(({ kind, remedy }) => `${kind}: ${remedy}`)).toEqual(blockers);
 });
+
+it('lets an unready pod go while a surge fills its budget', async () => {
+  const objects = web('n1 n1 n1');
+  objects.at(-1).status.conditions = [];
+  const short = budget('web', 3, 2);
+  const verdictWith = async (surge) =>
+    (await planDrain(clientFor([...roomy, ...objects, short]), 'n1', { surge })).verdict;
+  expect([await verdictWith(undefined), await verdictWith(false)]).toEqual(['slow', 'blocked']);
+});

@@ -42,7 +42,7 @@ describe('the plan of one node', () => {
     ['a survivor, and no room', [full, web('n1 n2')], {}, 'ready, evict: none'],
     ['a survivor on a node that is being removed', [roomy, leaving, web('n1 n4')], {}, 'slow, surge: none'],
     ['two replicas on the node', [roomy, web('n1 n1')], {}, 'slow, surge evict: none'],
-    ['two that cannot surge', [roomy, db('n1 n1')], {}, 'ready, evict evict: none'],
+    ['two that cannot surge', [roomy, db('n1 n1')], {}, 'slow, evict evict: none'],
     ['two, evicted as kubectl does', [roomy, web('n1 n1')], KUBECTL, 'ready, evict evict: brief no-surge'],
     [
       'two, with room for one',

@@ -2,7 +2,7 @@ import type { V1Job } from '@kubernetes/client-node';
 import { printable } from '@keelson/core/toolkit';
 import { controllerKindOf, type Controllers } from '../placement/controllers.ts';
 import { decide, type Decision, isAtRisk, type NoSurge } from '../surge/decide.ts';
-import { SURGED } from './entry.ts';
+import { slowDown, SURGED } from './entry.ts';
 import { type Leaver, UNWATCHED } from './leavers.ts';
 import type { PlannedWorkload } from './plan.ts';
 import type { RemedyCode } from './remedies.ts';
@@ -35,6 +35,8 @@ export function planDeparture(leaver: Leaver, controllers: Controllers): void {
   }
   if (noSurge) planned.noSurge = { ...noSurge, message: printable(noSurge.message) };
   if (noSurge && policy.surge === 'always') planned.warnings.push(`no surge: ${noSurge.message}`);
+  if (action === 'evict' && leaver.isLastInTurn)
+    slowDown(entry, 'it waits until another pod of its workload is Ready');
   if (action === 'refuse') {
     const { downtime, message, remedies } = explain(leaver, decide(situation, policy));
     const outage = downtime === 'lasting' ? 'stay down' : 'go down';
