@@ -30,10 +30,18 @@ import { replicaSetOf, reviewSurge, startOf } from './review.ts';
 import { siblingsIn } from './siblings.ts';
 import { declaredMaxSurge } from './template-rules.ts';
 
-export type MoveOptions = Pick<DrainOptions, 'surge' | 'allowDowntime' | 'gracePeriodSeconds' | 'signal'>;
+export interface MoveOptions extends Pick<
+  DrainOptions,
+  'surge' | 'allowDowntime' | 'gracePeriodSeconds' | 'signal'
+> {
+  /** From then on, a step evicts only a pod that has been replaced, and gives up instead of waiting. Default: never. */
+  deadline?: Date | undefined;
+}
 
 /** A pod, or its key. With a UID, another pod of that name counts as gone. */
 export type PodReference = V1Pod | { namespace: string; name: string; uid?: string | undefined };
+
+type GiveUpReason = 'refused' | 'replacement-not-ready' | 'timeout';
 
 export interface MoveStepResult {
   /** The pod is terminating, or gone. */
@@ -41,7 +49,7 @@ export interface MoveStepResult {
   /** What was done, or what the move waits for. */
   message: string;
   /** The move has been given up. The pod runs on, and is back in its ReplicaSet. */
-  error?: Error & { reason: 'refused' | 'replacement-not-ready' };
+  error?: Error & { reason: GiveUpReason };
   /** When to take the next step. Absent once it is done. */
   requeueAfterMs?: number;
 }
@@ -68,7 +76,7 @@ const REQUEUE_AFTER_ERROR_MS = 10_000;
 export async function checkMove(
   client: Reader,
   reference: PodReference,
-  options: MoveOptions = {},
+  options: Omit<MoveOptions, 'deadline'> = {},
 ): Promise<MoveCheck> {
   checkDrainOptions(options);
   const pod = await readPod(client, reference, options);
@@ -100,29 +108,40 @@ export async function checkMove(
 export async function moveStep(
   client: DrainClient,
   reference: PodReference,
-  options: MoveOptions = {},
+  { deadline, ...options }: MoveOptions = {},
 ): Promise<MoveStepResult> {
   checkClient(client);
   checkDrainOptions(options);
+  if (deadline !== undefined && !(deadline instanceof Date && deadline.getTime() >= 0))
+    throw new TypeError(`deadline must be a valid Date, but is ${quote(deadline)}.`);
+  const isLate = deadline !== undefined && deadline.getTime() <= Date.now();
   const pod = await readPod(client, reference, options);
   if (!pod) return { done: true, message: 'The pod is terminating, or gone.' };
-  return withDeadline({ signal: options.signal }, (signal) => step(client, pod, options, signal));
+  return withDeadline({ signal: options.signal }, (signal) =>
+    step(client, pod, { ...options, isLate }, signal),
+  );
 }
 
 async function step(
   client: DrainClient,
   pod: V1Pod,
-  options: MoveOptions,
+  { isLate, ...options }: MoveOptions & { isLate: boolean },
   signal: AbortSignal,
 ): Promise<MoveStepResult> {
   const say = (text: string): string => printable(`Pod ${podName(pod)} ${text}.`);
-  const waits = (text: string): MoveStepResult => ({
-    done: false,
-    message: say(text),
-    requeueAfterMs: REQUEUE_MS,
-  });
+  const giveUp = async (reason: GiveUpReason, why: string): Promise<MoveStepResult> => {
+    await restorePods(client, [pod], { signal });
+    const message = say(`stays: ${why}`);
+    const error = Object.assign(new Error(message), { reason });
+    return { done: false, message, error, requeueAfterMs: REQUEUE_AFTER_ERROR_MS };
+  };
+  const waits = async (text: string): Promise<MoveStepResult> =>
+    isLate
+      ? giveUp('timeout', `its time is up, and it ${text}`)
+      : { done: false, message: say(text), requeueAfterMs: REQUEUE_MS };
   const prospects = new Prospects(client, { isDraining: () => false, signal });
-  const judge = createJudge(client, pod, options, signal, (one, surges) => prospects.of(one, { surges }));
+  const foresee: JudgeContext['foresee'] = (one, surges) => prospects.of(one, { surges });
+  const judge = createJudge(client, pod, options, signal, dependsOnRoom(options) ? foresee : undefined);
   const limits = surgeLimitsOf(options);
 
   const review = async (record: SurgeRecord): Promise<NoSurge | MoveStepResult | undefined> => {
@@ -145,27 +164,25 @@ async function step(
   const failedSurge = record && (await review(record));
   if (failedSurge && 'done' in failedSurge) return failedSurge;
   const isReplaced = record !== undefined && !failedSurge;
+  if (isLate && !record) return waits('has not been replaced');
   const verdict = isReplaced ? undefined : await judge.decide(pod, { withBudgets: true, failedSurge });
   if (verdict?.action === 'surge' && verdict.owners) return release(verdict.owners);
   if (verdict?.action === 'wait') return waits('waits for a sibling to be Ready');
-  if (verdict && verdict.action !== 'evict') {
-    await restorePods(client, [pod], { signal });
-    const isRefused = verdict.action === 'refuse';
-    const why = isRefused
-      ? describeDowntime(verdict) + adviceFor(['downtime'], verdict.downtime)
-      : verdict.reason;
-    const message = say(`stays: ${why}`);
-    const error = Object.assign(new Error(message), {
-      reason: isRefused ? 'refused' : 'replacement-not-ready',
-    } as const);
-    return { done: false, message, error, requeueAfterMs: REQUEUE_AFTER_ERROR_MS };
-  }
+  if (verdict?.action === 'refuse')
+    return giveUp('refused', describeDowntime(verdict) + adviceFor(['downtime'], verdict.downtime));
+  if (verdict && (verdict.action !== 'evict' || isLate))
+    return giveUp('replacement-not-ready', verdict.reason);
   const answer = await evictOnce(client, pod, { gracePeriodSeconds: options.gracePeriodSeconds, signal });
   if (answer.kind === 'error' && !POLICY_DENIAL.test(answer.message)) throw answer.error;
   if ('message' in answer) return waits(`is blocked: ${answer.message.replace(/\.$/, '')}`);
   // Gateways and webhooks answer 404 and 409 too.
   if (answer.kind !== 'accepted' && (await readPod(client, pod, { signal }))) return waits('is still there');
   return { done: true, message: say(isReplaced ? 'was replaced, and then evicted' : 'was evicted') };
+}
+
+/** Looking for room reads the whole cluster. It changes nothing if every surge is tried and no downtime is refused. */
+function dependsOnRoom({ surge, allowDowntime }: MoveOptions): boolean {
+  return !(allowDowntime === 'lasting' && typeof surge === 'object' && surge.otherwise === 'fail');
 }
 
 /** Resolves to nothing if it is gone, or on its way. */
