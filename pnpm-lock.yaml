@@ -308,6 +308,25 @@ importers:
         specifier: ^7.1.2
         version: 7.1.2
 
+  examples/eviction-guard:
+    dependencies:
+      '@keelson/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@keelson/drain':
+        specifier: workspace:*
+        version: link:../../packages/drain
+      '@keelson/runtime':
+        specifier: workspace:*
+        version: link:../../packages/runtime
+      '@keelson/webhook':
+        specifier: workspace:*
+        version: link:../../packages/webhook
+    devDependencies:
+      '@kubernetes/client-node':
+        specifier: 'catalog:'
+        version: 2.0.2(bare-buffer@3.7.4)(supports-color@7.2.0)
+
   examples/hvpa-operator:
     dependencies:
       '@keelson/apiclient':

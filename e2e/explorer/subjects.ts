@@ -7,9 +7,11 @@ import { CloneSets } from '../../examples/cloneset-controller/src/api.ts';
 import { operator as cloneSets } from '../../examples/cloneset-controller/src/operator.ts';
 import { operator as databases } from '../../examples/database-operator/src/operator.ts';
 import { scenario as databaseScenario } from '../../examples/database-operator/test/scenario.ts';
+import { operator as guard } from '../../examples/eviction-guard/src/operator.ts';
 import { operator as hvpas } from '../../examples/hvpa-operator/src/operator.ts';
 import { NodeMaintenances } from '../../examples/node-maintenance-operator/src/node-maintenance.ts';
 import { operator as maintenances } from '../../examples/node-maintenance-operator/src/operator.ts';
+import { GUARD } from '../eviction-guard/subject.ts';
 import { CRDS } from '../hvpa/support/crds.ts';
 import { oomKilled, Shop } from '../hvpa/support/shop.ts';
 import { buildPod, buildPodSpec } from '../support/pod.ts';
@@ -117,6 +119,8 @@ export const SUBJECTS: Record<string, Subject> = {
       await client.delete(NodeMaintenances, { name });
     },
   },
+
+  'eviction-guard': { ...GUARD, operator: guard, withControllers: true },
 
   hvpa: {
     ...example(hvpas),

@@ -1,0 +1,4 @@
+import { runOperator } from '@keelson/runtime';
+import { operator } from './operator.ts';
+
+await runOperator(operator);
