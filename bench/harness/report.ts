@@ -1,6 +1,6 @@
 export interface Result {
   workload: string;
-  unit: 'ms' | 'MB' | 'kB' | 'evictions' | 'moves' | 'reconciles' | 'objects';
+  unit: 's' | 'ms' | 'MB' | 'kB' | 'evictions' | 'moves' | 'reconciles' | 'objects';
   /** By contender. */
   figures: Record<string, number>;
   /** `figures[of] / figures[to]`, and the most that it should be. */
