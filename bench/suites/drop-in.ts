@@ -71,8 +71,7 @@ async function measureFirstReply(
 }
 
 try {
-  // Building is most of this suite's time.
-  if (!process.env['KEELSON_PACKED']) run('pnpm', ['run', 'pack'], ROOT);
+  run('pnpm', ['run', 'pack'], ROOT);
   writeFileSync(join(folder, 'package.json'), '{}');
   install(['core', 'cloneset-utils'].map(tarballOf));
   reportSize('cloneset-utils and core, installed', parseInt(run('du', ['-sk', 'node_modules'])) * 1024, 5);
