@@ -1,6 +1,7 @@
-import { Namespaces } from '@keelson/core';
+import { isForbidden, Namespaces, Pods } from '@keelson/core';
 import { beforeAll, describe, it } from 'vitest';
 import { useStages } from '../drain/stage.ts';
+import { buildPod } from '../support/pod.ts';
 import { until } from '../support/until.ts';
 import { commandFor, commandWithRulesOf } from './command.ts';
 import { poolOn } from './pool.ts';
@@ -50,6 +51,8 @@ describe.concurrent('a roll that is under way', () => {
     await pool.addNode('b');
     const body = { metadata: { labels: { 'pod-security.kubernetes.io/enforce': 'restricted' } } };
     await env.client.patch(Namespaces, { name: pool.namespace }, { type: 'merge', body });
+    const probe = buildPod(pool.key('probe'));
+    await until(() => env.client.create(Pods, probe, { dryRun: true }).then(() => false, isForbidden));
     const { code, stdout } = await pool.roll('one', pool.log);
     context.expect([code, stdout]).toEqual([3, context.expect.stringMatching(/Blocked[^]*PodSecurity/)]);
     context

@@ -11,7 +11,7 @@ export const IGNORED_OTHERS = 'it took a node out while others took the slots';
 export const HOOK_ON_LEAVING = 'a hook ran on a node that was being removed';
 export const SCALED_DOWN = 'an autoscaler could remove a node during its hook';
 export const ROLLED_NEW = 'it rolled a node that joined after it began';
-export const TWO_HOOKS = 'two hooks ran on one node at once';
+const TWO_HOOKS = 'two hooks ran on one node at once';
 
 // A watch lags by less than this, so a run knows whatever is older.
 const KNOWN_AFTER_MS = 5000;

@@ -32,7 +32,7 @@ export interface Member {
 }
 
 /** What is needed to finish a node that no longer exists. */
-export interface Absence {
+interface Absence {
   /** The labels that its replacement must have. */
   like: Record<string, string>;
   workloads?: StoredBaseline[] | undefined;
