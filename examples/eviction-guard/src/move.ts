@@ -2,7 +2,7 @@ import { type Abortable, editObject, type KubeClient, type KubeObject, Pods } fr
 import type { V1Pod } from '@kubernetes/client-node';
 
 /** Stored data: the README documents its format. */
-export const MOVE_ANNOTATION = 'eviction-guard.keelson.dev/move';
+const MOVE_ANNOTATION = 'eviction-guard.keelson.dev/move';
 
 /** How long a move may take. */
 export const MOVE_TIMEOUT_MS: number = 5 * 60_000;

@@ -13,7 +13,9 @@ import type { Operator } from '@keelson/runtime';
 const TARGETS = [Deployments, StatefulSets, ReplicaSets, DaemonSets, ReplicationControllers];
 const crds = await loadManifests(new URL('../crds', import.meta.resolve('@keelson/hvpa')));
 
-export function hvpaOperator({ enableDetailedMetrics = false } = {}): Operator {
+export function hvpaOperator({
+  enableDetailedMetrics = false,
+}: { enableDetailedMetrics?: boolean } = {}): Operator {
   return {
     name: 'hvpa-controller',
     crds,

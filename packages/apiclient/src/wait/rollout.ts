@@ -22,8 +22,9 @@ export function isRolledOut(workload: Workload | undefined): boolean {
 }
 
 /** `isRolledOut` for a Deployment. */
-export const isDeploymentRolledOut: (deployment: ObjectInput<V1Deployment> | undefined) => boolean =
-  isRolledOut;
+export function isDeploymentRolledOut(deployment: ObjectInput<V1Deployment> | undefined): boolean {
+  return isRolledOut(deployment);
+}
 
 const CHECKS = new Map<string, (workload: never) => boolean>([
   ['Deployment', isDeploymentDone],
