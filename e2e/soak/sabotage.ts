@@ -45,7 +45,7 @@ export async function sabotage(world: World, replicas: Replica[]): Promise<void>
     await client.patch(Pods, keyOf(pod), { type: 'merge', body: { metadata: { ownerReferences } } });
   }
 
-  replicas[0]?.kill('SIGHUP');
+  replicas[0]?.kill('SIGUSR2');
   // No pod can ever be scheduled for this set.
   await world.editCloneSet('red', (spec) =>
     Object.assign(spec.template.spec ?? {}, { nodeSelector: { no: 'where' } }),
