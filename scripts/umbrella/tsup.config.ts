@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { defineConfig } from 'tsup';
 import shared from '../../tsup.config.ts';
 
@@ -18,6 +19,16 @@ export default defineConfig({
   esbuildOptions(options, { format }) {
     // The command is ESM only.
     if (format === 'cjs') options.entryPoints = libraries;
+  },
+  dts: {
+    resolve: ['@prometheus-io/client'],
+    // For declarations, tsup reads the tsconfig's paths from the wrong folder, and leaves `@keelson/*` imports in.
+    compilerOptions: {
+      paths: {
+        '@keelson/core/toolkit': [resolve(libraries.toolkit)],
+        '@keelson/*': [resolve('packages/*/src/index.ts')],
+      },
+    },
   },
   tsconfig: 'scripts/umbrella/tsconfig.build.json',
 });
