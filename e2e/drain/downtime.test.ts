@@ -278,6 +278,16 @@ describe.concurrent('moveStep', () => {
     expect(seen.fewest).toBe(1);
   });
 
+  it('starts nothing after its deadline, and refuses one that is not a date', async ({ expect }) => {
+    const stage = await createStage();
+    const [pod] = await stage.addWorkload('web', 1);
+    expect((await moveStep(env.client, pod, { deadline: new Date(0) })).error.reason).toBe('timeout');
+    await expect(moveStep(env.client, pod, { deadline: 5000 })).rejects.toThrow(
+      'deadline must be a valid Date',
+    );
+    expect(await stage.listPods()).toEqual([pod]);
+  });
+
   it('puts the pod back if its replacement is late, and leaves a drain its own pods', async ({ expect }) => {
     const stage = await createStage();
     const [pod] = await stage.addWorkload('web', 1);
