@@ -1,5 +1,4 @@
-import { generateKeyPairSync, randomBytes, sign, X509Certificate } from 'node:crypto';
-import { isIPv4, isIPv6 } from 'node:net';
+import { net, nodeCrypto } from './built-in-modules.ts';
 
 /** A certificate and its ECDSA P-256 key, in PEM. */
 export interface IssuedCertificate {
@@ -50,6 +49,7 @@ const SIGNS_DATA = '0780';
 /** Makes a key and its certificate. */
 export function issueCertificate(request: CertificateRequest): IssuedCertificate {
   const { commonName, organizations = [], role, issuer, notBefore, notAfter } = request;
+  const { generateKeyPairSync, randomBytes, sign, X509Certificate } = nodeCrypto();
   const { publicKey, privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const subject = sequence(
     ...organizations.map((name) => nameEntry(ORGANIZATION, name)),
@@ -95,8 +95,8 @@ function extensionsFor(role: CertificateRequest['role']): Buffer[] {
 }
 
 function alternativeName(host: string): Buffer {
-  if (isIPv4(host)) return der(0x87, Buffer.from(host.split('.').map(Number)));
-  if (!isIPv6(host)) return der(0x82, Buffer.from(host));
+  if (net().isIPv4(host)) return der(0x87, Buffer.from(host.split('.').map(Number)));
+  if (!net().isIPv6(host)) return der(0x82, Buffer.from(host));
   // A URL spells an embedded IPv4 address as two more groups.
   const [head = '', tail = ''] = new URL(`https://[${host}]`).hostname
     .slice(1, -1)

@@ -38,4 +38,4 @@ export { type FieldSelector, type FieldTerm, parseFieldSelector } from './select
 export { LiveSet, type LiveSetOptions } from './watch/live-set.ts';
 export { importClientNode } from './import-client-node.ts';
 export { parseYaml, stringifyYaml } from './objects/yaml.ts';
-export { fs } from './transport/built-in-modules.ts';
+export { fs, net, nodeCrypto } from './built-in-modules.ts';

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { nodeCrypto } from '@keelson/core/toolkit';
 import { extract } from '../fields/field-set.ts';
 import { appliedFieldsOf } from '../fields/managed-fields.ts';
 import { serverMetadataOf, textAt, type Wire, withFields, withMetadata } from '../wire.ts';
@@ -74,7 +74,7 @@ function digestOf(manager: string, desired: Wire, stored: Wire, fields: Wire | u
     ? extract(stored, fields)
     : withMetadata(withFields(stored, { status: undefined }), serverMetadataOf({}));
   const text = JSON.stringify([manager, textAt(stored, 'metadata', 'uid'), desired, owned], sortKeys);
-  return createHash('sha256').update(text).digest('base64');
+  return nodeCrypto().createHash('sha256').update(text).digest('base64');
 }
 
 function sortKeys(_key: string, value: unknown): unknown {

@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { asKubeError, cloneObject, isInvalid } from '@keelson/core';
-import { isBuiltIn, isRecord } from '@keelson/core/toolkit';
+import { isBuiltIn, isRecord, isSameJson } from '@keelson/core/toolkit';
 import type { V1StatusCause } from '@kubernetes/client-node';
 import type { Kind } from '../identity.ts';
 import { recordAt, valueAt, type Wire } from '../wire.ts';
@@ -64,7 +63,7 @@ export function withoutClashes(
     const named = namedById.get(idOf(blamed));
     const isRival = (entry: unknown): boolean => {
       if (cause.reason === 'FieldValueDuplicate')
-        return isDeepStrictEqual(valueAt(entry, ...rest), valueAt(blamed, ...rest));
+        return isSameJson(valueAt(entry, ...rest), valueAt(blamed, ...rest));
       // A port may go without a name only while it is the only one.
       return (
         cause.reason === 'FieldValueRequired' && rest.length === 1 && (entry === blamed || Boolean(named))
@@ -90,5 +89,5 @@ export function withoutClashes(
     );
   }
   for (const drop of drops) drop();
-  return isDeepStrictEqual(repaired, merged) ? undefined : repaired;
+  return isSameJson(repaired, merged) ? undefined : repaired;
 }

@@ -1,5 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
-import { isRecord } from '@keelson/core/toolkit';
+import { isRecord, isSameJson } from '@keelson/core/toolkit';
 import type { Kind } from '../identity.ts';
 import { serverMetadataOf, type Wire, withFields, withMetadata } from '../wire.ts';
 import { type FieldSet, memberOf, setOf } from './field-set.ts';
@@ -24,7 +23,7 @@ export function compareFields(kind: Kind, before: Wire, after: Wire): Comparison
 
 function compare(before: unknown, after: unknown, place: Place, isEntry: boolean): Comparison {
   const [old, next] = [before, after].map((value) => membersOf(value, place, before));
-  if (!next) return { present: {}, named: {}, changed: isDeepStrictEqual(before, after) ? undefined : {} };
+  if (!next) return { present: {}, named: {}, changed: isSameJson(before, after) ? undefined : {} };
   const parts = [...next].map(([member, value]) => ({
     member,
     ...compare(old?.get(member), value, descend(place, member), Array.isArray(after)),

@@ -1,5 +1,4 @@
-import { isIP } from 'node:net';
-import { quote } from '@keelson/core/toolkit';
+import { net, quote } from '@keelson/core/toolkit';
 
 /** A component's flags: a map as in kubeadm's v1beta3, or a list as in v1beta4, where the last one wins. */
 export interface ControlPlaneComponent {
@@ -41,10 +40,10 @@ export function controlPlaneEndpoints(config: ClusterConfiguration): { name: str
 /** `undefined` if the endpoint is turned off. */
 export function kubeletOrigin({ address = '127.0.0.1', port = 10_248 }: KubeletEndpoint): string | undefined {
   if (port === 0) return undefined;
-  if (typeof address !== 'string' || !(isIP(address) || /^[a-z\d][a-z\d.-]*$/i.test(address))) {
+  if (typeof address !== 'string' || !(net().isIP(address) || /^[a-z\d][a-z\d.-]*$/i.test(address))) {
     throw new TypeError(`address must be an IP address or a host name, but is ${quote(address)}.`);
   }
-  return `http://${isIP(address) === 6 ? `[${address}]` : address}:${checkPort('port', port)}`;
+  return `http://${net().isIP(address) === 6 ? `[${address}]` : address}:${checkPort('port', port)}`;
 }
 
 function securePortOf({ extraArgs }: ControlPlaneComponent): string | undefined {

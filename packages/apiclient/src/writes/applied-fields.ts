@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { Secrets } from '@keelson/core';
+import { isSameJson } from '@keelson/core/toolkit';
 import { differenceOf, unionOf } from '../fields/field-set.ts';
 import { appliedFieldsOf, entriesOf, isBy, owning } from '../fields/managed-fields.ts';
 import { isSameKind, type Kind } from '../identity.ts';
@@ -32,5 +32,5 @@ export function correctedManagedFields(
     const isOwnUpdate = namesOf(manager).some((name) => isBy(entry, { manager: name, operation: 'Update' }));
     return isOwnUpdate ? owning(entry, differenceOf(recordAt(entry, 'fieldsV1'), applied)) : [entry];
   });
-  return isDeepStrictEqual(corrected, entries) ? undefined : corrected;
+  return isSameJson(corrected, entries) ? undefined : corrected;
 }

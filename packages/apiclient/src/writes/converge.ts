@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import {
   type Abortable,
   type Backoff,
@@ -17,6 +16,7 @@ import {
   describeObject,
   guardedWrite,
   type GuardedWriteOptions,
+  isSameJson,
   mayHaveLanded,
   resultOf,
   writeResult,
@@ -109,7 +109,7 @@ function isRetryable(error: unknown): boolean {
 /** Tells an object that a lost create made from one that another writer made meanwhile. */
 function holds(resource: Resource, live: KubeObject, desired: KubeObject): boolean {
   const [stored, nobody] = [toWire(resource, live), { mine: undefined, others: undefined }];
-  return isDeepStrictEqual(mergeManifest(resource, stored, toManifest(resource, desired), nobody), stored);
+  return isSameJson(mergeManifest(resource, stored, toManifest(resource, desired), nobody), stored);
 }
 
 function whyUnverified(client: object, kind: Resource, { namespace, name }: ObjectKey): string | undefined {

@@ -1,4 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
+import { isSameJson } from '@keelson/core/toolkit';
 import { listAt, recordAt, textAt, valueAt, type Wire } from '../wire.ts';
 
 /** Something that `createOrUpdate` keeps whoever owns it, unless the manifest names it. */
@@ -26,7 +26,7 @@ const isUnboundClaim = (desired: unknown, live: unknown): boolean =>
   Object.entries(recordAt(desired)).every(([field, value]) => value === valueAt(live, field));
 // At a pod's creation, the server turns `matchLabelKeys` into requirements of the term's selector.
 const isTermBeforeExpansion = (desired: unknown, live: unknown): boolean =>
-  isDeepStrictEqual(withoutExpandedKeys(desired), withoutExpandedKeys(live));
+  isSameJson(withoutExpandedKeys(desired), withoutExpandedKeys(live));
 
 function withoutExpandedKeys(value: unknown): unknown {
   return JSON.parse(JSON.stringify(value), (_key, term: unknown) => {

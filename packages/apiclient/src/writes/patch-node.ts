@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import {
   type Abortable,
   isConflict,
@@ -16,6 +15,7 @@ import {
   describeObject,
   guardedWrite,
   type GuardedWriteOptions,
+  isSameJson,
   quote,
   runMutator,
   sendJsonPatch,
@@ -118,7 +118,7 @@ async function editNode(
 
 function differenceOf(live: V1Node, edited: V1Node): JsonPatchOperation[] {
   const [before, after] = [toWire(Nodes, live), toWire(Nodes, edited)];
-  if (!isDeepStrictEqual(before['status'], after['status'])) {
+  if (!isSameJson(before['status'], after['status'])) {
     throw new TypeError(
       `patchFn changed the status of Node ${quote(live.metadata?.name)}, which the server would silently drop. ` +
         'Write it through the status subresource.',

@@ -1,5 +1,5 @@
 import type { RequestOptions } from 'node:https';
-import { fs } from '../transport/built-in-modules.ts';
+import { fs } from '../built-in-modules.ts';
 import type { KubeConfigLike } from '../transport/kube-config-like.ts';
 import type { ClusterEntry, UserEntry } from './entries.ts';
 import { identityHeaders } from './identity.ts';

@@ -1,4 +1,4 @@
-import { net } from '../transport/built-in-modules.ts';
+import { net } from '../built-in-modules.ts';
 
 /** The proxy that Go programs, kubectl among them, would take from the environment for this server. */
 export function proxyFromEnvironment(server: URL, environment: NodeJS.ProcessEnv): string | undefined {

@@ -1,6 +1,6 @@
 import { delimiter, join, resolve } from 'node:path';
 import { printable } from '../errors/text.ts';
-import { fs } from '../transport/built-in-modules.ts';
+import { fs } from '../built-in-modules.ts';
 import type { Entries } from './entries.ts';
 import { readKubeconfigFile } from './read-file.ts';
 import { fileError } from './section.ts';

@@ -1,5 +1,5 @@
 import { quote } from '../errors/text.ts';
-import { fs } from '../transport/built-in-modules.ts';
+import { fs } from '../built-in-modules.ts';
 import type { ClusterEntry, UserEntry } from './entries.ts';
 
 /** kubectl sends no credentials over plain HTTP, and runs no plugin for a user who has others. */

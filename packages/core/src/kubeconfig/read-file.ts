@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { Context } from '@kubernetes/client-node';
 import { messageOf, quote } from '../errors/text.ts';
 import { parseYaml } from '../objects/yaml.ts';
-import { fs } from '../transport/built-in-modules.ts';
+import { fs } from '../built-in-modules.ts';
 import type { ClusterEntry, Entries, ExecConfig, UserEntry } from './entries.ts';
 import { fileError, Section } from './section.ts';
 

@@ -1,5 +1,5 @@
 // The API server stores JSON that is nested far deeper than a recursive function can follow.
-import { isDeepStrictEqual } from 'node:util';
+import { util } from '../built-in-modules.ts';
 import { isRecord, type JsonRecord } from './json.ts';
 
 /** A recursive copy hands whatever lies deeper than this to `copyDeepJson`. */
@@ -25,7 +25,7 @@ export function stringifyJson(value: object): string {
 /** `isDeepStrictEqual` for any nesting that the API server stores. */
 export function isSameJson(a: unknown, b: unknown): boolean {
   try {
-    return isDeepStrictEqual(a, b);
+    return util().isDeepStrictEqual(a, b);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
     const sortedKeys = (record: object): string[] => Object.keys(record).sort();

@@ -3,7 +3,7 @@ import type { RequestOptions } from 'node:https';
 import { StringDecoder } from 'node:string_decoder';
 import { ConnectionError } from '../errors/connection-error.ts';
 import { messageOf, printable } from '../errors/text.ts';
-import { http, https, tls, zlib } from './built-in-modules.ts';
+import { http, https, tls, zlib } from '../built-in-modules.ts';
 import { checkReplySize } from './reply-limit.ts';
 
 // Each chunk costs a trip to the thread pool, and the default of 16 KiB makes too many.

@@ -4,7 +4,7 @@ import { startTimer } from '../async/timer.ts';
 import { messageOf, quote } from '../errors/text.ts';
 import type { ClusterEntry, ExecConfig } from '../kubeconfig/entries.ts';
 import { isRecord } from '../objects/json.ts';
-import { childProcess, fs, tty } from './built-in-modules.ts';
+import { childProcess, fs, tty } from '../built-in-modules.ts';
 
 const MAX_OUTPUT_BYTES = 1024 * 1024;
 const MAX_STDERR_CHARACTERS = 2000;

@@ -7,7 +7,7 @@ import { Semaphore } from '../async/semaphore.ts';
 import { untilAborted } from '../async/sleep.ts';
 import { ConnectionError } from '../errors/connection-error.ts';
 import type { ClusterEntry } from '../kubeconfig/entries.ts';
-import { tls } from './built-in-modules.ts';
+import { tls } from '../built-in-modules.ts';
 import { CredentialCache, type Credentials } from './credentials.ts';
 import { Exchange } from './exchange.ts';
 import type { KubeConfigLike } from './kube-config-like.ts';

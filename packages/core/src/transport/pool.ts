@@ -1,7 +1,7 @@
 import type { Agent } from 'node:http';
 import type { ConnectionOptions } from 'node:tls';
 import type { Credentials } from './credentials.ts';
-import { http, https, tls } from './built-in-modules.ts';
+import { http, https, tls } from '../built-in-modules.ts';
 import { openTunnel } from './tunnel.ts';
 
 export interface Route {

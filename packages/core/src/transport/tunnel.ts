@@ -2,7 +2,7 @@ import type { RequestOptions } from 'node:https';
 import type { Duplex } from 'node:stream';
 import type { SecureContext } from 'node:tls';
 import { urlToHttpOptions } from 'node:url';
-import { http, https, tls } from './built-in-modules.ts';
+import { http, https, tls } from '../built-in-modules.ts';
 
 const TUNNEL_TIMEOUT_MS = 30_000;
 

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
+import { fs } from '@keelson/core/toolkit';
 import type { V1Pod } from '@kubernetes/client-node';
 import { makePodDeleteStatusOkay, makePodDeleteStatusSkip, type PodFilter } from './status.ts';
 
@@ -32,7 +32,7 @@ function hostnameOf({ metadata, spec }: V1Pod): string | undefined {
 
 function readNamespace(): string | undefined {
   try {
-    return readFileSync(NAMESPACE_FILE, 'utf8').trim();
+    return fs().readFileSync(NAMESPACE_FILE, 'utf8').trim();
   } catch {
     return undefined;
   }

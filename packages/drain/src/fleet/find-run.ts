@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto';
 import type { V1Lease, V1Node } from '@kubernetes/client-node';
 import { keyOf } from '@keelson/core';
-import { quote, shortList } from '@keelson/core/toolkit';
+import { nodeCrypto, quote, shortList } from '@keelson/core/toolkit';
 import { cordoningRun, finishedRuns, readProgress, taintingRun } from '../facts/run-marks.ts';
 import { NodeNotFoundError } from './fleet-report.ts';
 import { bootIdOf } from './node-view.ts';
@@ -39,7 +38,7 @@ export interface FoundRun extends Run {
 /** Two pools may use one ID, so the name also depends on the nodes. */
 export function leaseNameOf({ names, options }: Call): string {
   const identity = JSON.stringify([runIdOf(options), poolOf(options) ?? names.toSorted()]);
-  return `keelson-run-${createHash('sha256').update(identity).digest('hex').slice(0, 16)}`;
+  return `keelson-run-${nodeCrypto().createHash('sha256').update(identity).digest('hex').slice(0, 16)}`;
 }
 
 /** Finds the run that a call resumes, or begins one, and adds the named nodes to its record. It writes nothing. */

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { V1Lease } from '@kubernetes/client-node';
 import {
@@ -15,6 +14,7 @@ import {
   type Decide,
   guardedWrite,
   messageOf,
+  nodeCrypto,
   printable,
   retryThroughOutage,
   Semaphore,
@@ -43,7 +43,7 @@ export class RunLease {
   readonly #call: Call;
   readonly #onLost: (error: TurnLost) => void;
   readonly #durationMs: number;
-  readonly #identity = `${hostname()} (pid ${process.pid}, ${randomUUID().slice(0, 8)})`;
+  readonly #identity = `${hostname()} (pid ${process.pid}, ${nodeCrypto().randomUUID().slice(0, 8)})`;
   readonly #writes = new Semaphore(1);
   /** By name: when we first saw each Lease's present version, by our own clock. */
   readonly #firstSeen = new Map<string, { version: string | undefined; at: number }>();

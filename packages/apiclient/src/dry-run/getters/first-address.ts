@@ -1,5 +1,4 @@
-import { isIP, SocketAddress } from 'node:net';
-import { quote } from '@keelson/core/toolkit';
+import { net, quote } from '@keelson/core/toolkit';
 
 const FAMILIES = {
   4: { family: 'ipv4', bits: 32n, groupBits: 8n, radix: 10, separator: '.' },
@@ -9,7 +8,7 @@ const FAMILIES = {
 /** The address that follows a subnet's network address, which the `kubernetes` Service gets. */
 export function firstAddressOf(subnet: string): string {
   const [, address = '', prefix = ''] = /^([\da-f.:]+)\/(\d{1,3})$/i.exec(subnet) ?? [];
-  const version = isIP(address);
+  const version = net().isIP(address);
   const { family, bits, groupBits, radix, separator } = FAMILIES[version === 6 ? 6 : 4];
   const hostBits = bits - BigInt(prefix);
   if (version === 0 || hostBits < 1n || (version === 6 && address.includes('.'))) {
@@ -24,7 +23,7 @@ export function firstAddressOf(subnet: string): string {
     .map((_, index) => BigInt.asUintN(Number(groupBits), first >> (bits - groupBits * BigInt(index + 1))))
     .map((group) => group.toString(radix))
     .join(separator);
-  return new SocketAddress({ address: text, family }).address;
+  return new (net().SocketAddress)({ address: text, family }).address;
 }
 
 function expand(ipv6: string): string[] {

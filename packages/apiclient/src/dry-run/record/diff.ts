@@ -1,5 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
-import { isRecord, printable } from '@keelson/core/toolkit';
+import { isRecord, isSameJson, printable } from '@keelson/core/toolkit';
 import { type Wire, withMetadata } from '../../wire.ts';
 import { redact } from './redact.ts';
 
@@ -22,7 +21,7 @@ export function diffOf(before: Wire, after: Wire, isSensitive: boolean): string 
       }
     } else if (old === undefined) yield `+ ${label}: ${show(next)}`;
     else if (next === undefined) yield `- ${label}: ${show(old)}`;
-    else if (!isDeepStrictEqual(old, next)) yield `~ ${label}: ${show(old)} -> ${show(next)}`;
+    else if (!isSameJson(old, next)) yield `~ ${label}: ${show(old)} -> ${show(next)}`;
   }
   const noise = { generation: undefined, managedFields: undefined };
   return [...compare(withMetadata(before, noise), withMetadata(after, noise), '', '')]

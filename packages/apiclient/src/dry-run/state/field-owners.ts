@@ -1,5 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { KubeError } from '@keelson/core';
+import { isSameJson } from '@keelson/core/toolkit';
 import { compareFields } from '../../fields/compare-fields.ts';
 import { differenceOf, intersectionOf, pathsIn, unionOf } from '../../fields/field-set.ts';
 import {
@@ -34,7 +34,7 @@ export function withOwners(
   const { resource, subresource, force } = action;
   const author = authorOf(action);
   const isApply = author.operation === 'Apply';
-  if (!isApply && isDeepStrictEqual(before, after)) return { after };
+  if (!isApply && isSameJson(before, after)) return { after };
   const { present, changed } = compareFields(resource, before, after);
   const recorded = entriesOf(after);
   const entries =

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import {
   asKubeError,
   ClusterRoles,
@@ -12,7 +11,7 @@ import {
   Roles,
   ServiceAccounts,
 } from '@keelson/core';
-import { describeObject } from '@keelson/core/toolkit';
+import { describeObject, isSameJson } from '@keelson/core/toolkit';
 import jsonPatch from 'fast-json-patch';
 import { recordAt, serverMetadataOf, textAt, valueAt, type Wire, withMetadata } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
@@ -104,7 +103,7 @@ export class ServerCheck {
     const simulated = this.#view.store.recall(CustomResourceDefinitions, { name })?.object;
     if (!simulated) return false;
     const live = await this.#readLive({ verb: 'get', resource: CustomResourceDefinitions, name }, signal);
-    return !isDeepStrictEqual(simulated['spec'], live?.['spec']);
+    return !isSameJson(simulated['spec'], live?.['spec']);
   }
 
   #simulatedDependencyIn(error: unknown, namespace: string | undefined): string | undefined {

@@ -1,6 +1,5 @@
-import { randomUUID } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import { ConfigMaps, CustomResourceDefinitions, Secrets } from '@keelson/core';
+import { isSameJson, nodeCrypto } from '@keelson/core/toolkit';
 import { isSameKind, type Kind } from '../../identity.ts';
 import { withStringDataFolded } from '../../string-data.ts';
 import {
@@ -24,7 +23,7 @@ export function asCreated(kind: Kind, object: Wire, known: Wire = {}): Wire {
     isSameKind(kind, CustomResourceDefinitions) && listAt(object, 'status', 'conditions').length === 0;
   return withMetadata(normalize(kind, isNewCrd ? { ...object, status: ESTABLISHED } : object), {
     ...serverMetadataOf({}),
-    uid: randomUUID(),
+    uid: nodeCrypto().randomUUID(),
     creationTimestamp: now(),
     generation: object['spec'] === undefined ? undefined : 1,
     ...withFields({}, known),
@@ -38,7 +37,7 @@ export function asUpdated(kind: Kind, current: Wire, sent: Wire, subresource: st
       ? withFields(current, { status: sent['status'] })
       : withFields(normalize(kind, sent), { status: current['status'] });
   const generation = valueAt(current, 'metadata', 'generation');
-  const isNewSpec = typeof generation === 'number' && !isDeepStrictEqual(specOf(current), specOf(content));
+  const isNewSpec = typeof generation === 'number' && !isSameJson(specOf(current), specOf(content));
   return withMetadata(content, {
     ...serverMetadataOf(current),
     ...withFields({}, { managedFields: valueAt(content, 'metadata', 'managedFields') }),

@@ -1,6 +1,5 @@
-import { randomUUID } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import { keyOf, toWire } from '@keelson/core';
+import { isSameJson, nodeCrypto } from '@keelson/core/toolkit';
 import { listAt, textAt, valueAt, type Wire } from '../../wire.ts';
 import type { DryRunAction } from '../action.ts';
 import type { Outcome } from '../outcome.ts';
@@ -86,7 +85,7 @@ export class Writes {
   }
 
   #save({ resource, dryRun }: DryRunAction, before: Wire | undefined, after: Wire): Wire {
-    if (dryRun || isDeepStrictEqual(before, after)) return after;
+    if (dryRun || isSameJson(before, after)) return after;
     const isReleased = isTerminating(after) && hasFinalizers(before) && !hasFinalizers(after);
     if (!before || !isReleased) return this.#view.store.put(resource, before, after);
     this.#view.store.remove(resource, before);
@@ -123,5 +122,5 @@ function hasFinalizers(object: Wire | undefined): boolean {
 function generateName(action: DryRunAction): string {
   const prefix = textAt(action.object, 'metadata', 'generateName');
   if (!prefix) throw invalid(action, 'it needs a metadata.name or metadata.generateName');
-  return prefix.slice(0, 55) + randomUUID().slice(0, 8);
+  return prefix.slice(0, 55) + nodeCrypto().randomUUID().slice(0, 8);
 }
