@@ -49,7 +49,14 @@ it.each([false, true])('shows a clean-up step that failed (on a terminal: %s)', 
 
 it('does not call a running pod pending, which is also a phase', () => {
   const waiting = pod('db-2', { state: 'pending', message: 'no surge: no room' });
-  expect(outputFor({ type: 'pod', pod: waiting })).toBe('a: shop/db-2 to be evicted (no surge: no room)\n');
+  expect(outputFor({ type: 'pod', pod: waiting })).toBe('a: shop/db-2 not evicted yet (no surge: no room)\n');
+});
+
+it('announces no eviction for a pod that a drain puts back as it ends', () => {
+  const putBack = pod('web', { state: 'pending', message: 'its surge was rolled back' });
+  expect(outputFor({ type: 'pod', pod: putBack })).toBe(
+    'a: shop/web not evicted yet (its surge was rolled back)\n',
+  );
 });
 
 it('leaves out why a pod is not surged, unless its workload goes down', () => {

@@ -21,3 +21,20 @@ it.each([
 ])('counts only the nodes that it worked on, and accounts for the others: %#', (results, lines) => {
   expect(summarizeRun(results, 5000)).toEqual(lines);
 });
+
+it('says how to roll a pool again whose nodes the run has all replaced', () => {
+  const joined = { outcome: 'not-started', skipped: 'joined', message: 'It joined after the run began.' };
+  expect(
+    summarizeRun(
+      ['a', 'b'].map((node) => ({ ...joined, node })),
+      5000,
+    ),
+  ).toEqual([
+    'Done: 0 of 2 nodes in 5s. To include nodes that are newer than this run, give a new --run ID.',
+    'Skipped: a, b. Each joined after the run began.',
+  ]);
+});
+
+it('rounds its time up, as it does that of an outage', () => {
+  expect(summarizeRun([rolled], 990)).toEqual(['Done: 1 of 1 node in 1s.']);
+});

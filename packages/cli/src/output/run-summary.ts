@@ -7,10 +7,12 @@ import { count, formatDuration } from './text.ts';
 export function summarizeRun(results: NodeResult[], elapsedMs: number): string[] {
   const done = results.filter(({ skipped }) => !skipped).length;
   const earlier = results.filter(({ skipped }) => skipped === 'finished').length;
+  const areAllNew = results.length > 0 && results.every(({ skipped }) => skipped === 'joined');
   const sentences = [
-    `Done: ${done} of ${count(results.length, 'node')} in ${formatDuration(elapsedMs)}.`,
+    `Done: ${done} of ${count(results.length, 'node')} in ${roundedUp(elapsedMs)}.`,
     earlier > 0 && `${earlier} ${earlier === 1 ? 'was' : 'were'} already finished by this run.`,
     earlier > 0 && done === 0 && 'To do them again, give a new --run ID.',
+    areAllNew && 'To include nodes that are newer than this run, give a new --run ID.',
   ];
   return [
     sentences.filter(Boolean).join(' '),
@@ -18,11 +20,17 @@ export function summarizeRun(results: NodeResult[], elapsedMs: number): string[]
   ];
 }
 
+/** No outage lasted 0s, and no run was shorter than its outages. */
+function roundedUp(ms: number): string {
+  return formatDuration(Math.ceil(ms / 1000) * 1000);
+}
+
 /** One line for each reason. */
 export function describeSkipped(nodes: { node: string; message?: string }[]): string[] {
   return [...new Set(nodes.map(({ message }) => message))].map((reason) => {
     const names = nodes.filter(({ message }) => message === reason).map(({ node }) => node);
-    return printable(`Skipped: ${shortList(names)}. ${reason}`);
+    const why = names.length > 1 ? reason?.replace(/^It /, 'Each ') : reason;
+    return printable(`Skipped: ${shortList(names)}. ${why}`);
   });
 }
 
@@ -31,8 +39,7 @@ export function describeOutages({ nodes, outages }: FleetReport): string[] {
   if (outages.length === 0)
     return nodes.some(({ report }) => report?.drained) ? ['No eviction took a workload down.'] : [];
   return outages.map(({ kind, durationMs, isOver, ...key }) => {
-    // Rounded up, as no outage lasted 0s.
-    const time = formatDuration(Math.ceil(durationMs / 1000) * 1000);
+    const time = roundedUp(durationMs);
     return printable(
       `Went down: ${kind} ${formatKey(key)}, ${isOver ? `for ${time}` : `and not back after ${time}`}.`,
     );

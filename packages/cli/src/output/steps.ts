@@ -17,8 +17,8 @@ export function describePhase(phase: NodePhase): string {
 
 export function describePod(pod: PodReport, elapsed?: string): string {
   const note = noteOn(pod);
-  // "pending" would read as the pod's phase.
-  const state = pod.state === 'pending' ? 'to be evicted' : pod.state;
+  // "pending" would read as the pod's phase. Nor is an eviction certain: the drain may be ending.
+  const state = pod.state === 'pending' ? 'not evicted yet' : pod.state;
   return `${formatKey(pod)} ${state}${elapsed ? ` for ${elapsed}` : ''}${note && ` (${note})`}`;
 }
 
