@@ -16,6 +16,7 @@ import {
 } from '@keelson/core';
 import { describeObject, unlessNotFound, writeResult } from '@keelson/core/toolkit';
 import { checkFlag } from '../check-flag.ts';
+import { refuseDryRun } from '../refuse-dry-run.ts';
 import { applyChecked } from '../writes/apply.ts';
 import type { WriteResult } from '../writes/converge.ts';
 import { toDesired } from '../writes/desired.ts';
@@ -33,11 +34,13 @@ export async function applyChild<T extends KubeObject>(
   pass: Pass,
   resource: Resource<T>,
   given: unknown,
-  { recreate }: ChildOptions = {},
+  childOptions: ChildOptions = {},
 ): Promise<WriteResult<T>> {
   const { options, applied } = pass;
   const { fieldManager, reader, signal } = options;
   signal?.throwIfAborted();
+  refuseDryRun(childOptions);
+  const { recreate } = childOptions;
   checkFlag('recreate', recreate);
   const desired = asChild(pass, resource, given);
   const id = idOf(resource, keyOf(desired));

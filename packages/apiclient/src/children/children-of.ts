@@ -7,6 +7,7 @@ import {
   type Stored,
 } from '@keelson/core';
 import { checkClient, isRecord, messageOf, quote } from '@keelson/core/toolkit';
+import { refuseDryRun } from '../refuse-dry-run.ts';
 import type { WriteResult } from '../writes/converge.ts';
 import type { PartialObject } from '../writes/partial-object.ts';
 import { AppliedChildren } from './applied-children.ts';
@@ -91,7 +92,10 @@ export function childrenOf<Owner extends KubeObject>(
       }
     },
 
-    prune: (resources, pruneOptions = {}) => prune(pass, resources, pruneOptions, checkApplies),
+    async prune(resources, pruneOptions = {}) {
+      refuseDryRun(pruneOptions);
+      return prune(pass, resources, pruneOptions, checkApplies);
+    },
   };
 }
 
@@ -110,6 +114,7 @@ function checkArguments(ownerResource: Resource, owner: KubeObject, options: Chi
   if (!options?.fieldManager) {
     throw new TypeError('childrenOf needs { fieldManager }: pass the name of your controller.');
   }
+  refuseDryRun(options);
   const { reader, adopt = false } = options;
   if (reader !== undefined && (typeof reader?.get !== 'function' || typeof reader.list !== 'function')) {
     throw new TypeError('reader needs get and list. Pass manager.cache, or leave it out.');

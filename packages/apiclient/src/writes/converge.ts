@@ -24,6 +24,7 @@ import {
 import type { RecordedAction } from '../dry-run/action.ts';
 import { mergeManifest } from '../fields/merge-manifest.ts';
 import { isSameKind } from '../identity.ts';
+import { refuseDryRun } from '../refuse-dry-run.ts';
 import { timedOut } from '../wait-timeout-error.ts';
 import { toManifest } from './desired.ts';
 import { stillTerminating, TerminatingError } from './terminating-error.ts';
@@ -122,10 +123,9 @@ function whyUnverified(client: object, kind: Resource, { namespace, name }: Obje
 }
 
 /** The bounds that every write of this package has. */
-export function persisting(
-  activity: string,
-  { timeoutMs = 60_000, backoff, signal }: PersistOptions,
-): GuardedWriteOptions<never> {
+export function persisting(activity: string, options: PersistOptions): GuardedWriteOptions<never> {
+  refuseDryRun(options);
+  const { timeoutMs = 60_000, backoff, signal } = options;
   return {
     signal,
     timeoutMs,
