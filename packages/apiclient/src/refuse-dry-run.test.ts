@@ -1,4 +1,4 @@
-import { ConfigMaps } from '@keelson/core';
+import { ConfigMaps, editObject } from '@keelson/core';
 import { expect, test } from 'vitest';
 import * as apiclient from './index.ts';
 
@@ -15,6 +15,7 @@ test.for<[string, (client: apiclient.DryRunClient) => unknown]>([
   ['apply', (client) => apiclient.apply(client, ConfigMaps, object, options)],
   ['applyManifests', (client) => apiclient.applyManifests(client, [object], options)],
   ['patchNode', (client) => apiclient.patchNode(client, 'worker', () => {}, options)],
+  ['editObject', (client) => editObject(client, ConfigMaps, object, () => {}, options)],
   ['childrenOf', (client) => childrenOf(client, options)],
   ['children.apply', (client) => childrenOf(client).apply(ConfigMaps, object, options as object)],
   ['children.prune', (client) => childrenOf(client).prune([ConfigMaps], options as object)],

@@ -21,6 +21,7 @@ export {
   type Write,
 } from './edit/guarded-write.ts';
 export { checkMutator, runMutator } from './edit/mutator.ts';
+export { refuseDryRun } from './edit/refuse-dry-run.ts';
 export { sendJsonPatch } from './edit/send-difference.ts';
 export { editStatus, keepingStatusEdit, statusWrite } from './edit/status.ts';
 export { resultOf, writeResult } from './edit/write-result.ts';

@@ -14,9 +14,8 @@ import {
   type Resource,
   toWire,
 } from '@keelson/core';
-import { describeObject, unlessNotFound, writeResult } from '@keelson/core/toolkit';
+import { describeObject, refuseDryRun, unlessNotFound, writeResult } from '@keelson/core/toolkit';
 import { checkFlag } from '../check-flag.ts';
-import { refuseDryRun } from '../refuse-dry-run.ts';
 import { applyChecked } from '../writes/apply.ts';
 import type { WriteResult } from '../writes/converge.ts';
 import { toDesired } from '../writes/desired.ts';

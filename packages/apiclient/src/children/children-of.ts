@@ -6,8 +6,7 @@ import {
   type Resource,
   type Stored,
 } from '@keelson/core';
-import { checkClient, isRecord, messageOf, quote } from '@keelson/core/toolkit';
-import { refuseDryRun } from '../refuse-dry-run.ts';
+import { checkClient, isRecord, messageOf, quote, refuseDryRun } from '@keelson/core/toolkit';
 import type { WriteResult } from '../writes/converge.ts';
 import type { PartialObject } from '../writes/partial-object.ts';
 import { AppliedChildren } from './applied-children.ts';

@@ -18,13 +18,13 @@ import {
   type GuardedWriteOptions,
   isSameJson,
   mayHaveLanded,
+  refuseDryRun,
   resultOf,
   writeResult,
 } from '@keelson/core/toolkit';
 import type { RecordedAction } from '../dry-run/action.ts';
 import { mergeManifest } from '../fields/merge-manifest.ts';
 import { isSameKind } from '../identity.ts';
-import { refuseDryRun } from '../refuse-dry-run.ts';
 import { timedOut } from '../wait-timeout-error.ts';
 import { toManifest } from './desired.ts';
 import { stillTerminating, TerminatingError } from './terminating-error.ts';

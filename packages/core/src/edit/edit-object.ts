@@ -9,6 +9,7 @@ import type { ObjectInput } from '../objects/object-input.ts';
 import { checkResource, type Resource } from '../objects/resource.ts';
 import { type Decide, guardedWrite, type Write } from './guarded-write.ts';
 import { checkMutator, type Mutator, runMutator } from './mutator.ts';
+import { refuseDryRun } from './refuse-dry-run.ts';
 import { overwritesParts, sendDifference } from './send-difference.ts';
 import { editStatus, keepingStatusEdit } from './status.ts';
 import { type WriteResult, writeResult } from './write-result.ts';
@@ -40,8 +41,10 @@ export async function editObject<T extends KubeObject>(
   resource: Resource<T>,
   objectOrKey: NoInfer<T | ObjectInput<T>> | ObjectKey,
   mutator: Mutator<T>,
-  { signal, timeoutMs = 60_000, backoff, subresource, fieldManager, fieldValidation }: EditOptions = {},
+  editOptions: EditOptions = {},
 ): Promise<WriteResult<T>> {
+  refuseDryRun(editOptions);
+  const { signal, timeoutMs = 60_000, backoff, subresource, fieldManager, fieldValidation } = editOptions;
   checkResource(resource);
   checkMutator('mutator', mutator);
   if (!isRecord(objectOrKey)) {
