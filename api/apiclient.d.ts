@@ -1,35 +1,40 @@
 import { ControllerReferenceOptions } from "@keelson/controller-ref";
 export { AlreadyOwnedError } from "@keelson/controller-ref";
-import { Abortable, Backoff, WriteOptions, KubeObject, Resource, SelectorInput, KubeClient, Reader, Patch, WatchEvent, Writer, ListResult, ObjectKey, Mutator } from "@keelson/core";
+import { Abortable, Backoff, WriteOptions, WriteResult as WriteResult$1, KubeClient, Reader, KubeObject, ObjectInput, SelectorInput, Resource, Stored, Patch, WatchEvent, Writer, ListResult, ObjectKey, Mutator } from "@keelson/core";
 export { Mutator } from "@keelson/core";
-import { V1DeleteOptions, V1ConfigMap, V1CustomResourceDefinition, V1Deployment, V1Node, V1ClusterRole, V1ClusterRoleBinding, V1DaemonSet, V1Role, V1RoleBinding, V1Secret, V1ServiceAccount } from "@kubernetes/client-node";
+import { V1DeleteOptions, V1ConfigMap, V1CustomResourceDefinition, V1Node, V1Deployment, V1ClusterRole, V1ClusterRoleBinding, V1DaemonSet, V1Role, V1RoleBinding, V1Secret, V1ServiceAccount, V1StatefulSet } from "@kubernetes/client-node";
 interface PersistOptions extends Abortable {
     timeoutMs?: number | undefined;
     backoff?: Backoff | undefined;
 }
 interface IdempotentWriteOptions extends PersistOptions, Pick<WriteOptions, "fieldManager" | "fieldValidation"> {
 }
-interface WriteResult<T> {
-    outcome: "created" | "updated" | "unchanged";
-    object: T;
+interface WriteResult<T> extends WriteResult$1<T> {
+    unverified?: string;
 }
-type PartialObject<T> = T extends Date | string | number | boolean ? T : T extends readonly (infer Item)[] ? readonly PartialObject<Item>[] : T extends object ? {
-    readonly [Field in keyof T]?: PartialObject<T[Field]> | undefined;
-} : T;
-type ChildrenClient = Pick<KubeClient, "get" | "list" | "patch" | "delete">;
+type ChildrenClient = Pick<KubeClient, "get" | "list" | "create" | "patch" | "delete" | "resourceFor">;
 interface ChildrenOptions extends IdempotentWriteOptions, ControllerReferenceOptions {
     fieldManager: string;
     reader?: Reader | undefined;
     adopt?: boolean | ((object: KubeObject) => boolean | Promise<boolean>) | undefined;
 }
+interface ChildOptions {
+    recreate?: boolean | undefined;
+}
+type PartialObject<T> = Optional<ObjectInput<T>>;
+type Optional<T> = T extends Date | string | number | boolean ? T : T extends readonly (infer Item)[] ? readonly Optional<Item>[] : T extends object ? {
+    readonly [Field in keyof T]?: Optional<T[Field]> | undefined;
+} : T;
 interface PruneOptions {
     labelSelector?: SelectorInput | undefined;
 }
 interface Children {
-    apply<T extends KubeObject>(resource: Resource<T>, desired: NoInfer<T | PartialObject<T>>): Promise<WriteResult<T>>;
+    apply<T extends KubeObject, Namespaced extends boolean = boolean>(resource: Resource<T> & {
+        readonly namespaced: Namespaced;
+    }, desired: NoInfer<T | PartialObject<T>>, options?: ChildOptions): Promise<WriteResult<Stored<T, Namespaced>>>;
     prune(resources: readonly Resource[], options?: PruneOptions): Promise<KubeObject[]>;
 }
-declare function childrenOf<Owner extends KubeObject>(client: ChildrenClient, ownerResource: Resource<Owner>, owner: NoInfer<Owner>, options: ChildrenOptions): Children;
+declare function childrenOf<Owner extends KubeObject>(client: ChildrenClient, ownerResource: Resource<Owner>, given: NoInfer<Owner | ObjectInput<Owner>>, options: ChildrenOptions): Children;
 declare class NotOwnedError extends Error {
 }
 declare class WaitTimeoutError extends Error {
@@ -134,7 +139,6 @@ interface ObjectWithConditions extends KubeObject {
 declare function isDeleted(object: KubeObject | undefined): boolean;
 declare function isDeletedOrReplaced(uid: string): Check<KubeObject>;
 declare function hasCondition(type: string, status?: "True" | "False" | "Unknown"): Check<ObjectWithConditions>;
-declare function isDeploymentRolledOut(deployment: V1Deployment | undefined): boolean;
 declare function isCrdEstablished(crd: V1CustomResourceDefinition | undefined): boolean;
 interface ControlPlaneComponent {
     extraArgs?: Readonly<Record<string, string>> | readonly {
@@ -185,26 +189,22 @@ interface ApplyOptions extends IdempotentWriteOptions {
     force?: boolean | undefined;
 }
 declare function apply<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T | PartialObject<T>>, options: ApplyOptions): Promise<WriteResult<T>>;
-type ObjectInput<T> = {
-    [Field in keyof T]: Field extends "metadata" ? OrUndefined<T[Field]> : T[Field];
-};
-type OrUndefined<T> = {
-    [Field in keyof T]: T[Field] | (undefined extends T[Field] ? undefined : never);
-};
-type WriteClient = Pick<KubeClient, "get" | "create" | "update">;
+type WriteClient = Pick<KubeClient, "get" | "create" | "update" | "fieldManager">;
+interface CreateOrUpdateOptions extends IdempotentWriteOptions {
+    replace?: boolean | undefined;
+}
 declare function createOrUpdate<T extends KubeObject, Input extends object = never>(client: WriteClient, resource: Resource<T> & {
     readonly inputType?: Input;
-}, object: NoInfer<T | Input | ObjectInput<T | Input>>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
+}, object: NoInfer<T | Input | ObjectInput<T | Input>>, options?: CreateOrUpdateOptions): Promise<WriteResult<T>>;
 declare function createOrMutate<T extends KubeObject, Input extends object = never>(client: WriteClient, resource: Resource<T> & {
     readonly inputType?: Input;
 }, object: NoInfer<T | Input | ObjectInput<T | Input>>, mutator: Mutator<NoInfer<T>>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
-declare function createOrRetain<T extends KubeObject, Input extends object = never>(client: Pick<KubeClient, "get" | "create">, resource: Resource<T> & {
+declare function createOrRetain<T extends KubeObject, Input extends object = never>(client: Omit<WriteClient, "update">, resource: Resource<T> & {
     readonly inputType?: Input;
 }, object: NoInfer<T | Input | ObjectInput<T | Input>>, options?: IdempotentWriteOptions): Promise<WriteResult<T>>;
 type NodeClient = Pick<KubeClient, "get" | "patch">;
-interface PatchNodeResult {
+interface PatchNodeResult extends WriteResult$1<V1Node> {
     node: V1Node;
-    changed: boolean;
 }
 type PatchNodeAttempt = ({
     done: true;
@@ -215,7 +215,7 @@ type PatchNodeAttempt = ({
 };
 declare function patchNode(client: NodeClient, nodeName: string, patchFn: Mutator<V1Node>, options?: PersistOptions): Promise<PatchNodeResult>;
 declare function patchNodeOnce(client: NodeClient, nodeName: string, patchFn: Mutator<V1Node>, { signal }?: Abortable): Promise<PatchNodeAttempt>;
-type KindWrite<T, Client = WriteClient> = (client: Client, object: T, options?: IdempotentWriteOptions) => Promise<WriteResult<T>>;
+type KindWrite<T, Client = WriteClient, Options = CreateOrUpdateOptions> = (client: Client, object: T, options?: Options) => Promise<WriteResult<T>>;
 type ConfigMapMutator = Mutator<V1ConfigMap>;
 declare function createOrMutateConfigMap(client: WriteClient, configMap: V1ConfigMap, mutator: ConfigMapMutator, options?: IdempotentWriteOptions): Promise<WriteResult<V1ConfigMap>>;
 declare const createOrUpdateClusterRole: KindWrite<V1ClusterRole>;
@@ -227,15 +227,34 @@ declare const createOrUpdateRole: KindWrite<V1Role>;
 declare const createOrUpdateRoleBinding: KindWrite<V1RoleBinding>;
 declare const createOrUpdateSecret: KindWrite<V1Secret>;
 declare const createOrUpdateServiceAccount: KindWrite<V1ServiceAccount>;
-declare const createOrRetainConfigMap: KindWrite<V1ConfigMap, Pick<KubeClient, "get" | "create">>;
-declare const createOrRetainDeployment: KindWrite<V1Deployment, Pick<KubeClient, "get" | "create">>;
+declare const createOrRetainConfigMap: KindWrite<V1ConfigMap, Omit<WriteClient, "update">, IdempotentWriteOptions>;
+declare const createOrRetainDeployment: KindWrite<V1Deployment, Omit<WriteClient, "update">, IdempotentWriteOptions>;
+interface Manifest extends KubeObject {
+    apiVersion: string;
+    kind: string;
+    [field: string]: unknown;
+}
+type ManifestSource = string | URL | ObjectInput<KubeObject> | Manifest;
+declare function loadManifests(sources: ManifestSource | readonly ManifestSource[]): Promise<Manifest[]>;
+interface ApplyManifestsOptions extends ApplyOptions {
+    namespace?: string | undefined;
+}
+type Client = Pick<KubeClient, "get" | "patch" | "resourceFor">;
+declare function applyManifests(client: Client, sources: ManifestSource | readonly ManifestSource[], options: ApplyManifestsOptions): Promise<WriteResult<KubeObject>[]>;
+type Workload = ObjectInput<V1Deployment | V1StatefulSet | V1DaemonSet>;
+declare function isRolledOut(workload: Workload | undefined): boolean;
+declare const isDeploymentRolledOut: (deployment: ObjectInput<V1Deployment> | undefined) => boolean;
+declare class TerminatingError extends Error {
+}
 export {
     ClientBackedDryRunGetter,
     InitDryRunGetter,
     KubeWaiter,
     NotOwnedError,
+    TerminatingError,
     WaitTimeoutError,
     apply,
+    applyManifests,
     childrenOf,
     createDryRunClient,
     createOrMutate,
@@ -261,14 +280,18 @@ export {
     isDeleted,
     isDeletedOrReplaced,
     isDeploymentRolledOut,
+    isRolledOut,
+    loadManifests,
     patchNode,
     patchNodeOnce,
     printWithLinePrefix,
     waitFor
 };
 export type {
+    ApplyManifestsOptions,
     ApplyOptions,
     Check,
+    ChildOptions,
     Children,
     ChildrenClient,
     ChildrenOptions,
@@ -276,6 +299,7 @@ export type {
     ClusterConfiguration,
     ConfigMapMutator,
     ControlPlaneComponent,
+    CreateOrUpdateOptions,
     DryRunAction,
     DryRunClient,
     DryRunClientOptions,
@@ -286,6 +310,8 @@ export type {
     KindWrite,
     KubeWaiterOptions,
     KubeletEndpoint,
+    Manifest,
+    ManifestSource,
     MarshalFunc,
     NodeClient,
     ObjectWithConditions,

@@ -1,4 +1,4 @@
-import { KubeObject, Resource, Reader, ListOptions, Abortable } from "@keelson/core";
+import { KubeObject, Resource, ObjectInput, Reader, ListOptions, Abortable } from "@keelson/core";
 import { V1LabelSelector, V1PodTemplateSpec, V1PersistentVolumeClaim, V1Pod, V1Node } from "@kubernetes/client-node";
 interface CloneSet extends KubeObject {
     spec?: {
@@ -25,7 +25,7 @@ declare const CONTROLLER_KIND: {
     readonly kind: string;
 };
 declare const CloneSets: Resource<CloneSet>;
-declare function getControllerKey(cloneSet: KubeObject): string;
+declare function getControllerKey(cloneSet: ObjectInput<KubeObject>): string;
 interface ExpectationOptions {
     timeoutMs?: number | undefined;
     now?: (() => number) | undefined;
@@ -41,10 +41,10 @@ declare class ResourceVersionExpectations {
     #private;
     constructor(options?: ExpectationOptions);
     get size(): number;
-    expect(object: KubeObject): void;
-    observe(object: KubeObject): void;
-    check(object: KubeObject): ExpectationStatus<string | undefined>;
-    delete(object: KubeObject): void;
+    expect(object: ObjectInput<KubeObject>): void;
+    observe(object: ObjectInput<KubeObject>): void;
+    check(object: ObjectInput<KubeObject>): ExpectationStatus<string | undefined>;
+    delete(object: ObjectInput<KubeObject>): void;
 }
 type ScaleAction = "create" | "delete";
 declare class ScaleExpectations {
@@ -58,18 +58,18 @@ declare class ScaleExpectations {
     delete(controllerKey: string): void;
 }
 interface RevisionAdapter {
-    equalToRevisionHash(object: KubeObject, hash: string): boolean;
-    writeRevisionHash(object: KubeObject, hash: string): void;
+    equalToRevisionHash(object: ObjectInput<KubeObject>, hash: string): boolean;
+    writeRevisionHash(object: ObjectInput<KubeObject>, hash: string): void;
 }
 declare function nextRevision(revisions: readonly {
     revision?: number | undefined;
 }[]): number;
-declare function equalToRevisionHash(object: KubeObject, hash: string): boolean;
-declare function writeRevisionHash(object: KubeObject, hash: string, { shortHash }?: {
+declare function equalToRevisionHash(object: ObjectInput<KubeObject>, hash: string): boolean;
+declare function writeRevisionHash(object: ObjectInput<KubeObject>, hash: string, { shortHash }?: {
     shortHash?: boolean | undefined;
 }): void;
 declare const revisionAdapter: RevisionAdapter;
-declare function splitPodsByRevision<T extends KubeObject>(pods: readonly T[], revision: string): {
+declare function splitPodsByRevision<T extends ObjectInput<KubeObject>>(pods: readonly T[], revision: string): {
     matched: T[];
     unmatched: T[];
 };
@@ -77,16 +77,16 @@ declare class UpdateExpectations {
     #private;
     constructor(adapter?: Pick<RevisionAdapter, "equalToRevisionHash">, options?: ExpectationOptions);
     get size(): number;
-    expect(controllerKey: string, revision: string, object: KubeObject): void;
-    observe(controllerKey: string, revision: string, object: KubeObject): void;
+    expect(controllerKey: string, revision: string, object: ObjectInput<KubeObject>): void;
+    observe(controllerKey: string, revision: string, object: ObjectInput<KubeObject>): void;
     check(controllerKey: string, revision: string): ExpectationStatus<string[]>;
-    deleteObject(controllerKey: string, object: KubeObject): void;
+    deleteObject(controllerKey: string, object: ObjectInput<KubeObject>): void;
     delete(controllerKey: string): void;
 }
-declare function isPodActive({ metadata, status }: V1Pod): boolean;
+declare function isPodActive({ metadata, status }: ObjectInput<V1Pod>): boolean;
 declare function getActivePods(reader: Pick<Reader, "list">, options?: ListOptions): Promise<V1Pod[]>;
-declare function isRunningAndReady(pod: V1Pod): boolean;
-declare function isRunningAndAvailable(pod: V1Pod, minReadySeconds: number, now?: Date | number): boolean;
+declare function isRunningAndReady(pod: ObjectInput<V1Pod>): boolean;
+declare function isRunningAndAvailable(pod: ObjectInput<V1Pod>, minReadySeconds: number, now?: Date | number): boolean;
 declare const POD_DELETION_COST = "controller.kubernetes.io/pod-deletion-cost";
 interface Ranker {
     getRank(pod: V1Pod): number;
@@ -95,15 +95,15 @@ interface PodSpreadConstraint {
     topologyKey: string;
     limitedValues?: readonly string[] | undefined;
 }
-declare function createSameNodeRanker(pods: readonly V1Pod[]): Ranker;
-declare function createSpreadConstraintsRanker(pods: readonly V1Pod[], constraints: readonly PodSpreadConstraint[], nodes: Pick<Reader, "get"> | readonly V1Node[], { signal }?: Abortable): Promise<Ranker>;
-interface ActivePodsWithRanks<T extends V1Pod = V1Pod> {
+declare function createSameNodeRanker(pods: readonly ObjectInput<V1Pod>[]): Ranker;
+declare function createSpreadConstraintsRanker(pods: readonly ObjectInput<V1Pod>[], constraints: readonly PodSpreadConstraint[], nodes: Pick<Reader, "get"> | readonly ObjectInput<V1Node>[], { signal }?: Abortable): Promise<Ranker>;
+interface ActivePodsWithRanks<T extends ObjectInput<V1Pod> = V1Pod> {
     pods: readonly T[];
     ranker?: Ranker | undefined;
     isAvailable?: ((pod: T) => boolean) | undefined;
 }
-declare function sortActivePods<T extends V1Pod>({ pods, ranker, isAvailable }: ActivePodsWithRanks<T>): T[];
-declare function compareActivePods<T extends V1Pod>({ ranker, isAvailable, }?: Omit<ActivePodsWithRanks<T>, "pods">): (a: T, b: T) => number;
+declare function sortActivePods<T extends ObjectInput<V1Pod>>({ pods, ranker, isAvailable, }: ActivePodsWithRanks<T>): T[];
+declare function compareActivePods<T extends ObjectInput<V1Pod>>({ ranker, isAvailable, }?: Omit<ActivePodsWithRanks<T>, "pods">): (a: T, b: T) => number;
 interface SlowStartOptions extends Abortable {
     maxBatchSize?: number | undefined;
 }

@@ -1,18 +1,19 @@
-import { KubeObject, Selector, SelectorInput, Abortable, Resource, KubeClient, Backoff } from "@keelson/core";
+import { KubeObject, Selector, ObjectInput, SelectorInput, Abortable, Resource, KubeClient, Backoff } from "@keelson/core";
 export { getControllerOf } from "@keelson/core";
 import { V1OwnerReference } from "@kubernetes/client-node";
 type CanAdopt = (controller: KubeObject) => void | boolean | Promise<void | boolean>;
 declare class AdoptionRefusedError extends Error {
 }
 declare function recheckDeletionTimestamp(getObject: () => KubeObject | Promise<KubeObject>): (controller?: KubeObject) => Promise<void>;
+type ObjectTest<T> = (object: T) => boolean | Promise<boolean>;
 interface BaseControllerRefManagerOptions {
-    controller: KubeObject;
+    controller: ObjectInput<KubeObject>;
     selector: SelectorInput | undefined;
     allowEmptySelector?: boolean | undefined;
     canAdopt?: CanAdopt | undefined;
 }
 interface ClaimHandlers<T> extends Abortable {
-    match?: ((object: T) => boolean) | undefined;
+    match?: ObjectTest<T> | undefined;
     adopt: (object: T) => unknown;
     release: (object: T) => unknown;
 }
@@ -34,10 +35,10 @@ interface ControllerReferenceOptions {
 }
 declare class AlreadyOwnedError extends Error {
     readonly owner: V1OwnerReference;
-    constructor(object: KubeObject, owner: V1OwnerReference);
+    constructor(object: ObjectInput<KubeObject>, owner: V1OwnerReference);
 }
-declare function isControlledBy(object: KubeObject, owner: KubeObject): boolean;
-declare function setControllerReference(owner: KubeObject, object: KubeObject, ownerResource: Resource, options?: ControllerReferenceOptions): void;
+declare function isControlledBy(object: ObjectInput<KubeObject>, owner: ObjectInput<KubeObject>): boolean;
+declare function setControllerReference(owner: ObjectInput<KubeObject>, object: ObjectInput<KubeObject>, ownerResource: Resource, options?: ControllerReferenceOptions): void;
 interface ControllerRefManagerOptions<T extends KubeObject> extends BaseControllerRefManagerOptions, ControllerReferenceOptions {
     client: Pick<KubeClient, "get" | "patch">;
     resource: Resource<T>;
@@ -45,7 +46,7 @@ interface ControllerRefManagerOptions<T extends KubeObject> extends BaseControll
     backoff?: Backoff | undefined;
 }
 interface ClaimOptions<T> extends Abortable {
-    filters?: readonly ((object: T) => boolean)[] | undefined;
+    filters?: readonly ObjectTest<T>[] | undefined;
     concurrency?: number | undefined;
 }
 declare class ControllerRefManager<T extends KubeObject = KubeObject> extends BaseControllerRefManager {

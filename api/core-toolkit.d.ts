@@ -1,5 +1,6 @@
 import * as ClientNode from "@kubernetes/client-node";
 import { V1ObjectMeta, V1Scale, V1LabelSelector, V1StatusCause, V1StatusDetails, V1Status } from "@kubernetes/client-node";
+import * as Fs from "node:fs";
 interface Backoff {
     attempts?: number | undefined;
     initialMs?: number | undefined;
@@ -28,7 +29,14 @@ interface TransportResponse<Body = string> {
     readonly headers: Readonly<Record<string, string | string[] | undefined>>;
     readonly body: Body;
 }
-declare function isRecord(value: unknown): value is Record<string, unknown>;
+type ObjectInput<T> = T extends Date ? Date | string : T extends string | number | boolean | ((...args: never[]) => unknown) ? T : T extends readonly (infer Item)[] ? readonly ObjectInput<Item>[] : T extends object ? {
+    [Field in keyof T as Field | WireName<T, Field>]: FieldInput<T, Field>;
+} : T;
+type FieldInput<T, Field extends keyof T> = ObjectInput<T[Field]> | (undefined extends T[Field] ? undefined : never) | (Field extends QuantityField ? AsNumbers<T[Field]> : never);
+type QuantityField = "limits" | "requests" | "overhead" | "sizeLimit" | "divisor" | "capacity" | "allocatable" | "allocatedResources" | "hard" | "used" | "min" | "max" | "_default" | "defaultRequest" | "maxLimitRequestRatio" | "averageValue";
+type AsNumbers<T> = string extends T ? number : T extends Record<string, string> ? string extends keyof T ? Readonly<Record<string, string | number>> : never : never;
+type WireName<T, Field> = Field extends `_${infer Name extends "from" | "default" | "enum" | "int" | "continue"}` ? Name : "x_kubernetes_validations" extends keyof T ? Field extends "ref" | "schema" ? `$${Field}` : Dashed<Field> : never;
+type Dashed<Name> = Name extends `${infer Head}_${infer Rest}` ? `${Head}-${Dashed<Rest> & string}` : Name;
 interface KubeObject {
     apiVersion?: string | undefined;
     kind?: string | undefined;
@@ -49,6 +57,7 @@ interface Resource<T extends KubeObject = KubeObject> {
     readonly metadataOnly?: boolean | undefined;
     readonly objectType?: T;
 }
+declare function isBuiltIn(apiVersion: string): boolean;
 interface JsonPatchOperation {
     op: string;
     path: string;
@@ -145,6 +154,7 @@ interface ObservedRequest {
     readonly durationMs: number;
 }
 interface KubeClient {
+    readonly fieldManager?: string | undefined;
     get(resource: Resource, key: ObjectKey, options: GetOptions & {
         subresource: "scale";
     }): Promise<V1Scale>;
@@ -152,12 +162,12 @@ interface KubeClient {
     list<T extends KubeObject>(resource: Resource<T>, options?: ListOptions): Promise<ListResult<T>>;
     create<T extends KubeObject, Input extends KubeObject = never>(resource: Resource<T> & {
         readonly inputType?: Input;
-    }, object: NoInfer<T | Input>, options?: Omit<WriteOptions, "subresource">): Promise<T>;
+    }, object: NoInfer<T | Input | ObjectInput<T | Input>>, options?: Omit<WriteOptions, "subresource">): Promise<T>;
     update(resource: Resource, scale: V1Scale, options: WriteOptions & {
         subresource: "scale";
     }): Promise<V1Scale>;
-    update<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T>, options?: WriteOptions): Promise<T>;
-    updateStatus<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T>, options?: Omit<WriteOptions, "subresource">): Promise<T>;
+    update<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T | ObjectInput<T>>, options?: WriteOptions): Promise<T>;
+    updateStatus<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T | ObjectInput<T>>, options?: Omit<WriteOptions, "subresource">): Promise<T>;
     patch(resource: Resource, key: ObjectKey, patch: Patch, options: PatchOptions & {
         subresource: "scale";
     }): Promise<V1Scale>;
@@ -198,8 +208,9 @@ interface Logger {
     error(fields: object, message: string): void;
 }
 declare function unlessNotFound<T>(call: Promise<T>): Promise<T | undefined>;
-declare function onAbort(signal: AbortSignal | undefined, callback: () => void): () => void;
-declare function startTimer(delayMs: number, callback: () => void): () => void;
+type Mutator<T> = (object: T) => unknown;
+declare function checkMutator(name: string, mutator: unknown): void;
+declare function runMutator<T extends KubeObject>(resource: Resource<T>, current: T, mutator: Mutator<T>, signal: AbortSignal | undefined): Promise<T | undefined>;
 type Write<T> = (call: CallOptions) => Promise<T>;
 type Decide<T> = (current: T, signal: AbortSignal) => Write<T> | undefined | Promise<Write<T> | undefined>;
 interface EditResult<T> {
@@ -216,22 +227,18 @@ interface GuardedWriteOptions<T> extends ScopeOptions, Pick<RetryOptions, "onRet
 declare function guardedWrite<T extends KubeObject>(client: Pick<KubeClient, "get">, resource: Resource<T>, target: NoInfer<T> | (ObjectKey & {
     uid?: string | undefined;
 }), decide: Decide<T>, options?: GuardedWriteOptions<T>): Promise<EditResult<T>>;
+declare function mayHaveLanded(error: unknown): boolean;
 declare function guardedPatch({ metadata }: KubeObject, changes: {
     metadata?: object | undefined;
 }): {
     type: "merge";
     body: object;
 };
-declare function statusWrite<T extends KubeObject>(client: Pick<KubeClient, "get">, resource: Resource<T>, current: T, write: Write<T>): Write<T>;
-type Mutator<T> = (object: T) => unknown;
-declare function checkMutator(name: string, mutator: unknown): void;
-declare function runMutator<T extends KubeObject>(resource: Resource<T>, current: T, mutator: Mutator<T>, signal: AbortSignal | undefined): Promise<T | undefined>;
-declare function checkDuration(name: string, value: number | undefined): void;
-declare function checkCount(name: string, value: number | undefined, min?: number): void;
-declare function brandError(errorClass: abstract new (...args: never[]) => Error, name: string): void;
-declare function printable(text: string): string;
-declare function quote(value: unknown): string;
-declare function messageOf(error: unknown): string;
+interface WriteResult<T> extends EditResult<T> {
+    outcome: "created" | "updated" | "unchanged";
+}
+declare function writeResult<T>(outcome: WriteResult<T>["outcome"], object: T): WriteResult<T>;
+declare function resultOf<T extends KubeObject>(before: T, stored: T): WriteResult<T>;
 declare class KubeError extends Error {
     readonly code: number;
     readonly reason: string;
@@ -246,6 +253,10 @@ declare class KubeError extends Error {
         retryAfterMs?: number | undefined;
     });
 }
+declare function printable(text: string): string;
+declare function quote(value: unknown): string;
+declare function messageOf(error: unknown): string;
+declare function shortList(names: readonly string[], most?: number): string;
 type Change<T> = {
     type: "added";
     object: T;
@@ -274,6 +285,7 @@ type ListWatchEvent<T> = Change<T> | {
     error: KubeError | ConnectionError;
     retryInMs: number;
 };
+declare function isRecord(value: unknown): value is Record<string, unknown>;
 interface DeadlineOptions<Fallback> extends ScopeOptions {
     onTimeout?: (() => Fallback | Promise<Fallback>) | undefined;
 }
@@ -285,6 +297,7 @@ declare class Notifier {
 }
 declare function notify<Args extends unknown[]>(observer: ((...args: Args) => unknown) | undefined, ...args: Args): void;
 declare function safeLogger(logger: Logger | undefined): Logger | undefined;
+declare function onAbort(signal: AbortSignal | undefined, callback: () => void): () => void;
 interface RetryPolicyOptions {
     isStartupError?: ((error: unknown) => boolean) | undefined;
     afterOutageOnly?: boolean | undefined;
@@ -296,17 +309,55 @@ declare class RetryPolicy {
     reset(): void;
 }
 declare function retryThroughOutage<T>(step: (attempt: number) => Promise<T>, options: Omit<RetryOptions, "shouldRetry"> & RetryPolicyOptions): Promise<T>;
+declare class Semaphore {
+    #private;
+    constructor(count: number);
+    run<T>(job: () => Promise<T>, signal: AbortSignal): Promise<T>;
+}
 declare class TimeSlice {
     #private;
     get isOver(): boolean;
     pause(): Promise<void>;
 }
 declare function forEachInSlices<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void>;
+declare function startTimer(delayMs: number, callback: () => void): () => void;
+declare function checkClient(client: unknown): void;
+type Client = Pick<KubeClient, "get" | "patch">;
+declare function sendJsonPatch<T extends KubeObject>(client: Client, resource: Resource<T>, current: T, operations: readonly JsonPatchOperation[], options: WriteOptions): Promise<T>;
+declare function editStatus<T extends KubeObject>(client: Pick<KubeClient, "get">, resource: Resource<T>, current: T, { mutator, signal, send, }: {
+    mutator: Mutator<T>;
+    signal: AbortSignal;
+    send: (edited: T) => Write<T> | undefined;
+}): Promise<Write<T> | undefined>;
+declare function statusWrite<T extends KubeObject>(client: Pick<KubeClient, "get">, resource: Resource<T>, current: T, write: Write<T>): Write<T>;
+declare function keepingStatusEdit<T extends KubeObject>(resource: Resource<T>, current: T, edited: T, write: Write<T>): Write<T>;
+declare function checkDuration(name: string, value: number | undefined): void;
+declare function checkCount(name: string, value: number | undefined, min?: number): void;
+declare function checkChoice(name: string, value: unknown, choices: readonly unknown[]): void;
+declare function brandError(errorClass: abstract new (...args: never[]) => Error, name: string): void;
 type Status = V1Status & {
     code: number;
 };
 declare function isSecretPath(path: string): boolean;
 declare function redactSecretStatus(status: Status): Status;
+interface IssuedCertificate {
+    readonly cert: string;
+    readonly key: string;
+    readonly subject: Uint8Array;
+}
+interface CertificateRequest {
+    commonName: string;
+    organizations?: readonly string[];
+    role: "authority" | "client" | {
+        hosts: readonly string[];
+    };
+    issuer?: IssuedCertificate | undefined;
+    notBefore: number;
+    notAfter: number;
+}
+declare function issueCertificate(request: CertificateRequest): IssuedCertificate;
+declare function stringifyJson(value: object): string;
+declare function isSameJson(a: unknown, b: unknown): boolean;
 declare function parseGoDuration(text: string): number | undefined;
 interface FieldTerm {
     readonly field: string;
@@ -334,44 +385,68 @@ declare class LiveSet<T extends KubeObject> {
     get(key: ObjectKey): T | undefined;
     until(condition?: () => boolean, signal?: AbortSignal): Promise<void>;
 }
-declare function importCommonJs<Module>(load: () => Promise<Module>): Promise<Module>;
-declare function importClientNode(): Promise<typeof ClientNode>;
+declare function importClientNode(caller: string, oldestMajor?: 0 | 1): Promise<typeof ClientNode>;
+interface YamlDocument {
+    value: unknown;
+    line: number;
+}
+declare function parseYaml(bytes: Uint8Array, { repeatedKeys }?: {
+    repeatedKeys?: boolean;
+}): Promise<YamlDocument[]>;
+declare function stringifyYaml(documents: readonly object[]): Promise<string>;
+declare const fs: () => typeof Fs;
 export {
     LiveSet,
     Notifier,
     RetryPolicy,
+    Semaphore,
     TimeSlice,
     backoffDelay,
     brandError,
     checkBackoff,
+    checkChoice,
+    checkClient,
     checkCount,
     checkDuration,
     checkMutator,
     createScope,
     describeObject,
+    editStatus,
     forEachInSlices,
+    fs,
     guardedPatch,
     guardedWrite,
     importClientNode,
-    importCommonJs,
+    isBuiltIn,
     isRecord,
+    isSameJson,
     isSecretPath,
+    issueCertificate,
+    keepingStatusEdit,
+    mayHaveLanded,
     messageOf,
     notify,
     onAbort,
     parseFieldSelector,
     parseGoDuration,
+    parseYaml,
     printable,
     quote,
     redactSecretStatus,
+    resultOf,
     retryThroughOutage,
     runMutator,
     safeLogger,
+    sendJsonPatch,
+    shortList,
     startTimer,
     statusWrite,
+    stringifyJson,
+    stringifyYaml,
     unlessNotFound,
     untilAborted,
-    withDeadline
+    withDeadline,
+    writeResult
 };
 export type {
     DeadlineOptions,

@@ -7,13 +7,10 @@ interface Backoff {
     maxMs?: number | undefined;
     jitter?: "full" | number | undefined;
 }
-declare function backoffDelay$1(failures: number, backoff?: Backoff): number;
-declare function checkBackoff$1({ attempts, initialMs, factor, maxMs, jitter }: Backoff): void;
 interface Abortable {
     signal?: AbortSignal | undefined;
 }
 declare function sleep(delayMs: number, { signal }?: Abortable): Promise<void>;
-declare function untilAborted$1<T>(promise: Promise<T>, signal: AbortSignal | undefined): Promise<T>;
 interface RetryOptions extends Abortable {
     backoff?: Backoff | undefined;
     shouldRetry?: ((error: unknown) => boolean) | undefined;
@@ -47,23 +44,46 @@ interface Transport {
     wasSent?(request: TransportRequest): boolean;
     close(): void;
 }
-declare function isRecord$1(value: unknown): value is Record<string, unknown>;
+type ObjectInput<T> = T extends Date ? Date | string : T extends string | number | boolean | ((...args: never[]) => unknown) ? T : T extends readonly (infer Item)[] ? readonly ObjectInput<Item>[] : T extends object ? {
+    [Field in keyof T as Field | WireName<T, Field>]: FieldInput<T, Field>;
+} : T;
+type FieldInput<T, Field extends keyof T> = ObjectInput<T[Field]> | (undefined extends T[Field] ? undefined : never) | (Field extends QuantityField ? AsNumbers<T[Field]> : never);
+type QuantityField = "limits" | "requests" | "overhead" | "sizeLimit" | "divisor" | "capacity" | "allocatable" | "allocatedResources" | "hard" | "used" | "min" | "max" | "_default" | "defaultRequest" | "maxLimitRequestRatio" | "averageValue";
+type AsNumbers<T> = string extends T ? number : T extends Record<string, string> ? string extends keyof T ? Readonly<Record<string, string | number>> : never : never;
+type WireName<T, Field> = Field extends `_${infer Name extends "from" | "default" | "enum" | "int" | "continue"}` ? Name : "x_kubernetes_validations" extends keyof T ? Field extends "ref" | "schema" ? `$${Field}` : Dashed<Field> : never;
+type Dashed<Name> = Name extends `${infer Head}_${infer Rest}` ? `${Head}-${Dashed<Rest> & string}` : Name;
 interface KubeObject {
     apiVersion?: string | undefined;
     kind?: string | undefined;
     metadata?: V1ObjectMeta | undefined;
 }
+type Stored<T extends KubeObject, Namespaced extends boolean = boolean> = T & {
+    metadata: {
+        name: string;
+        uid: string;
+        resourceVersion: string;
+    } & ([
+        Namespaced
+    ] extends [
+        true
+    ] ? {
+        namespace: string;
+    } : unknown);
+};
 interface ObjectKey {
     namespace?: string | undefined;
     name: string;
 }
 declare function keyOf(object: {
-    metadata?: Partial<ObjectKey> | undefined;
+    metadata?: {
+        namespace?: string | undefined;
+        name?: string | undefined;
+    } | undefined;
 }): ObjectKey;
 declare function formatKey({ namespace, name }: ObjectKey): string;
 declare function getControllerOf(object: {
     metadata?: {
-        ownerReferences?: readonly V1OwnerReference[] | null | undefined;
+        ownerReferences?: ObjectInput<V1OwnerReference[]> | null | undefined;
     } | undefined;
 }): V1OwnerReference | undefined;
 declare function findCondition<C extends {
@@ -81,7 +101,17 @@ interface Resource<T extends KubeObject = KubeObject> {
     readonly metadataOnly?: boolean | undefined;
     readonly objectType?: T;
 }
-declare function defineResource<T extends KubeObject = KubeObject>(definition: Omit<Resource, "objectType" | "metadataOnly">): Resource<T>;
+interface NamespacedResource<T extends KubeObject = KubeObject> extends Resource<T> {
+    readonly namespaced: true;
+}
+type ResourceKey<Kind extends Resource> = Kind extends NamespacedResource ? ObjectKey & {
+    namespace: string;
+} : ObjectKey;
+type Definition = Omit<Resource, "objectType" | "metadataOnly">;
+declare function defineResource<T extends KubeObject = KubeObject>(definition: Definition & {
+    readonly namespaced: true;
+}): NamespacedResource<T>;
+declare function defineResource<T extends KubeObject = KubeObject>(definition: Definition): Resource<T>;
 declare function metadataOf(resource: Resource): Resource;
 declare function groupOf(apiVersion: string): string;
 interface JsonPatchOperation {
@@ -182,6 +212,7 @@ interface ObservedRequest {
     readonly durationMs: number;
 }
 interface KubeClient {
+    readonly fieldManager?: string | undefined;
     get(resource: Resource, key: ObjectKey, options: GetOptions & {
         subresource: "scale";
     }): Promise<V1Scale>;
@@ -189,12 +220,12 @@ interface KubeClient {
     list<T extends KubeObject>(resource: Resource<T>, options?: ListOptions): Promise<ListResult<T>>;
     create<T extends KubeObject, Input extends KubeObject = never>(resource: Resource<T> & {
         readonly inputType?: Input;
-    }, object: NoInfer<T | Input>, options?: Omit<WriteOptions, "subresource">): Promise<T>;
+    }, object: NoInfer<T | Input | ObjectInput<T | Input>>, options?: Omit<WriteOptions, "subresource">): Promise<T>;
     update(resource: Resource, scale: V1Scale, options: WriteOptions & {
         subresource: "scale";
     }): Promise<V1Scale>;
-    update<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T>, options?: WriteOptions): Promise<T>;
-    updateStatus<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T>, options?: Omit<WriteOptions, "subresource">): Promise<T>;
+    update<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T | ObjectInput<T>>, options?: WriteOptions): Promise<T>;
+    updateStatus<T extends KubeObject>(resource: Resource<T>, object: NoInfer<T | ObjectInput<T>>, options?: Omit<WriteOptions, "subresource">): Promise<T>;
     patch(resource: Resource, key: ObjectKey, patch: Patch, options: PatchOptions & {
         subresource: "scale";
     }): Promise<V1Scale>;
@@ -211,15 +242,6 @@ interface KubeClient {
     close(): void;
 }
 type Reader = Pick<KubeClient, "get" | "list">;
-interface Scope$1 {
-    readonly signal: AbortSignal;
-    readonly timedOut: boolean;
-    close(reason?: unknown): void;
-}
-interface ScopeOptions$1 extends Abortable {
-    timeoutMs?: number | undefined;
-}
-declare function createScope$1({ signal, timeoutMs }?: ScopeOptions$1): Scope$1;
 declare class ConnectionError extends Error {
     readonly code: string;
     readonly requestSent: boolean;
@@ -241,19 +263,14 @@ interface Writer {
 declare function getIfExists<T extends KubeObject>(client: Pick<KubeClient, "get">, resource: Resource<T>, { uid, ...key }: ObjectKey & {
     uid?: string | undefined;
 }, { signal, timeoutMs, maxRetries }?: CallOptions): Promise<T | undefined>;
-declare function onAbort$1(signal: AbortSignal | undefined, callback: () => void): () => void;
-declare function startTimer$1(delayMs: number, callback: () => void): () => void;
+type Mutator<T> = (object: T) => unknown;
 interface EditResult<T> {
     object: T;
     changed: boolean;
 }
-type Mutator<T> = (object: T) => unknown;
-declare function checkDuration$1(name: string, value: number | undefined): void;
-declare function checkCount$1(name: string, value: number | undefined, min?: number): void;
-declare function brandError$1(errorClass: abstract new (...args: never[]) => Error, name: string): void;
-declare function printable$1(text: string): string;
-declare function quote$1(value: unknown): string;
-declare function messageOf$1(error: unknown): string;
+interface WriteResult<T> extends EditResult<T> {
+    outcome: "created" | "updated" | "unchanged";
+}
 declare class KubeError extends Error {
     readonly code: number;
     readonly reason: string;
@@ -269,6 +286,7 @@ declare class KubeError extends Error {
     });
 }
 declare function asKubeError(error: unknown): KubeError | undefined;
+declare function messageOf(error: unknown): string;
 type Change<T> = {
     type: "added";
     object: T;
@@ -320,27 +338,12 @@ declare function createClient(kubeConfig: KubeConfigLike, options?: ClientOption
 declare function createClientFromTransport(transport: Transport, clientOptions?: Omit<ClientOptions, "maxConnections">): KubeClient;
 declare function makeApiClient<Api>(client: Pick<KubeClient, "request">, ApiClass: new (configuration: Configuration) => Api): Promise<Api>;
 declare function fromWire<T extends KubeObject>(resource: Resource<T>, json: object): T;
-declare const backoffDelay: typeof backoffDelay$1;
-declare const brandError: typeof brandError$1;
-declare const checkBackoff: typeof checkBackoff$1;
-declare const checkCount: typeof checkCount$1;
-declare const checkDuration: typeof checkDuration$1;
-declare const createScope: typeof createScope$1;
-declare const isRecord: typeof isRecord$1;
-declare const messageOf: typeof messageOf$1;
-declare const onAbort: typeof onAbort$1;
-declare const printable: typeof printable$1;
-declare const quote: typeof quote$1;
-declare const startTimer: typeof startTimer$1;
-declare const untilAborted: typeof untilAborted$1;
-type Scope = Scope$1;
-type ScopeOptions = ScopeOptions$1;
 interface EditOptions extends Abortable, Pick<WriteOptions, "fieldManager" | "fieldValidation"> {
     subresource?: "status" | undefined;
     timeoutMs?: number | undefined;
     backoff?: Backoff | undefined;
 }
-declare function editObject<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, objectOrKey: NoInfer<T> | ObjectKey, mutator: Mutator<T>, { signal, timeoutMs, backoff, subresource, fieldManager, fieldValidation }?: EditOptions): Promise<EditResult<T>>;
+declare function editObject<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, objectOrKey: NoInfer<T | ObjectInput<T>> | ObjectKey, mutator: Mutator<T>, { signal, timeoutMs, backoff, subresource, fieldManager, fieldValidation }?: EditOptions): Promise<WriteResult<T>>;
 declare function isNotFound(error: unknown): boolean;
 declare function isAlreadyExists(error: unknown): boolean;
 declare function isConflict(error: unknown): boolean;
@@ -351,44 +354,61 @@ declare function isExpired(error: unknown): boolean;
 declare function isTooManyRequests(error: unknown): boolean;
 declare function hasCause(error: unknown, reason: string): boolean;
 declare function isTransient(error: unknown): boolean;
-interface LoadKubeConfigOptions {
+interface KubeconfigOptions {
     path?: string | undefined;
     context?: string | undefined;
+    impersonate?: Impersonation | undefined;
 }
-declare function loadKubeConfig(options?: LoadKubeConfigOptions): Promise<KubeConfig>;
-declare const ConfigMaps: Resource<V1ConfigMap>;
-declare const Events: Resource<CoreV1Event>;
-declare const LimitRanges: Resource<V1LimitRange>;
+interface Impersonation {
+    user: string;
+    groups?: readonly string[] | undefined;
+    uid?: string | undefined;
+}
+interface ConnectOptions extends KubeconfigOptions, ClientOptions {
+}
+interface ConnectedClient extends KubeClient {
+    readonly context: {
+        readonly name: string;
+        readonly server: string;
+        readonly namespace: string;
+        readonly inCluster: boolean;
+    };
+}
+declare function connect(options?: ConnectOptions): Promise<ConnectedClient>;
+declare function loadKubeConfig(options?: KubeconfigOptions): Promise<KubeConfig>;
+declare const ConfigMaps: NamespacedResource<V1ConfigMap>;
+declare const Events: NamespacedResource<CoreV1Event>;
+declare const LimitRanges: NamespacedResource<V1LimitRange>;
 declare const Namespaces: Resource<V1Namespace>;
 declare const Nodes: Resource<V1Node>;
 declare const PersistentVolumes: Resource<V1PersistentVolume>;
-declare const PersistentVolumeClaims: Resource<V1PersistentVolumeClaim>;
-declare const Pods: Resource<V1Pod>;
-declare const ReplicationControllers: Resource<V1ReplicationController>;
-declare const ResourceQuotas: Resource<V1ResourceQuota>;
-declare const Secrets: Resource<V1Secret>;
-declare const Services: Resource<V1Service>;
-declare const ServiceAccounts: Resource<V1ServiceAccount>;
+declare const PersistentVolumeClaims: NamespacedResource<V1PersistentVolumeClaim>;
+declare const Pods: NamespacedResource<V1Pod>;
+declare const ReplicationControllers: NamespacedResource<V1ReplicationController>;
+declare const ResourceQuotas: NamespacedResource<V1ResourceQuota>;
+declare const Secrets: NamespacedResource<V1Secret>;
+declare const Services: NamespacedResource<V1Service>;
+declare const ServiceAccounts: NamespacedResource<V1ServiceAccount>;
 declare const MutatingWebhookConfigurations: Resource<V1MutatingWebhookConfiguration>;
 declare const ValidatingWebhookConfigurations: Resource<V1ValidatingWebhookConfiguration>;
 declare const CustomResourceDefinitions: Resource<V1CustomResourceDefinition>;
-declare const ControllerRevisions: Resource<V1ControllerRevision>;
-declare const DaemonSets: Resource<V1DaemonSet>;
-declare const Deployments: Resource<V1Deployment>;
-declare const ReplicaSets: Resource<V1ReplicaSet>;
-declare const StatefulSets: Resource<V1StatefulSet>;
-declare const HorizontalPodAutoscalers: Resource<V2HorizontalPodAutoscaler>;
-declare const CronJobs: Resource<V1CronJob>;
-declare const Jobs: Resource<V1Job>;
-declare const Leases: Resource<V1Lease>;
-declare const EndpointSlices: Resource<V1EndpointSlice>;
-declare const Ingresses: Resource<V1Ingress>;
-declare const NetworkPolicies: Resource<V1NetworkPolicy>;
-declare const PodDisruptionBudgets: Resource<V1PodDisruptionBudget>;
+declare const ControllerRevisions: NamespacedResource<V1ControllerRevision>;
+declare const DaemonSets: NamespacedResource<V1DaemonSet>;
+declare const Deployments: NamespacedResource<V1Deployment>;
+declare const ReplicaSets: NamespacedResource<V1ReplicaSet>;
+declare const StatefulSets: NamespacedResource<V1StatefulSet>;
+declare const HorizontalPodAutoscalers: NamespacedResource<V2HorizontalPodAutoscaler>;
+declare const CronJobs: NamespacedResource<V1CronJob>;
+declare const Jobs: NamespacedResource<V1Job>;
+declare const Leases: NamespacedResource<V1Lease>;
+declare const EndpointSlices: NamespacedResource<V1EndpointSlice>;
+declare const Ingresses: NamespacedResource<V1Ingress>;
+declare const NetworkPolicies: NamespacedResource<V1NetworkPolicy>;
+declare const PodDisruptionBudgets: NamespacedResource<V1PodDisruptionBudget>;
 declare const ClusterRoles: Resource<V1ClusterRole>;
 declare const ClusterRoleBindings: Resource<V1ClusterRoleBinding>;
-declare const Roles: Resource<V1Role>;
-declare const RoleBindings: Resource<V1RoleBinding>;
+declare const Roles: NamespacedResource<V1Role>;
+declare const RoleBindings: NamespacedResource<V1RoleBinding>;
 declare const PriorityClasses: Resource<V1PriorityClass>;
 declare const StorageClasses: Resource<V1StorageClass>;
 declare const VolumeAttachments: Resource<V1VolumeAttachment>;
@@ -464,15 +484,10 @@ export {
     ValidatingWebhookConfigurations,
     VolumeAttachments,
     asKubeError,
-    backoffDelay,
-    brandError,
-    checkBackoff,
-    checkCount,
-    checkDuration,
     cloneObject,
+    connect,
     createClient,
     createClientFromTransport,
-    createScope,
     defineResource,
     editObject,
     findCondition,
@@ -490,7 +505,6 @@ export {
     isLabelKey,
     isLabelValue,
     isNotFound,
-    isRecord,
     isTooManyRequests,
     isTransient,
     isUnauthorized,
@@ -501,17 +515,12 @@ export {
     mapConcurrently,
     messageOf,
     metadataOf,
-    onAbort,
     parseSelector,
-    printable,
-    quote,
     retry,
     retryOnConflict,
     sleep,
-    startTimer,
     toMillis,
-    toWire,
-    untilAborted
+    toWire
 };
 export type {
     Abortable,
@@ -519,44 +528,42 @@ export type {
     CallOptions,
     Change,
     ClientOptions,
+    ConnectOptions,
+    ConnectedClient,
     DeleteOptions,
-    EditOptions,
-    EditResult,
     Editable,
     EvictOptions,
     GetOptions,
-    HttpMethod,
     JsonPatchOperation,
     KubeClient,
-    KubeConfigLike,
     KubeObject,
     ListOptions,
     ListResult,
     ListWatchEvent,
     ListWatchOptions,
-    LoadKubeConfigOptions,
     Logger,
     Mutator,
+    NamespacedResource,
+    ObjectInput,
     ObjectKey,
     ObservedRequest,
     Patch,
     PatchOptions,
     QuantityInput,
-    RawRequest,
     RawResponse,
     Reader,
     Resource,
-    RetryOptions,
-    Scope,
-    ScopeOptions,
+    ResourceKey,
     Selection,
     Selector,
     SelectorInput,
+    Stored,
     Transport,
     TransportRequest,
     TransportResponse,
     WatchEvent,
     WatchOptions,
     WriteOptions,
+    WriteResult,
     Writer
 };

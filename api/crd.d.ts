@@ -120,24 +120,60 @@ interface CustomResource<Versions extends Record<keyof Versions, VersionDefiniti
 }
 type ObjectOf<R extends Resource> = NonNullable<R["objectType"]>;
 declare function defineCustomResource<const Versions extends Record<keyof Versions, VersionDefinition>, Storage extends keyof Versions & string = keyof Versions & string, Namespaced extends boolean = true>(definition: ResourceDefinition<Versions, Storage, Namespaced>): CustomResource<Versions, Storage, NoInfer<Namespaced>>;
-interface InstallCrdOptions extends CrdOptions, Abortable {
-    fieldManager?: string | undefined;
-    force?: boolean | undefined;
-    timeoutMs?: number | undefined;
-}
-declare function installCrd(client: Pick<KubeClient, "get" | "patch">, resource: {
-    readonly definition: ResourceDefinition;
-}, options?: InstallCrdOptions): Promise<V1CustomResourceDefinition>;
+declare function resourceRequirements(): Marker;
+declare function podTemplate(): Marker;
 interface TypesOptions {
     importFrom?: string | undefined;
 }
 declare function typesFor(crds: KubeObject | readonly KubeObject[], { importFrom }?: TypesOptions): string;
+interface SchemaChange {
+    code: "field-removed" | "type-changed" | "newly-required" | "tightened" | "default-changed" | "merge-changed";
+    path: string;
+    change: string;
+}
+interface UpgradeProblem {
+    code: SchemaChange["code"] | "version-removed" | "conversion-missing" | "subresource-removed" | "identity-changed";
+    losesData: boolean;
+    version?: string;
+    path?: string;
+    message: string;
+}
+declare function checkUpgrade(live: V1CustomResourceDefinition | undefined, next: V1CustomResourceDefinition): UpgradeProblem[];
+interface InstallCrdOptions extends CrdOptions, Abortable {
+    allowDataLoss?: boolean | undefined;
+    fieldManager?: string | undefined;
+    force?: boolean | undefined;
+    timeoutMs?: number | undefined;
+}
+declare class UnsafeUpgradeError extends Error {
+    readonly problems: readonly UpgradeProblem[];
+    constructor(crdName: string, problems: readonly UpgradeProblem[]);
+}
+type Client$1 = Pick<KubeClient, "get" | "patch" | "request">;
+declare function installCrd(client: Client$1, resource: {
+    readonly definition: ResourceDefinition;
+}, options?: InstallCrdOptions): Promise<V1CustomResourceDefinition>;
+interface MigrationProgress {
+    done: number;
+    total: number;
+}
+interface MigrateStorageOptions extends Abortable {
+    onProgress?: ((progress: MigrationProgress) => unknown) | undefined;
+    timeoutMs?: number | undefined;
+}
+type Client = Pick<KubeClient, "get" | "patch" | "request">;
+declare function migrateStorage(client: Client, resource: Resource, { signal: given, timeoutMs, onProgress }?: MigrateStorageOptions): Promise<MigrationProgress>;
 export {
+    UnsafeUpgradeError,
+    checkUpgrade,
     crdFor,
     defineCustomResource,
     immutable,
     installCrd,
     listKeys,
+    migrateStorage,
+    podTemplate,
+    resourceRequirements,
     rule,
     typesFor
 };
@@ -149,12 +185,15 @@ export type {
     CustomResource,
     InstallCrdOptions,
     Marker,
+    MigrateStorageOptions,
+    MigrationProgress,
     ObjectOf,
     ResourceDefinition,
     Rule,
     Schema,
     SchemaType,
     TypesOptions,
+    UpgradeProblem,
     VersionDefinition,
     VersionResource
 };

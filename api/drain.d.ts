@@ -1,11 +1,11 @@
-import { V1Pod, V1ObjectMeta, V1LabelSelector, V1Node } from "@kubernetes/client-node";
-import { KubeObject, KubeClient, Logger, Abortable, SelectorInput, Selection, Reader } from "@keelson/core";
+import { V1Pod, V1ObjectMeta, V1LabelSelector, V1Node, V1PolicyRule } from "@kubernetes/client-node";
+import { KubeObject, KubeClient, Abortable, Logger, SelectorInput, Selection, Reader } from "@keelson/core";
 type DrainBehavior = "Drain" | "Skip" | "WaitCompleted";
 type PodDeleteStatusType = "Okay" | "Skip" | "WaitCompleted" | "Warning" | "Error";
 declare const PodDeleteStatusType: {
     readonly [Type in PodDeleteStatusType]: Type;
 };
-type RefusalCode = "unmanaged" | "empty-dir" | "memory-empty-dir" | "do-not-disrupt" | "not-safe-to-evict" | "filter";
+type RefusalCode = "unmanaged" | "job-unchecked" | "empty-dir" | "memory-empty-dir" | "downtime" | "do-not-disrupt" | "not-safe-to-evict" | "filter";
 interface PodDeleteStatus {
     drainBehavior: DrainBehavior;
     drainOrder?: number | undefined;
@@ -13,6 +13,10 @@ interface PodDeleteStatus {
     message?: string | undefined;
     refusals?: RefusalCode[] | undefined;
     expiresAt?: Date | undefined;
+}
+interface PodDelete {
+    pod: V1Pod;
+    status: PodDeleteStatus;
 }
 type PodFilter = (pod: V1Pod, context: {
     signal: AbortSignal | undefined;
@@ -48,56 +52,18 @@ interface RuleSubjects {
 }
 declare function drainRulesFilter(client: Pick<KubeClient, "get">, rules: readonly MachineDrainRule[], subjects?: RuleSubjects): PodFilter;
 type Filters = readonly PodFilter[] | ((defaults: PodFilter[]) => readonly PodFilter[]);
-declare class EvictionResult {
-    readonly podsDeletionTimestampSet: V1Pod[];
-    readonly podsFailedEviction: Map<string, V1Pod[]>;
-    readonly podsToTriggerEvictionLater: V1Pod[];
-    readonly podsToWaitCompletedNow: V1Pod[];
-    readonly podsToWaitCompletedLater: V1Pod[];
-    readonly podsNotFound: V1Pod[];
-    readonly podsIgnored: V1Pod[];
-    constructor(pods?: Partial<Omit<EvictionResult, "drainCompleted" | "conditionMessage">>);
-    drainCompleted(): boolean;
-    conditionMessage(startTime: Date | string): string;
-}
-interface PodDelete {
-    pod: V1Pod;
-    status: PodDeleteStatus;
-}
-declare class PodDeleteList {
-    readonly items: readonly PodDelete[];
-    constructor(items?: readonly PodDelete[]);
-    pods(): V1Pod[];
-    skippedPods(): V1Pod[];
-}
-interface DrainHelperOptions {
-    client: Pick<KubeClient, "get" | "list" | "patch" | "evict">;
-    managementClient?: Pick<KubeClient, "list"> | undefined;
-    gracePeriodSeconds?: number | undefined;
-    skipWaitForDeleteTimeoutSeconds?: number | undefined;
-    filters?: Filters | undefined;
-    rules?: readonly MachineDrainRule[] | undefined;
-    concurrency?: number | undefined;
-    logger?: Logger | undefined;
-}
-declare class DrainHelper {
-    #private;
-    constructor(options: DrainHelperOptions);
-    cordonNode(node: V1Node, { signal }?: Abortable): Promise<void>;
-    getPodsForEviction(nodeName: string, { machine, cluster, signal }?: RuleSubjects & Abortable): Promise<PodDeleteList>;
-    evictPods(list: PodDeleteList, { signal }?: Abortable): Promise<EvictionResult>;
-}
-interface CordonResult {
-    node: V1Node | undefined;
-    changed: boolean;
-}
-declare function cordonNode(client: Pick<KubeClient, "get" | "patch">, nodeName: string, { signal }?: Abortable): Promise<CordonResult>;
 interface PendingPod {
     namespace: string;
     name: string;
     reason: string;
     message: string;
 }
+type Downtime = "none" | "brief" | "lasting";
+interface NoSurge {
+    code: "not-needed" | "not-ready" | "stateful-set" | "no-deployment" | "recreate-strategy" | "max-surge" | "pinned" | "exclusive-volume" | "topology-spread" | "selected-by-hash" | "no-room" | "replacement-not-ready";
+    message: string;
+}
+type DowntimeCause = "no-surge" | "own-node" | "no-room" | "not-created" | "not-available";
 type PodState = "pending" | "blocked" | "replacing" | "terminating" | "waiting" | "refused" | "failed" | "evicted" | "deleted" | "gone" | "completed" | "skipped" | "unconfirmed";
 interface PodReport {
     namespace: string;
@@ -113,10 +79,20 @@ interface PodReport {
     bypassedBudgets: string[];
     surged: boolean;
     noSurge?: NoSurge;
+    workload?: {
+        kind: string;
+        name: string;
+    };
+    downtime?: Downtime | "unknown";
+    downtimeCause?: DowntimeCause;
 }
-interface NoSurge {
-    code: "not-needed" | "not-ready" | "stateful-set" | "no-deployment" | "recreate-strategy" | "max-surge" | "pinned" | "exclusive-volume" | "topology-spread" | "selected-by-hash" | "no-room" | "replacement-not-ready";
-    message: string;
+interface Outage {
+    kind: string;
+    namespace: string;
+    name: string;
+    since: string;
+    durationMs: number;
+    isOver: boolean;
 }
 interface WorkloadReplacements {
     kind: string;
@@ -145,6 +121,7 @@ interface DrainReport {
     startedAt: string;
     durationMs: number;
     pods: PodReport[];
+    outages: Outage[];
     waiting?: DrainWait;
     replacements?: WorkloadReplacements[];
     rolledBack: boolean;
@@ -152,8 +129,8 @@ interface DrainReport {
 }
 type DrainEvent = {
     node: string;
-} & DrainStep;
-type DrainStep = {
+} & DrainProgress;
+type DrainProgress = {
     type: "started";
     pods: PodReport[];
 } | {
@@ -172,17 +149,35 @@ type DrainStep = {
     type: "finished";
     report: DrainReport;
 };
-type DrainClient = Pick<KubeClient, "get" | "list" | "watch" | "patch" | "evict" | "delete">;
+type DrainClient = Pick<KubeClient, "get" | "list" | "watch" | "patch" | "evict" | "delete"> & Partial<Pick<KubeClient, "create">>;
+declare const DEFAULTS: {
+    readonly allowDowntime: "brief";
+    readonly surge: {
+        readonly when: "needed";
+        readonly maxPerWorkload: 1;
+        readonly readyTimeoutMs: 300000;
+    };
+    readonly doNotDisrupt: "wait";
+    readonly concurrency: 20;
+    readonly rollbackTimeoutMs: 30000;
+};
+interface WorkloadName {
+    kind: string;
+    namespace: string;
+    name: string;
+}
 interface SurgeOptions {
-    when?: "always" | "needed" | ((pod: V1Pod) => boolean) | undefined;
+    when?: "always" | "needed" | ((pod: V1Pod) => boolean | Promise<boolean>) | undefined;
     otherwise?: "fail" | "evict" | undefined;
     maxPerWorkload?: number | undefined;
     readyTimeoutMs?: number | undefined;
 }
 interface DrainOptions extends Abortable {
     timeoutMs?: number | undefined;
+    ignoreMissing?: boolean | undefined;
     force?: boolean | undefined;
     deleteEmptyDirData?: boolean | "memory" | undefined;
+    doNotDisrupt?: "wait" | "refuse" | "ignore" | undefined;
     gracePeriodSeconds?: number | undefined;
     unreachable?: "wait" | "abandon" | undefined;
     skipWaitForDeleteTimeoutSeconds?: number | undefined;
@@ -194,6 +189,7 @@ interface DrainOptions extends Abortable {
     } | undefined;
     concurrency?: number | undefined;
     onProgress?: ((event: DrainEvent) => void) | undefined;
+    allowDowntime?: Downtime | ((workload: WorkloadName) => Downtime | Promise<Downtime>) | undefined;
     surge?: boolean | SurgeOptions | undefined;
     deleteAfterMs?: number | undefined;
     waitForVolumeDetach?: boolean | undefined;
@@ -206,11 +202,52 @@ interface DrainOptions extends Abortable {
     rollback?: boolean | undefined;
     rollbackTimeoutMs?: number | undefined;
 }
+declare class EvictionResult {
+    readonly podsDeletionTimestampSet: V1Pod[];
+    readonly podsFailedEviction: Map<string, V1Pod[]>;
+    readonly podsToTriggerEvictionLater: V1Pod[];
+    readonly podsToWaitCompletedNow: V1Pod[];
+    readonly podsToWaitCompletedLater: V1Pod[];
+    readonly podsNotFound: V1Pod[];
+    readonly podsIgnored: V1Pod[];
+    constructor(pods?: Partial<Omit<EvictionResult, "drainCompleted" | "conditionMessage">>);
+    drainCompleted(): boolean;
+    conditionMessage(startTime: Date | string): string;
+}
+declare class PodDeleteList {
+    readonly items: readonly PodDelete[];
+    constructor(items?: readonly PodDelete[]);
+    pods(): V1Pod[];
+    skippedPods(): V1Pod[];
+}
+interface DrainHelperOptions extends Pick<DrainOptions, "force" | "deleteEmptyDirData" | "doNotDisrupt" | "self" | "ignoreMissing"> {
+    client: Pick<KubeClient, "get" | "list" | "patch" | "evict">;
+    managementClient?: Pick<KubeClient, "list"> | undefined;
+    gracePeriodSeconds?: number | undefined;
+    skipWaitForDeleteTimeoutSeconds?: number | undefined;
+    filters?: Filters | undefined;
+    rules?: readonly MachineDrainRule[] | undefined;
+    concurrency?: number | undefined;
+    logger?: Logger | undefined;
+}
+declare class DrainHelper {
+    #private;
+    constructor(options: DrainHelperOptions);
+    cordonNode(node: V1Node, { signal }?: Abortable): Promise<void>;
+    getPodsForEviction(nodeName: string, { machine, cluster, signal }?: RuleSubjects & Abortable): Promise<PodDeleteList>;
+    evictPods(list: PodDeleteList, { signal }?: Abortable): Promise<EvictionResult>;
+}
+interface CordonResult {
+    node: V1Node | undefined;
+    changed: boolean;
+}
+declare function cordonNode(client: Pick<KubeClient, "get" | "patch">, nodeName: string, { signal, ignoreMissing }?: Pick<DrainOptions, "signal" | "ignoreMissing">): Promise<CordonResult>;
 declare function drainNode(client: DrainClient, nodeName: string, options?: DrainOptions): Promise<DrainReport>;
-type DrainFailure = "refused" | "timeout" | "returning" | "replacement-not-ready" | "uncordoned" | "failed";
+type DrainFailure = "refused" | "not-found" | "timeout" | "returning" | "replacement-not-ready" | "uncordoned" | "failed";
 declare class DrainError extends Error {
     readonly reason: DrainFailure;
     readonly report: DrainReport;
+    readonly facts: string;
     constructor(reason: DrainFailure, summary: string, report: DrainReport, options?: ErrorOptions);
 }
 interface DrainStepOptions extends DrainOptions {
@@ -225,10 +262,6 @@ interface DrainStepResult {
 }
 declare function drainStep(client: DrainClient, nodeName: string, options?: DrainStepOptions): Promise<DrainStepResult>;
 declare function podListToString(pods: readonly V1Pod[], n: number): string;
-interface UncordonResult {
-    node: V1Node | undefined;
-    changed: boolean;
-}
 declare function skipDeletedFilter(seconds: number): PodFilter;
 declare function daemonSetFilter(client: Pick<KubeClient, "get">): PodFilter;
 declare function mirrorPodFilter(pod: V1Pod): PodDeleteStatus;
@@ -241,8 +274,7 @@ interface OptOutOptions {
 }
 declare function doNotDisruptFilter(options?: OptOutOptions): PodFilter;
 declare function safeToEvictFilter(options?: OptOutOptions): PodFilter;
-type NodePhase = "draining" | "hook" | "recovering" | "settling";
-type SkipReason = "finished" | "cordoned" | "unreachable" | "missing";
+type NodePhase = "checking" | "draining" | "hook" | "recovering" | "replacing" | "settling";
 interface UnsettledWorkload {
     kind: string;
     namespace: string;
@@ -251,6 +283,26 @@ interface UnsettledWorkload {
     wanted: number;
     message?: string;
 }
+type SlotHolders = SlotCause & {
+    nodes: string[];
+    message: string;
+};
+type SlotCause = {
+    cause: "run" | "unreplaced";
+    runId: string;
+} | {
+    cause: "cordon";
+    manager?: string;
+} | {
+    cause: "drain" | "leaving" | "not-ready";
+};
+type SkipReason = "finished" | "cordoned" | "retired" | "unreachable" | "missing" | "leaving" | "joined";
+type NodeFailureCode = "hook-timeout" | "not-rebooted" | "not-ready" | "not-replaced";
+declare class NodeNotFoundError extends Error {
+    readonly reason = "not-found";
+    readonly nodes: string[];
+    constructor(nodes: string[]);
+}
 interface NodeResult {
     node: string;
     outcome: "drained" | "failed" | "not-started";
@@ -258,11 +310,16 @@ interface NodeResult {
     message?: string;
     skipped?: SkipReason;
     failedIn?: NodePhase;
+    code?: NodeFailureCode;
+    removed?: boolean;
+    replacedBy?: string;
     unsettled?: UnsettledWorkload[];
     warnings?: string[];
 }
 interface FleetReport {
     nodes: NodeResult[];
+    outages: Outage[];
+    stalledBy?: SlotHolders[];
 }
 type FleetEvent = {
     type: "started";
@@ -278,7 +335,7 @@ type FleetEvent = {
     result: NodeResult;
 } | {
     type: "waiting";
-    for: "slot" | "node-watch";
+    for: "slot" | "node-watch" | "run";
     nodes: string[];
     message: string;
 } | {
@@ -287,14 +344,23 @@ type FleetEvent = {
 };
 declare class DrainNodesError extends AggregateError {
     readonly report: FleetReport;
-    constructor(errors: unknown[], report: FleetReport, stalledBy?: string[], advice?: string[]);
+    constructor(errors: unknown[], report: FleetReport);
 }
-interface DrainNodesOptions extends DrainOptions {
+type FleetClient = DrainClient & Pick<KubeClient, "create" | "update">;
+interface RecordOptions {
+    recordNamespace?: string | undefined;
+}
+interface DrainNodesOptions extends DrainOptions, RecordOptions {
     maxUnavailable: number | string;
     onDrained?: ((nodeName: string, context: {
         report: DrainReport;
         signal: AbortSignal;
     }) => unknown) | undefined;
+    awaitReboot?: boolean | undefined;
+    beforeNode?: ((nodeName: string, context: {
+        signal: AbortSignal;
+    }) => boolean | Promise<boolean>) | undefined;
+    pool?: string | V1LabelSelector | undefined;
     keepCordoned?: boolean | undefined;
     onFailure?: "stop" | "continue" | undefined;
     recoveryTimeoutMs?: number | undefined;
@@ -304,21 +370,18 @@ interface DrainNodesOptions extends DrainOptions {
     } | undefined;
     groupBy?: string | undefined;
     hookTimeoutMs?: number | undefined;
-    awaitReboot?: boolean | undefined;
+    leaseDurationMs?: number | undefined;
     cordonFirst?: boolean | undefined;
     skipUnreachable?: boolean | undefined;
     onFleetProgress?: ((event: FleetEvent) => void) | undefined;
 }
-declare function drainNodes(client: DrainClient, nodeNames: readonly string[], options: DrainNodesOptions): Promise<FleetReport>;
-interface CordonStatus {
-    node: string;
-    owner: "run" | "drain" | "other";
-    runId?: string;
-    manager?: string;
-    retired: boolean;
-}
+declare function abandonRun(client: Pick<KubeClient, "get" | "list" | "patch" | "update">, runId: string, options?: RecordOptions & Abortable): Promise<{
+    restored: string[];
+}>;
+declare function drainNodes(client: FleetClient, nodeNames: readonly string[], options: DrainNodesOptions): Promise<FleetReport>;
 interface RunStatus {
     runId: string;
+    holder?: string;
     pending: string[];
     active: {
         node: string;
@@ -327,6 +390,13 @@ interface RunStatus {
         failed: boolean;
     }[];
     finished: string[];
+}
+interface CordonStatus {
+    node: string;
+    owner: "run" | "drain" | "other";
+    runId?: string;
+    manager?: string;
+    retired: boolean;
 }
 interface SurgeStatus {
     node: string;
@@ -338,17 +408,47 @@ interface DrainStatus {
     cordons: CordonStatus[];
     runs: RunStatus[];
     surges: SurgeStatus[];
+    warnings?: string[];
 }
-interface DrainStatusOptions extends Abortable {
+interface DrainStatusOptions extends Abortable, RecordOptions {
     labelSelector?: Selection["labelSelector"];
     runId?: string | undefined;
 }
-declare function getDrainStatus(client: Pick<KubeClient, "get" | "list">, { signal, labelSelector, runId }?: DrainStatusOptions): Promise<DrainStatus>;
+declare function getDrainStatus(client: Pick<KubeClient, "get" | "list">, options?: DrainStatusOptions): Promise<DrainStatus>;
+interface RulesOptions extends DrainOptions {
+    checkAdmission?: boolean | undefined;
+}
+declare function drainRbacRules(options?: RulesOptions): V1PolicyRule[];
+declare function runRbacRules(options?: RulesOptions & Partial<DrainNodesOptions>): Record<"cluster" | "records", V1PolicyRule[]>;
+interface MoveOptions extends Pick<DrainOptions, "surge" | "allowDowntime" | "gracePeriodSeconds" | "signal"> {
+    deadline?: Date | undefined;
+}
+type PodReference = V1Pod | {
+    namespace: string;
+    name: string;
+    uid?: string | undefined;
+};
+type GiveUpReason = "refused" | "replacement-not-ready" | "timeout";
+interface MoveStepResult {
+    done: boolean;
+    message: string;
+    error?: Error & {
+        reason: GiveUpReason;
+    };
+    requeueAfterMs?: number;
+}
+interface MoveCheck {
+    needsSurge: boolean;
+    movedBy?: "drain" | "move";
+    noSurge?: NoSurge;
+}
+declare function checkMove(client: Reader, reference: PodReference, options?: Omit<MoveOptions, "deadline">): Promise<MoveCheck>;
+declare function moveStep(client: DrainClient, reference: PodReference, { deadline, ...options }?: MoveOptions): Promise<MoveStepResult>;
 interface Placement {
     result: "fits" | "tight" | "preempts" | "pinned" | "nowhere" | "unknown";
     reasons: string[];
 }
-type PlanClient = Reader & Partial<Pick<KubeClient, "evict">>;
+type PlanClient = Reader & Partial<Pick<KubeClient, "create" | "evict">>;
 interface PlanDrainOptions extends DrainOptions {
     serverDryRun?: boolean | undefined;
 }
@@ -356,6 +456,40 @@ interface PlanDrainsOptions extends PlanDrainOptions, Omit<DrainNodesOptions, "m
     maxUnavailable?: number | string | undefined;
     nodesKeepRunning?: boolean | undefined;
 }
+declare const REMEDIES: {
+    readonly "allow-or-skip": string;
+    readonly "allow-brief-downtime": "pass allowDowntime: 'brief'";
+    readonly "allow-lasting-downtime": "pass allowDowntime: 'lasting'";
+    readonly "add-replica": "add a replica";
+    readonly "add-budget": "give it a budget";
+    readonly "relax-budget": "relax the budget";
+    readonly "use-surge": "use surge";
+    readonly "allow-second-copy": "give its Deployment a RollingUpdate strategy with a maxSurge, if two copies may run at once";
+    readonly "share-volume": "give it a volume that two nodes can mount";
+    readonly unpin: "untie it from its node";
+    readonly "let-finish": "let the Job finish first";
+    readonly "do-not-skip": "do not skip its pods";
+    readonly "admit-pod": "change its template, or the policy that the server's message names";
+    readonly "repair-pods": "repair the unready pods";
+    readonly "always-allow-unhealthy": "set unhealthyPodEvictionPolicy: AlwaysAllow on the budget";
+    readonly "use-min-available": "set the budget's minAvailable to an integer";
+    readonly "delete-budget": "delete the budget";
+    readonly "add-scale-subresource": "give the pods' controller a scale subresource";
+    readonly "keep-one-budget": "change or delete budgets so that only one selects the pod";
+    readonly "recover-node": "bring the node back";
+    readonly "abandon-node": "make sure that it is off and pass unreachable: 'abandon'";
+    readonly "add-capacity": "add a node that the replacement fits on";
+    readonly "raise-quota": "raise the quota";
+    readonly "evict-instead": "set surge.otherwise to 'evict'";
+    readonly "allow-eviction": "satisfy the webhook, or grant the permission, that the server's message names";
+    readonly "release-pod": "repair its kubelet or the controller of its finalizer";
+    readonly "skip-wait": "pass skipWaitForDeleteTimeoutSeconds";
+    readonly "unbind-or-skip": "remove nodeName from the template, or skip the pod with a filter";
+    readonly "free-node": "uncordon or repair the nodes named, finish their run, or leave them out";
+    readonly "raise-max-unavailable": "raise maxUnavailable";
+};
+type RemedyCode = keyof typeof REMEDIES;
+declare function describeRemedies(remedies: readonly RemedyCode[], words?: Partial<Record<RemedyCode, string>>): string;
 interface FleetPlan {
     verdict: DrainPlan["verdict"];
     nodes: DrainPlan[];
@@ -375,12 +509,18 @@ interface PlannedWorkload {
     pods: string[];
     staying?: string[];
     outage: boolean;
+    downtime: Downtime | "unknown";
+    cause?: DowntimeCause | "not-replaced" | "job-restarts" | "stays" | "preempted" | "not-checked";
+    message?: string;
+    remedies: RemedyCode[];
     stranded: number;
+    strandedAfter: number;
 }
 interface DrainPlan {
     node: string;
     nodeDeleted: boolean;
     verdict: "ready" | "slow" | "blocked";
+    risk: "safe" | "unknown" | "at-risk" | "blocked";
     placementChecked: boolean;
     pods: PlannedPod[];
     blockers: DrainBlocker[];
@@ -400,7 +540,8 @@ interface PlannedPod {
     warnings: string[];
 }
 interface DrainBlocker {
-    kind: "refused" | "budget-never-opens" | "several-budgets" | "budget-cannot-sync" | "node-unreachable" | "stuck-terminating" | "eviction-refused" | "replacement-pending" | "surge-cannot-start" | "pod-returns" | "no-slot" | "held-by-run";
+    kind: "refused" | "downtime" | "budget-never-opens" | "several-budgets" | "budget-cannot-sync" | "node-unreachable" | "stuck-terminating" | "eviction-refused" | "replacement-pending" | "surge-cannot-start" | "pod-returns" | "no-slot" | "held-by-run";
+    holders?: SlotHolders[];
     pods: string[];
     budgets: string[];
     message: string;
@@ -408,23 +549,38 @@ interface DrainBlocker {
     remedies: RemedyCode[];
     refusals?: RefusalCode[];
 }
-type RemedyCode = "allow-or-skip" | "add-replica" | "relax-budget" | "use-surge" | "repair-pods" | "always-allow-unhealthy" | "use-min-available" | "delete-budget" | "add-scale-subresource" | "keep-one-budget" | "recover-node" | "abandon-node" | "add-capacity" | "raise-quota" | "evict-instead" | "allow-eviction" | "release-pod" | "skip-wait" | "unbind-or-skip" | "free-node" | "raise-max-unavailable";
-declare function planDrain(client: PlanClient, nodeName: string, options?: PlanDrainOptions): Promise<DrainPlan>;
+declare function planDrain(client: PlanClient, name: string, options?: PlanDrainOptions): Promise<DrainPlan & Pick<FleetPlan, "workloads" | "warnings">>;
+declare function planRbacRules(options?: Pick<RulesOptions, "checkAdmission"> & Pick<PlanDrainOptions, "serverDryRun">): V1PolicyRule[];
 declare function planDrains(client: PlanClient, nodeNames: readonly string[], options?: PlanDrainsOptions): Promise<FleetPlan>;
-declare function uncordonNode(client: Pick<KubeClient, "get" | "list" | "patch">, nodeName: string, { signal }?: Abortable): Promise<UncordonResult>;
+interface UncordonResult {
+    node: V1Node | undefined;
+    changed: boolean;
+    heldBy?: string;
+}
+interface UncordonOptions extends Abortable {
+    runId?: string | undefined;
+    force?: boolean | undefined;
+}
+declare function uncordonNode(client: Pick<KubeClient, "get" | "list" | "patch">, nodeName: string, { signal, runId, force }?: UncordonOptions): Promise<UncordonResult>;
 export {
     DrainError,
     DrainHelper,
     DrainNodesError,
     EvictionResult,
+    NodeNotFoundError,
     PodDeleteList,
     PodDeleteStatusType,
+    abandonRun,
+    checkMove,
     cordonNode,
     daemonSetFilter,
+    describeRemedies,
     doNotDisruptFilter,
+    DEFAULTS as drainDefaults,
     drainLabelFilter,
     drainNode,
     drainNodes,
+    drainRbacRules,
     drainRulesFilter,
     drainStep,
     getDrainStatus,
@@ -436,10 +592,13 @@ export {
     makePodDeleteStatusWithError,
     makePodDeleteStatusWithWarning,
     mirrorPodFilter,
+    moveStep,
     planDrain,
     planDrains,
+    planRbacRules,
     podListToString,
     podSelectorFilter,
+    runRbacRules,
     safeToEvictFilter,
     skipDeletedFilter,
     uncordonNode,
@@ -448,6 +607,8 @@ export {
 export type {
     CordonResult,
     CordonStatus,
+    Downtime,
+    DowntimeCause,
     DrainBehavior,
     DrainBlocker,
     DrainClient,
@@ -460,19 +621,23 @@ export type {
     DrainReport,
     DrainStatus,
     DrainStatusOptions,
-    DrainStep,
     DrainStepOptions,
     DrainStepResult,
     DrainWait,
     Filters,
+    FleetClient,
     FleetEvent,
     FleetPlan,
     FleetReport,
     MachineDrainRule,
+    MoveCheck,
+    MoveOptions,
+    MoveStepResult,
     NoSurge,
     NodePhase,
     NodeResult,
     OptOutOptions,
+    Outage,
     PendingPod,
     Placement,
     PlanClient,
@@ -492,6 +657,7 @@ export type {
     RunStatus,
     SkipReason,
     SkippedNode,
+    SlotHolders,
     SurgeOptions,
     SurgeStatus,
     UncordonResult,

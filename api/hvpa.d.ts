@@ -1,8 +1,7 @@
 import { V2HorizontalPodAutoscalerSpec, V1LabelSelector, V2CrossVersionObjectReference, V2HorizontalPodAutoscalerStatus, V1ObjectMeta, V1PodTemplateSpec, V2HorizontalPodAutoscaler, V1ListMeta, V2MetricSpec, V1Container, V1Pod } from "@kubernetes/client-node";
 import { Resource, KubeObject, KubeClient, SelectorInput, Abortable, Backoff, ObjectKey, Logger } from "@keelson/core";
 import { BaseControllerRefManager, CanAdopt, ClaimOptions } from "@keelson/controller-ref";
-import { Manager, ReconcileResult } from "@keelson/runtime";
-import { Registry } from "@prometheus-io/client";
+import { Manager, Registry, ReconcileResult } from "@keelson/runtime";
 interface V2beta1HorizontalPodAutoscaler extends KubeObject {
     spec?: Omit<V2HorizontalPodAutoscalerSpec, "metrics" | "behavior"> & {
         metrics?: V2beta1MetricSpec[];
@@ -190,6 +189,7 @@ type Hpa = V2HorizontalPodAutoscaler | V2beta1HorizontalPodAutoscaler;
 declare class HvpaControllerRefManager extends BaseControllerRefManager {
     #private;
     constructor({ client, controller, selector, canAdopt, isAutoscalingV2Enabled, }: HvpaControllerRefManagerOptions);
+    canAdopt(options?: Abortable): Promise<void>;
     claimHpas<T extends Hpa>(hpas: readonly T[], options?: ClaimOptions<T>): Promise<T[]>;
     claimVpas(vpas: readonly VerticalPodAutoscaler[], options?: ClaimOptions<VerticalPodAutoscaler>): Promise<VerticalPodAutoscaler[]>;
     adoptHpa<T extends Hpa>(hpa: T, options?: Abortable): Promise<T | undefined>;

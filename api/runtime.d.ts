@@ -1,26 +1,11 @@
-import { Selection, Reader, KubeObject, Resource, ObjectKey, CallOptions, ListOptions, ListResult, KubeClient, ListWatchOptions, Logger, Abortable, SelectorInput, Backoff } from "@keelson/core";
+import { Selection, KubeObject, Resource, ObjectKey, CallOptions, Stored, Reader, ListOptions, ListResult, KubeClient, ListWatchOptions, Logger, Abortable, SelectorInput, Backoff, ResourceKey, ObjectInput, ConnectOptions } from "@keelson/core";
+export { Stored } from "@keelson/core";
 import { ScopeOptions } from "@keelson/core/toolkit";
-import * as prometheus from "@prometheus-io/client";
+import { V1PolicyRule, V1Container, V1PodSpec } from "@kubernetes/client-node";
 interface CacheSelection extends Selection {
     ownerUid?: string | undefined;
 }
-interface CacheReader extends Reader {
-    find<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, options?: CallOptions): Promise<T | undefined>;
-}
-type Stored<T extends KubeObject, Namespaced extends boolean = boolean> = T & {
-    metadata: {
-        name: string;
-        uid: string;
-        resourceVersion: string;
-    } & ([
-        Namespaced
-    ] extends [
-        true
-    ] ? {
-        namespace: string;
-    } : unknown);
-};
-interface StoredReader {
+interface CacheReader {
     find<T extends KubeObject, Namespaced extends boolean = boolean>(resource: Resource<T> & {
         readonly namespaced: Namespaced;
     }, key: ObjectKey, options?: CallOptions): Promise<Stored<T, Namespaced> | undefined>;
@@ -31,7 +16,7 @@ interface StoredReader {
         readonly namespaced: Namespaced;
     }, options?: ListOptions & CacheSelection): Promise<ListResult<Stored<T, Namespaced>>>;
 }
-declare function cacheOver(client: Reader): StoredReader;
+declare function cacheOver(client: Reader): CacheReader;
 declare class CacheSyncError extends Error {
 }
 type InformerClient = Pick<KubeClient, "list" | "watch"> & Partial<Pick<KubeClient, "observe" | "request">>;
@@ -59,6 +44,7 @@ interface InformerOptions<T> extends Omit<ListWatchOptions<T>, "signal" | "keepT
     indexes?: Readonly<Record<string, IndexFunction<T>>> | undefined;
     transform?: ((object: T) => T) | undefined;
     keepManagedFields?: boolean | undefined;
+    shared?: boolean | undefined;
     logger?: Logger | undefined;
 }
 declare class Informer<T extends KubeObject> {
@@ -70,8 +56,11 @@ declare class Informer<T extends KubeObject> {
     get hasSynced(): boolean;
     get isServed(): boolean;
     covers(namespace: string): boolean;
+    isLoading(namespace?: string): boolean;
     run({ signal }?: Abortable): Promise<void>;
-    synced({ namespace, ...options }?: ScopeOptions & Pick<CacheSelection, "namespace">): Promise<void>;
+    synced({ namespace, fresh, ...options }?: ScopeOptions & Pick<CacheSelection, "namespace"> & {
+        fresh?: boolean | undefined;
+    }): Promise<void>;
     get(key: ObjectKey): Frozen<T> | undefined;
     list(): Frozen<T>[];
     byIndex(name: string, value: string): Frozen<T>[];
@@ -100,28 +89,46 @@ declare class InformerCache implements CacheReader {
         signal?: AbortSignal | undefined;
         startWhen?: Promise<void> | undefined;
     }): Promise<void>;
-    synced(options?: Pick<CallOptions, "signal" | "timeoutMs">): Promise<void>;
-    find<T extends KubeObject>(resource: Resource<T>, key: ObjectKey, { signal, timeoutMs }?: CallOptions): Promise<T | undefined>;
-    readonly get: Reader["get"];
-    list<T extends KubeObject>(resource: Resource<T>, options?: ListOptions & CacheSelection): Promise<ListResult<T>>;
+    synced(options?: Pick<CallOptions, "signal" | "timeoutMs"> & {
+        fresh?: boolean | undefined;
+    }): Promise<void>;
+    find<T extends KubeObject, Namespaced extends boolean = boolean>(resource: Resource<T> & {
+        readonly namespaced: Namespaced;
+    }, key: ObjectKey, { signal, timeoutMs }?: CallOptions): Promise<Stored<T, Namespaced> | undefined>;
+    readonly get: CacheReader["get"];
+    list<T extends KubeObject, Namespaced extends boolean = boolean>(resource: Resource<T> & {
+        readonly namespaced: Namespaced;
+    }, options?: ListOptions & CacheSelection): Promise<ListResult<Stored<T, Namespaced>>>;
 }
+declare const PRIORITIES: readonly [
+    "change",
+    "retry",
+    "timer",
+    "list",
+    "failing"
+];
+type Priority = (typeof PRIORITIES)[number];
 interface RateLimit {
     perSecond: number;
-    burst: number;
+    burst?: number | undefined;
 }
 interface WorkQueueOptions {
     backoff?: Omit<Backoff, "attempts"> | undefined;
     rateLimit?: RateLimit | undefined;
+    maxRate?: RateLimit | undefined;
     observer?: {
-        onAdd(): void;
-        onGet(waitedMs: number): void;
+        onAdd(priority: Priority): void;
+        onGet(waitedMs: number, priority: Priority): void;
     } | undefined;
 }
 declare class WorkQueue {
     #private;
-    constructor({ backoff, rateLimit, observer }?: WorkQueueOptions);
+    constructor(options?: WorkQueueOptions);
     get size(): number;
-    add(key: string): void;
+    sizeOf(priority: Priority): number;
+    add(key: string, { priority }?: {
+        priority?: Priority | undefined;
+    }): void;
     addAfter(key: string, delayMs: number): void;
     addRateLimited(key: string, minDelayMs?: number): void;
     failures(key: string): number;
@@ -153,7 +160,7 @@ interface ReconcileContext {
 interface ReconcileResult {
     requeueAfterMs?: number | undefined;
 }
-type Reconcile = (key: ObjectKey, context: ReconcileContext) => ReconcileResult | void | Promise<ReconcileResult | void>;
+type Reconcile<Key extends ObjectKey = ObjectKey> = (key: Key, context: ReconcileContext) => ReconcileResult | void | Promise<ReconcileResult | void>;
 declare class TerminalError extends Error {
 }
 interface Owned<T extends KubeObject> {
@@ -169,40 +176,209 @@ interface InformerWatch<T extends KubeObject> extends Pick<Watch<T>, "map" | "pr
     informer: Informer<T>;
 }
 declare function toOwner(owner: Resource): (object: KubeObject) => ObjectKey[];
-interface ControllerOptions<T extends KubeObject, Watched extends KubeObject[] = KubeObject[]> extends Omit<WorkQueueOptions, "observer"> {
+interface ControllerDefinition<T extends KubeObject, Watched extends KubeObject[] = KubeObject[], Children extends KubeObject[] = KubeObject[], Namespaced extends boolean = boolean> extends Omit<WorkQueueOptions, "observer"> {
     name: string;
-    for: Resource<T>;
+    for: Resource<T> & {
+        readonly namespaced: Namespaced;
+    };
     predicate?: Predicate<NoInfer<T>> | undefined;
-    owns?: readonly Resource[] | undefined;
-    watches?: {
-        readonly [Index in keyof Watched]: Watch<Watched[Index]>;
-    } | undefined;
-    reconcile: Reconcile;
-    concurrency?: number | undefined;
-    timeoutMs?: number | undefined;
-    logger?: Logger | undefined;
-}
-interface ControllerDefinition<T extends KubeObject, Watched extends KubeObject[] = KubeObject[], Children extends KubeObject[] = KubeObject[]> extends Omit<ControllerOptions<T>, "owns" | "watches"> {
     owns?: {
         readonly [Index in keyof Children]: Resource<Children[Index]> | Owned<Children[Index]>;
     } | undefined;
     watches?: {
         readonly [Index in keyof Watched]: Watch<Watched[Index]> | InformerWatch<Watched[Index]>;
     } | undefined;
+    reconcile: Reconcile<NoInfer<ResourceKey<Resource & {
+        namespaced: Namespaced;
+    }>>>;
+    concurrency?: number | undefined;
+    timeoutMs?: number | undefined;
+    logger?: Logger | undefined;
 }
-declare const Counter: typeof prometheus.Counter;
-type Counter<Label extends string = string> = prometheus.Counter<Label>;
-declare const Gauge: typeof prometheus.Gauge;
-type Gauge<Label extends string = string> = prometheus.Gauge<Label>;
-declare const Histogram: typeof prometheus.Histogram;
-type Histogram<Label extends string = string> = prometheus.Histogram<Label>;
-declare const Registry: typeof prometheus.Registry;
-type Registry = prometheus.Registry;
+type Charset = "utf-8";
+type PrometheusMIME = "text/plain";
+type PrometheusMetricsVersion = "0.0.4";
+type OpenMetricsMIME = "application/openmetrics-text";
+type OpenMetricsVersion = "1.0.0";
+type OpenMetricsContentType = `${OpenMetricsMIME}; version=${OpenMetricsVersion}; charset=${Charset}`;
+type PrometheusContentType = `${PrometheusMIME}; version=${PrometheusMetricsVersion}; charset=${Charset}`;
+type RegistryContentType = PrometheusContentType | OpenMetricsContentType;
+declare class Registry<BoundRegistryContentType extends RegistryContentType = RegistryContentType> {
+    constructor(regContentType?: RegistryContentType);
+    metrics(): Promise<string>;
+    clear(): void;
+    resetMetrics(): void;
+    registerMetric<T extends string>(metric: Metric<T>): void;
+    getMetricsAsJSON(): Promise<MetricObjectWithValues<MetricValue<string>>[]>;
+    getMetricsAsJSON(aggregator: string): Promise<MetricObjectWithValues<MetricValue<string>>[]>;
+    getMetricsAsString<T extends string>(metric: Metric<T>): Promise<string>;
+    getMetricsAsArray(): MetricObject[];
+    getMetricsAsArray(aggregator: string): MetricObject[];
+    removeSingleMetric(name: string): void;
+    getSingleMetric<T extends string>(name: string): Metric<T> | undefined;
+    setDefaultLabels(labels: object): void;
+    getSingleMetricAsString(name: string): Promise<string>;
+    readonly contentType: PrometheusContentType | OpenMetricsContentType;
+    setContentType(contentType: PrometheusContentType | OpenMetricsContentType): void;
+    static merge(registers: Registry[]): Registry;
+    static aggregate<T extends RegistryContentType>(metricsArr: Array<object>): Registry<T>;
+    static PROMETHEUS_CONTENT_TYPE: PrometheusContentType;
+    static OPENMETRICS_CONTENT_TYPE: OpenMetricsContentType;
+}
+type NoLabelNameType = never;
+type Metric<T extends string = NoLabelNameType> = Counter<T> | Gauge<T> | Summary<T> | Histogram<T>;
+type Aggregator = "omit" | "sum" | "first" | "min" | "max" | "average";
+type MetricType = "counter" | "gauge" | "histogram" | "summary";
+type CollectFunction<T> = (this: T) => void | Promise<void>;
+interface MetricObject {
+    name: string;
+    help: string;
+    type: MetricType;
+    aggregator: Aggregator;
+    collect: CollectFunction<any>;
+}
+interface MetricObjectWithValues<T extends MetricValue<string>> extends MetricObject {
+    values: T[];
+}
+type MetricValue<T extends string> = {
+    value: number;
+    labels: LabelValues<T>;
+};
+type MetricValueWithName<T extends string> = MetricValue<T> & {
+    metricName?: string;
+};
+type LabelValues<T extends string> = T extends NoLabelNameType ? Partial<Record<string, never>> : Partial<Record<T, string | number>>;
+interface MetricConfiguration<T extends string> {
+    name: string;
+    help: string;
+    labelNames?: T[] | readonly T[];
+    registers?: (Registry<PrometheusContentType> | Registry<OpenMetricsContentType>)[];
+    aggregator?: Aggregator;
+    collect?: CollectFunction<any>;
+    enableExemplars?: boolean;
+}
+interface CounterConfiguration<T extends string> extends MetricConfiguration<T> {
+    collect?: CollectFunction<Counter<T>>;
+}
+interface IncreaseDataWithExemplar<T extends string> {
+    value?: number;
+    labels?: LabelValues<T>;
+    exemplarLabels?: LabelValues<T>;
+}
+interface ObserveDataWithExemplar<T extends string> {
+    value: number;
+    labels?: LabelValues<T>;
+    exemplarLabels?: LabelValues<T>;
+}
+declare class Counter<T extends string = NoLabelNameType> {
+    constructor(configuration: CounterConfiguration<T>);
+    inc(labels: LabelValues<T>, value?: number): void;
+    inc(value?: number): void;
+    inc(incData: IncreaseDataWithExemplar<T>): void;
+    get(): Promise<MetricObjectWithValues<MetricValue<T>>>;
+    labels(...values: string[]): Counter.Internal;
+    labels(labels: LabelValues<T>): Counter.Internal;
+    reset(): void;
+    remove(...values: string[]): void;
+    remove(labels: LabelValues<T>): void;
+}
+declare namespace Counter {
+    interface Internal {
+        inc(value?: number): void;
+    }
+}
+interface GaugeConfiguration<T extends string> extends MetricConfiguration<T> {
+    collect?: CollectFunction<Gauge<T>>;
+}
+declare class Gauge<T extends string = NoLabelNameType> {
+    constructor(configuration: GaugeConfiguration<T>);
+    inc(labels: LabelValues<T>, value?: number): void;
+    inc(value?: number): void;
+    dec(labels: LabelValues<T>, value?: number): void;
+    dec(value?: number): void;
+    set(labels: LabelValues<T>, value: number): void;
+    set(value: number): void;
+    get(): Promise<MetricObjectWithValues<MetricValue<T>>>;
+    setToCurrentTime(labels?: LabelValues<T>): void;
+    startTimer(labels?: LabelValues<T>): (labels?: LabelValues<T>) => number;
+    labels(...values: string[]): Gauge.Internal<T>;
+    labels(labels: LabelValues<T>): Gauge.Internal<T>;
+    reset(): void;
+    remove(...values: string[]): void;
+    remove(labels: LabelValues<T>): void;
+}
+declare namespace Gauge {
+    interface Internal<T extends string> {
+        inc(value?: number): void;
+        dec(value?: number): void;
+        set(value: number): void;
+        setToCurrentTime(): void;
+        startTimer(): (labels?: LabelValues<T>) => number;
+    }
+}
+interface HistogramConfiguration<T extends string> extends MetricConfiguration<T> {
+    buckets?: number[];
+    collect?: CollectFunction<Histogram<T>>;
+}
+declare class Histogram<T extends string = NoLabelNameType> {
+    constructor(configuration: HistogramConfiguration<T>);
+    observe(value: number): void;
+    observe(labels: LabelValues<T>, value: number): void;
+    observe(observeData: ObserveDataWithExemplar<T>): void;
+    get(): Promise<MetricObjectWithValues<MetricValueWithName<T>>>;
+    startTimer(labels?: LabelValues<T>): (labels?: LabelValues<T>) => number;
+    startTimer(labels?: LabelValues<T>, exemplarLabels?: LabelValues<T>): (labels?: LabelValues<T>, exemplarLabels?: LabelValues<T>) => number;
+    reset(): void;
+    zero(labels: LabelValues<T>): void;
+    labels(...values: string[]): Histogram.Internal<T>;
+    labels(labels: LabelValues<T>): Histogram.Internal<T>;
+    remove(...values: string[]): void;
+    remove(labels: LabelValues<T>): void;
+}
+declare namespace Histogram {
+    interface Internal<T extends string> {
+        observe(value: number): void;
+        startTimer(): (labels?: LabelValues<T>) => void;
+    }
+    interface Config {
+        buckets?: number[];
+    }
+}
+interface SummaryConfiguration<T extends string> extends MetricConfiguration<T> {
+    percentiles?: number[];
+    maxAgeSeconds?: number;
+    ageBuckets?: number;
+    pruneAgedBuckets?: boolean;
+    compressCount?: number;
+    collect?: CollectFunction<Summary<T>>;
+}
+declare class Summary<T extends string = NoLabelNameType> {
+    constructor(configuration: SummaryConfiguration<T>);
+    observe(value: number): void;
+    observe(labels: LabelValues<T>, value: number): void;
+    get(): Promise<MetricObjectWithValues<MetricValueWithName<T>>>;
+    startTimer(labels?: LabelValues<T>): (labels?: LabelValues<T>) => number;
+    reset(): void;
+    labels(...values: string[]): Summary.Internal<T>;
+    labels(labels: LabelValues<T>): Summary.Internal<T>;
+    remove(...values: string[]): void;
+    remove(labels: LabelValues<T>): void;
+}
+declare namespace Summary {
+    interface Internal<T extends string> {
+        observe(value: number): void;
+        startTimer(): (labels?: LabelValues<T>) => number;
+    }
+    interface Config {
+        percentiles?: number[];
+    }
+}
 declare class Controller {
     #private;
     readonly name: string;
     constructor(cache: Pick<InformerCache, "informerFor">, options: ControllerDefinition<KubeObject>, registry?: Registry);
-    enqueue({ namespace, name }: ObjectKey, { afterMs }?: {
+    get isStalled(): boolean;
+    enqueue(key: ObjectKey, { afterMs }?: {
         afterMs?: number | undefined;
     }): void;
     run({ signal, cancel, }?: {
@@ -210,10 +386,7 @@ declare class Controller {
         cancel?: AbortSignal | undefined;
     }): Promise<void>;
 }
-declare function createController<T extends KubeObject, Watched extends KubeObject[]>(cache: Pick<InformerCache, "informerFor">, options: ControllerOptions<T, Watched>, metrics?: {
-    registry?: Registry | undefined;
-}): Controller;
-declare function createController<T extends KubeObject, Watched extends KubeObject[], Children extends KubeObject[]>(cache: Pick<InformerCache, "informerFor">, options: ControllerDefinition<T, Watched, Children>, metrics?: {
+declare function createController<T extends KubeObject, Watched extends KubeObject[], Children extends KubeObject[], Namespaced extends boolean = boolean>(cache: Pick<InformerCache, "informerFor">, options: ControllerDefinition<T, Watched, Children, Namespaced>, { registry }?: {
     registry?: Registry | undefined;
 }): Controller;
 declare function toReferrers<T extends KubeObject>(informer: Informer<T>, namesOf: (referrer: Frozen<T>) => string | readonly (string | undefined)[] | undefined): (object: {
@@ -246,6 +419,14 @@ interface ListenOptions {
     port: number;
     host?: string | undefined;
 }
+interface ManagerOptions extends InformerCacheOptions {
+    client: KubeClient;
+    leaderElection?: LeaderElectionOptions | undefined;
+    metrics?: ListenOptions | undefined;
+    health?: ListenOptions | undefined;
+    gracePeriodMs?: number | undefined;
+    syncTimeoutMs?: number | undefined;
+}
 interface EventRecorderOptions {
     component: string;
     logger?: Logger | undefined;
@@ -270,21 +451,11 @@ interface Runnable {
         cancel: AbortSignal;
     }): Promise<unknown>;
 }
-interface ManagerOptions extends InformerCacheOptions {
-    client: KubeClient;
-    leaderElection?: (LeaderElectionOptions & {
-        client?: KubeClient | undefined;
-    }) | undefined;
-    metrics?: ListenOptions | undefined;
-    health?: ListenOptions | undefined;
-    gracePeriodMs?: number | undefined;
-    syncTimeoutMs?: number | undefined;
-}
 declare class Manager {
     #private;
     readonly client: KubeClient;
     readonly cache: CacheReader;
-    readonly reader: StoredReader;
+    readonly reader: CacheReader;
     readonly registry: Registry;
     readonly logger: Logger;
     constructor(options: ManagerOptions);
@@ -295,8 +466,7 @@ declare class Manager {
         readonly health?: string;
     };
     informerFor<T extends KubeObject>(resource: Resource<T>, options?: InformerOptions<T>): Informer<T>;
-    addController<T extends KubeObject, Watched extends KubeObject[]>(options: ControllerOptions<T, Watched>): Controller;
-    addController<T extends KubeObject, Watched extends KubeObject[], Children extends KubeObject[]>(options: ControllerDefinition<T, Watched, Children>): Controller;
+    addController<T extends KubeObject, Watched extends KubeObject[], Children extends KubeObject[], Namespaced extends boolean = boolean>(options: ControllerDefinition<T, Watched, Children, Namespaced>): Controller;
     add(runnable: Runnable, { needsLeadership }?: {
         needsLeadership?: boolean | undefined;
     }): void;
@@ -331,14 +501,119 @@ declare function addFinalizer<T extends KubeObject>(client: Pick<KubeClient, "ge
 declare function removeFinalizer<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T>, finalizer: string, { signal }?: Abortable): Promise<void>;
 declare function mutateStatus<T extends KubeObject & {
     status?: object | undefined;
-}>(client: Pick<KubeClient, "get" | "updateStatus">, resource: Resource<T>, object: NoInfer<T>, mutate: (draft: T & {
+}>(client: Pick<KubeClient, "get" | "updateStatus">, resource: Resource<T>, given: NoInfer<T | ObjectInput<T>>, mutate: (draft: T & {
     status: NonNullable<T["status"]>;
 }) => unknown, options?: Abortable): Promise<T | undefined>;
+interface ObjectContext extends ReconcileContext {
+    recordEvent: (event: EventDetails) => void;
+}
+type StatusOf<T> = T extends {
+    status?: infer Status;
+} ? Omit<NonNullable<Status>, "conditions"> : never;
+interface ObjectOutcome<T> extends ReconcileResult {
+    ready?: boolean | undefined;
+    reason?: string | undefined;
+    message?: string | undefined;
+    warning?: boolean | undefined;
+    status?: {
+        [Field in keyof StatusOf<T>]?: StatusOf<T>[Field] | undefined;
+    } | undefined;
+}
+type Step<T, Result> = (object: T, context: ObjectContext) => Result | void | Promise<Result | void>;
+interface ObjectSteps<T> {
+    apply: Step<T, ObjectOutcome<T>>;
+    cleanUp?: Step<T, ReconcileResult> | undefined;
+    finalizer?: string | undefined;
+    condition?: string | false | undefined;
+    everyMs?: number | undefined;
+}
+type AccessRule = (V1PolicyRule | {
+    resource: Resource;
+    subresource?: string | undefined;
+    verbs: readonly string[];
+    resourceNames?: readonly string[] | undefined;
+}) & {
+    namespaces?: readonly string[] | "all" | undefined;
+};
+interface Operator extends Pick<ManagerOptions, "namespaces" | "gracePeriodMs" | "syncTimeoutMs" | "idleTimeoutMs"> {
+    name: string;
+    crds?: readonly KubeObject[] | undefined;
+    rules?: readonly AccessRule[] | undefined;
+    setup(manager: OperatorManager): unknown;
+    leaderElection?: Pick<LeaderElectionOptions, "leaseDurationMs" | "renewDeadlineMs" | "retryPeriodMs"> | undefined;
+    container?: Partial<V1Container> | undefined;
+    pod?: Partial<V1PodSpec> | undefined;
+}
+interface WebhookSettings {
+    name: string;
+    port: number;
+    host?: string | undefined;
+    reachedAt: {
+        service: {
+            namespace: string;
+            name: string;
+            port: number;
+        };
+    } | {
+        url: string;
+    };
+    certificate: {
+        secret: {
+            namespace: string;
+            name: string;
+        };
+    };
+    register?: "all" | "temporary" | undefined;
+}
+interface OperatorWebhooks {
+    setupWithManager(manager: Manager): void;
+    manifests(): KubeObject[];
+    readonly convertedCrds: readonly string[];
+}
+interface OperatorManagerOptions extends ManagerOptions {
+    webhooks?: WebhookSettings | undefined;
+}
+declare class OperatorManager extends Manager {
+    #private;
+    readonly name: string;
+    constructor(operator: Operator, options: OperatorManagerOptions);
+    get rules(): readonly AccessRule[];
+    get webhookServer(): OperatorWebhooks | undefined;
+    addRules(rules: readonly AccessRule[]): void;
+    webhooks<Server extends OperatorWebhooks>(WebhookServer: new (options: WebhookSettings & {
+        client: KubeClient;
+    }) => Server): Server;
+    informerFor<T extends KubeObject>(resource: Resource<T>, options?: InformerOptions<T>): Informer<T>;
+    addController<T extends KubeObject, Watched extends KubeObject[], Children extends KubeObject[], Namespaced extends boolean = boolean>(options: ControllerDefinition<T, Watched, Children, Namespaced>): Controller;
+    add(runnable: Runnable, options?: Parameters<Manager["add"]>[1]): void;
+}
+type Host = Pick<Manager, "client" | "cache" | "eventRecorderFor"> & Partial<Pick<OperatorManager, "name" | "addRules">>;
+declare function reconcileObject<T extends KubeObject, Namespaced extends boolean = boolean>(manager: Host, kind: Resource<T> & {
+    readonly namespaced: Namespaced;
+}, steps: ObjectSteps<NoInfer<Stored<T, Namespaced>>>): Reconcile;
 interface FinalizerSteps<T> extends Abortable {
     apply: (object: T) => ReconcileResult | void | Promise<ReconcileResult | void>;
     cleanUp: (object: T) => ReconcileResult | void | Promise<ReconcileResult | void>;
 }
-declare function withFinalizer<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T>, finalizer: string, { apply, cleanUp, signal }: FinalizerSteps<T>): Promise<ReconcileResult>;
+declare function withFinalizer<T extends KubeObject, Given extends T = T>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: Given, finalizer: string, { apply, cleanUp, signal }: FinalizerSteps<NoInfer<Given>>): Promise<ReconcileResult>;
+interface ManifestsOptions {
+    image: string;
+    namespace?: string | undefined;
+    watchNamespaces?: readonly string[] | undefined;
+    replicas?: number | undefined;
+}
+type Manifest = KubeObject & {
+    apiVersion: string;
+    kind: string;
+    metadata: {
+        name: string;
+    };
+};
+declare function manifestsFor(operator: Operator, options: ManifestsOptions): Manifest[];
+interface RunOperatorOptions extends ConnectOptions {
+    args?: readonly string[] | undefined;
+}
+declare function runOperator(operator: Operator, options?: RunOperatorOptions): Promise<void>;
 export {
     CacheSyncError,
     Controller,
@@ -351,6 +626,7 @@ export {
     LeaderElector,
     LeadershipLostError,
     Manager,
+    OperatorManager,
     Registry,
     TerminalError,
     WorkQueue,
@@ -364,21 +640,24 @@ export {
     hasFinalizer,
     isConditionTrue,
     labelsChanged,
+    manifestsFor,
     mutateStatus,
+    reconcileObject,
     removeCondition,
     removeFinalizer,
+    runOperator,
     setCondition,
     toOwner,
     toReferrers,
     withFinalizer
 };
 export type {
+    AccessRule,
     CacheReader,
     CacheSelection,
     Condition,
     Conditioned,
     ControllerDefinition,
-    ControllerOptions,
     EventDetails,
     EventRecorderOptions,
     FinalizerSteps,
@@ -394,8 +673,14 @@ export type {
     LeaseClient,
     ListenOptions,
     ManagerOptions,
+    ManifestsOptions,
     NamespaceSource,
+    ObjectContext,
     ObjectEvent,
+    ObjectOutcome,
+    ObjectSteps,
+    Operator,
+    OperatorManagerOptions,
     Owned,
     Predicate,
     RateLimit,
@@ -403,9 +688,8 @@ export type {
     Reconcile,
     ReconcileContext,
     ReconcileResult,
+    RunOperatorOptions,
     Runnable,
-    Stored,
-    StoredReader,
     Watch,
     WorkQueueOptions
 };

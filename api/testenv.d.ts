@@ -1,5 +1,7 @@
-import { KubeClient, Abortable, KubeObject } from "@keelson/core";
+import { KubeClient, Abortable, ObjectKey, KubeObject } from "@keelson/core";
 import { KubeConfig, V1PolicyRule, V1Taint, V1Pod, V1Node, V1CustomResourceDefinition } from "@kubernetes/client-node";
+import { ManifestSource } from "@keelson/apiclient";
+export { loadManifests } from "@keelson/apiclient";
 interface Access {
     readonly client: KubeClient;
     readonly kubeConfig: KubeConfig;
@@ -40,7 +42,7 @@ interface RestartOptions extends Abortable {
     whileDown?: (() => unknown) | undefined;
 }
 declare function getFreePort(): Promise<number>;
-type FaultKind = "crash" | "lost-reply" | "conflict" | "stale-cache";
+type FaultKind = "crash" | "lost-reply" | "conflict" | "stale-cache" | "missed-step";
 interface Fault {
     readonly fault: FaultKind;
     readonly at: string;
@@ -64,7 +66,7 @@ interface ExploreReport {
     readonly refused: string[];
 }
 interface ExploreProgress extends Fault {
-    readonly outcome: "passed" | "failed" | "unconfirmed" | "unreached";
+    readonly outcome: "passed" | "failed" | "unconfirmed" | "unreached" | "ignored";
     readonly done: number;
     readonly total: number;
 }
@@ -97,13 +99,6 @@ interface ExploreOptions extends Abortable {
     timeoutMs?: number | undefined;
 }
 declare function exploreFaults(env: Pick<Access, "kubeConfig" | "kubeconfigPath">, options: ExploreOptions): Promise<ExploreReport>;
-interface Manifest extends KubeObject {
-    apiVersion: string;
-    kind: string;
-    [field: string]: unknown;
-}
-type ManifestSource = string | URL | KubeObject;
-declare function loadManifests(sources: ManifestSource | readonly ManifestSource[]): Promise<Manifest[]>;
 interface ApplyOptions extends Abortable {
     namespace?: string | undefined;
 }
@@ -115,6 +110,9 @@ interface NodeSpec {
 }
 type Readiness = boolean | "unknown";
 type PodDelay = number | ((pod: V1Pod) => number);
+interface FinishOptions extends Abortable {
+    exitCode?: number | undefined;
+}
 interface SimulateNodesOptions {
     nodes?: readonly (string | NodeSpec)[] | undefined;
     readyAfterMs?: PodDelay | undefined;
@@ -130,6 +128,7 @@ interface SimulatedNodes {
     addNode(node: string | NodeSpec, options?: Abortable): Promise<V1Node>;
     setReady(name: string, ready: Readiness, options?: Abortable): Promise<V1Node>;
     reboot(name: string, options?: RebootOptions): Promise<V1Node>;
+    finishPod(key: ObjectKey, options?: FinishOptions): Promise<V1Pod>;
     stop(): Promise<void>;
 }
 declare function simulateNodes(client: Pick<KubeClient, "get" | "list" | "watch" | "create" | "patch" | "delete">, { nodes, readyAfterMs, terminateAfterMs, bindClaims, signal }?: SimulateNodesOptions): Promise<SimulatedNodes>;
@@ -213,7 +212,6 @@ export {
     exploreFaults,
     findBinaries,
     getFreePort,
-    loadManifests,
     simulateNodes,
     startFaultProxy,
     startTestEnv
@@ -236,8 +234,6 @@ export type {
     FindBinariesOptions,
     Flags,
     HoldRule,
-    Manifest,
-    ManifestSource,
     NodeSpec,
     ObserveContext,
     OperatorContext,

@@ -1,4 +1,4 @@
-import { V1UserInfo, V1LabelSelector, V1MatchCondition, V1MutatingWebhookConfiguration, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
+import { V1UserInfo, V1LabelSelector, V1MatchCondition, V1Eviction, V1Scale, V1MutatingWebhookConfiguration, V1ValidatingWebhookConfiguration } from "@kubernetes/client-node";
 import { Resource, KubeObject, KubeClient, Logger, Abortable } from "@keelson/core";
 type Operation = "CREATE" | "UPDATE" | "DELETE";
 interface AdmissionContext<T> {
@@ -10,38 +10,53 @@ interface AdmissionContext<T> {
     readonly signal: AbortSignal;
     readonly warn: (message: string) => void;
 }
-type Validator<T> = (object: T, context: AdmissionContext<T>) => readonly string[] | undefined | void | Promise<readonly string[] | undefined | void>;
+type Problems = readonly string[] | {
+    retryLater: string;
+} | undefined | void;
+type Validator<T> = (object: T, context: AdmissionContext<T>) => Problems | Promise<Problems>;
+type Subresource = "status" | "ephemeralcontainers" | "resize" | "scale" | "eviction";
+type Reviewed<T, S> = S extends "eviction" ? V1Eviction : S extends "scale" ? V1Scale : T;
 type AdmissionMutator<T> = (draft: T, context: AdmissionContext<T>) => unknown;
-interface ValidateOptions {
+interface ValidateOptions<S = Subresource> {
     name?: string | undefined;
     operations?: readonly Operation[] | undefined;
-    subresource?: "status" | "ephemeralcontainers" | "resize" | undefined;
+    subresource?: S | undefined;
+    systemNamespaces?: boolean | undefined;
     failurePolicy?: "Fail" | "Ignore" | undefined;
     timeoutMs?: number | undefined;
     namespaceSelector?: V1LabelSelector | undefined;
     objectSelector?: V1LabelSelector | undefined;
     matchConditions?: readonly V1MatchCondition[] | undefined;
 }
-interface MutateOptions extends ValidateOptions {
+interface MutateOptions<S = Subresource> extends ValidateOptions<S> {
     operations?: readonly ("CREATE" | "UPDATE")[] | undefined;
     reinvocationPolicy?: "Never" | "IfNeeded" | undefined;
 }
-interface Converter<Other, Stored> {
-    toStorage(object: Other, context: {
-        signal: AbortSignal;
-    }): Stored | Promise<Stored>;
-    fromStorage(object: Stored, context: {
-        signal: AbortSignal;
-    }): Other | Promise<Other>;
-}
-type Converters<R extends Resource> = R extends {
+type Convert<From, To> = (object: From, context: {
+    signal: AbortSignal;
+}) => To | Promise<To>;
+type VersionName<R> = R extends {
+    versions: infer Versions;
+} ? keyof Versions & string : string;
+type ObjectIn<R, Name> = R extends {
     versions: infer Versions extends Record<string, Resource>;
-    definition: {
-        storage: infer Storage;
+} ? NonNullable<Versions[Name & string]["objectType"]> : KubeObject;
+type HubConverters<R extends Resource, Hub extends string> = {
+    [Name in Exclude<VersionName<R>, Hub>]: {
+        toHub: Convert<ObjectIn<R, Name>, ObjectIn<R, Hub>>;
+        fromHub: Convert<ObjectIn<R, Hub>, ObjectIn<R, Name>>;
     };
-} ? {
-    [Name in Exclude<keyof Versions, Storage>]: Converter<NonNullable<Versions[Name]["objectType"]>, NonNullable<R["objectType"]>>;
-} : Record<string, Converter<KubeObject, NonNullable<R["objectType"]>>>;
+};
+type Converters<R extends Resource> = {
+    [Name in Exclude<VersionName<R>, R extends {
+        definition: {
+            storage: infer Storage;
+        };
+    } ? Storage : never>]: {
+        toStorage: Convert<ObjectIn<R, Name>, NonNullable<R["objectType"]>>;
+        fromStorage: Convert<NonNullable<R["objectType"]>, ObjectIn<R, Name>>;
+    };
+};
 type Address = {
     service: {
         namespace: string;
@@ -69,7 +84,7 @@ interface WebhookServerOptions {
     } | {
         folder: string;
     };
-    register?: "all" | "caBundle" | "none" | undefined;
+    register?: "all" | "temporary" | "caBundle" | "none" | undefined;
     registry?: MetricsRegistry | undefined;
     logger?: Logger | undefined;
 }
@@ -77,9 +92,13 @@ declare class WebhookServer {
     #private;
     constructor(options: WebhookServerOptions);
     get isReady(): boolean;
+    get convertedCrds(): readonly string[];
     get port(): number | undefined;
-    validate<T extends KubeObject>(resource: Resource<T>, validator: Validator<NoInfer<T>>, options?: ValidateOptions): void;
-    mutate<T extends KubeObject>(resource: Resource<T>, mutator: AdmissionMutator<NoInfer<T>>, options?: MutateOptions): void;
+    validate<T extends KubeObject, S extends Subresource = "status">(resource: Resource<T>, validator: Validator<NoInfer<Reviewed<T, S>>>, options?: ValidateOptions<S>): void;
+    mutate<T extends KubeObject, S extends Subresource = "status">(resource: Resource<T>, mutator: AdmissionMutator<NoInfer<Reviewed<T, S>>>, options?: MutateOptions<S>): void;
+    convert<R extends Resource, Hub extends VersionName<R>>(resource: R, converters: NoInfer<HubConverters<R, Hub>>, options: {
+        hub: Hub;
+    }): void;
     convert<R extends Resource>(resource: R, converters: NoInfer<Converters<R>>): void;
     setupWithManager(manager: {
         registry: MetricsRegistry;
@@ -104,8 +123,8 @@ export type {
     Address,
     AdmissionContext,
     AdmissionMutator,
-    Converter,
     Converters,
+    HubConverters,
     MetricsRegistry,
     MutateOptions,
     Operation,

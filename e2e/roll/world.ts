@@ -61,9 +61,10 @@ export const WORKLOADS = [
   { name: 'billing', replicas: 1, cpu: 0.5, minAvailable: 1 },
   { name: 'admin', replicas: 1, cpu: 0.5 },
   // These two cannot have a second copy: one for its volume, and one for its namespace's quota.
-  { name: 'ledger', resource: StatefulSets, replicas: 1, cpu: 0.5, hasVolume: true },
+  // The first asks for no CPU. Otherwise the scheduler's choices would decide whether its zone has room for certain.
+  { name: 'ledger', resource: StatefulSets, replicas: 1, cpu: 0, hasVolume: true },
   { name: 'reports', namespace: 'full', replicas: 1, cpu: 0.5 },
-  { name: 'worker', replicas: 18, cpu: 0.5 },
+  { name: 'worker', replicas: 19, cpu: 0.5 },
 ].map((workload) => ({ namespace: 'shop', resource: Deployments, ...workload }));
 
 /** Resolves once every pod is Ready and every budget is counted. */

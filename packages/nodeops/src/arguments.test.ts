@@ -10,8 +10,7 @@ import {
   updateNodeTaints,
 } from './index.ts';
 
-// Any request through it throws.
-const client = {};
+const client = { get: () => Promise.reject(new Error('A request was sent.')) };
 const taint = { key: 'a', effect: 'NoSchedule' };
 const condition = { type: 'A', status: 'True' };
 const node = {

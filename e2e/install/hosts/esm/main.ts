@@ -1,6 +1,6 @@
 // An ESM operator with client-node's informer, which installs Keelson from git.
 import assert from 'node:assert/strict';
-import { CoreV1Api, makeInformer, type V1Pod } from '@kubernetes/client-node';
+import { CoreV1Api, type ListWatch, makeInformer, type V1Pod } from '@kubernetes/client-node';
 import { sortActivePods } from 'keelson/cloneset-utils';
 import { createClient, editObject, loadKubeConfig, makeApiClient, Pods } from 'keelson/core';
 import { drainNode } from 'keelson/drain';
@@ -11,11 +11,12 @@ const kubeConfig = await loadKubeConfig();
 const client = createClient(kubeConfig);
 const api = await makeApiClient(client, CoreV1Api);
 
+// Before 1.4, its type leaves out the cache that it has.
 const informer = makeInformer<V1Pod>(kubeConfig, `/api/v1/namespaces/${namespace}/pods`, () =>
   api.listNamespacedPod({ namespace }),
-);
+) as ListWatch<V1Pod>;
 const updated = new Promise<V1Pod>((resolve) => informer.on('update', resolve));
-informer.on('error', (error: Error) => assert.equal(error.name, 'AbortError'));
+informer.on('error', (error: unknown) => assert.equal((error as Error).name, 'AbortError'));
 await informer.start();
 
 const annotate = (pod: V1Pod, by: string) =>
