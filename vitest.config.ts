@@ -1,9 +1,13 @@
+import { join } from 'node:path';
 import { defaultExclude, defineConfig } from 'vitest/config';
+
+// Tests start the command and the examples from source hundreds of times. This halves the cost of each start.
+process.env['NODE_COMPILE_CACHE'] ??= join(import.meta.dirname, 'node_modules/.cache/node');
 
 const RELEASE_TESTS = 'e2e/{install,release}/**/*.test.ts';
 const WITHOUT_CLUSTER = [
-  'e2e/docs/{block-types,links,troubleshooting}.test.ts',
-  'e2e/{apiclient/bundle,core/routes,crd/types-for}.test.ts',
+  'e2e/docs/{block-types,drain-rbac,links,troubleshooting}.test.ts',
+  'e2e/{apiclient/bundle,core/{dry-run-option,routes,wrong-client},crd/types-for}.test.ts',
 ];
 
 export default defineConfig({
