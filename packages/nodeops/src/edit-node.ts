@@ -1,5 +1,5 @@
 import { type Abortable, type Backoff, type KubeClient, Nodes, type WriteResult } from '@keelson/core';
-import { type Decide, guardedWrite, writeResult } from '@keelson/core/toolkit';
+import { type Decide, guardedWrite, refuseDryRun, writeResult } from '@keelson/core/toolkit';
 import type { V1Node } from '@kubernetes/client-node';
 
 /** What every call that writes to a node accepts. */
@@ -31,8 +31,10 @@ export async function editNode(
   client: Pick<KubeClient, 'get'>,
   name: string,
   decide: Decide<V1Node>,
-  { signal, backoff }: NodeWriteOptions,
+  options: NodeWriteOptions,
 ): Promise<NodeWriteResult> {
+  refuseDryRun(options);
+  const { signal, backoff } = options;
   const { object, changed } = await guardedWrite(client, Nodes, { name }, decide, { signal, backoff });
   return nodeResult(object, changed);
 }

@@ -1,4 +1,4 @@
-import type { KubeClient, Logger, ObjectKey, Resource } from '@keelson/core';
+import { isForbidden, type KubeClient, type Logger, type ObjectKey, type Resource } from '@keelson/core';
 import { describeObject, LiveSet, messageOf } from '@keelson/core/toolkit';
 
 /** Calls `onChange` when one object changes. Selecting it by name lets a Role name it in `resourceNames`. */
@@ -17,7 +17,7 @@ export function watchObject(
       if (event) return;
       logger?.warn(
         { error: messageOf(set.failure) },
-        `Cannot watch ${describeObject(resource, key)}, so changes to it are noticed late. Grant list and watch.`,
+        `Cannot watch ${describeObject(resource, key)}, so changes to it are noticed late.${isForbidden(set.failure) ? ' Grant list and watch.' : ''}`,
       );
     },
   });

@@ -17,6 +17,7 @@ import {
   type GuardedWriteOptions,
   isSameJson,
   quote,
+  refuseDryRun,
   runMutator,
   sendJsonPatch,
   writeResult,
@@ -70,8 +71,10 @@ export async function patchNodeOnce(
   client: NodeClient,
   nodeName: string,
   patchFn: Mutator<V1Node>,
-  { signal }: Abortable = {},
+  options: Abortable = {},
 ): Promise<PatchNodeAttempt> {
+  refuseDryRun(options);
+  const { signal } = options;
   let retryable: Error | undefined;
   // Errors of `patchFn` never get here, so they reject whatever their kind.
   function shouldRetry(error: unknown): false {

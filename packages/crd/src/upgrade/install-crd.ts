@@ -14,6 +14,7 @@ import {
   guardedPatch,
   guardedWrite,
   printable,
+  refuseDryRun,
   withDeadline,
   type Write,
 } from '@keelson/core/toolkit';
@@ -70,6 +71,7 @@ export async function installCrd(
   resource: { readonly definition: ResourceDefinition },
   options: InstallCrdOptions = {},
 ): Promise<V1CustomResourceDefinition> {
+  refuseDryRun(options);
   const { fieldManager = 'keelson-crd', force, allowDataLoss, timeoutMs = 60_000 } = options;
   const body = crdFor(resource, options);
   const key = keyOf(body);

@@ -20,6 +20,7 @@ import {
   messageOf,
   notify,
   printable,
+  refuseDryRun,
   shortList,
   unlessNotFound,
   withDeadline,
@@ -67,8 +68,10 @@ const MAX_FAILURES = 100;
 export async function migrateStorage(
   client: Client,
   resource: Resource,
-  { signal: given, timeoutMs, onProgress }: MigrateStorageOptions = {},
+  options: MigrateStorageOptions = {},
 ): Promise<MigrationProgress> {
+  refuseDryRun(options);
+  const { signal: given, timeoutMs, onProgress } = options;
   const name = `${metadataOf(resource).plural}.${groupOf(resource.apiVersion)}`;
   return withDeadline({ signal: given, timeoutMs }, async (signal) => {
     const crd = await client.get(CustomResourceDefinitions, { name }, { signal });

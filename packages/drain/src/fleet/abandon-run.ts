@@ -1,5 +1,5 @@
 import { type Abortable, keyOf, type KubeClient, Leases, mapConcurrently, Nodes } from '@keelson/core';
-import { printable } from '@keelson/core/toolkit';
+import { printable, refuseDryRun } from '@keelson/core/toolkit';
 import { cordoningRun, isRetired, readProgress, taintingRun } from '../facts/run-marks.ts';
 import { uncordonNode } from '../node/uncordon.ts';
 import { checkRecordOptions, checkRunId, type RecordOptions } from './options.ts';
@@ -20,6 +20,7 @@ export async function abandonRun(
   runId: string,
   options: RecordOptions & Abortable = {},
 ): Promise<{ restored: string[] }> {
+  refuseDryRun(options);
   checkRunId(runId);
   checkRecordOptions(options);
   const { signal } = options;

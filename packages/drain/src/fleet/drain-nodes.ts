@@ -1,4 +1,4 @@
-import { checkClient } from '@keelson/core/toolkit';
+import { checkClient, refuseDryRun } from '@keelson/core/toolkit';
 import type { FleetReport } from './fleet-report.ts';
 import { Fleet } from './fleet.ts';
 import { checkFleetArguments, type DrainNodesOptions, type FleetClient } from './options.ts';
@@ -24,6 +24,7 @@ export async function drainNodes(
   nodeNames: readonly string[],
   options: DrainNodesOptions,
 ): Promise<FleetReport> {
+  refuseDryRun(options);
   checkClient(client);
   checkFleetArguments(nodeNames, options);
   return new Fleet(client, nodeNames, options).run();

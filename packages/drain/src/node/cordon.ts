@@ -1,6 +1,6 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { type Abortable, getIfExists, type KubeClient, Nodes } from '@keelson/core';
-import { checkClient } from '@keelson/core/toolkit';
+import { checkClient, refuseDryRun } from '@keelson/core/toolkit';
 import { CHECKPOINT, CORDONED, STARTED_AT } from '../facts/marks.ts';
 import { type Edit, edit, mergeEdits, removeAnnotations } from '../live/edit.ts';
 import { checkNodeName, checkSwitch, describeMissingNode, type DrainOptions } from '../options.ts';
@@ -22,8 +22,10 @@ export interface CordonResult {
 export async function cordonNode(
   client: Pick<KubeClient, 'get' | 'patch'>,
   nodeName: string,
-  { signal, ignoreMissing }: Pick<DrainOptions, 'signal' | 'ignoreMissing'> = {},
+  options: Pick<DrainOptions, 'signal' | 'ignoreMissing'> = {},
 ): Promise<CordonResult> {
+  refuseDryRun(options);
+  const { signal, ignoreMissing } = options;
   checkClient(client);
   checkNodeName(nodeName);
   checkSwitch('ignoreMissing', ignoreMissing);

@@ -1,5 +1,5 @@
 import { Jobs } from '@keelson/core';
-import { checkClient, messageOf, shortList, withDeadline } from '@keelson/core/toolkit';
+import { checkClient, messageOf, refuseDryRun, shortList, withDeadline } from '@keelson/core/toolkit';
 import { DrainError, GiveUp } from '../drain-error.ts';
 import { Drain, type DrainInternals, PAUSED } from '../evict/drain.ts';
 import { EvictionLoop, giveUpOn } from '../evict/eviction-loop.ts';
@@ -35,6 +35,7 @@ export async function attemptDrain(
   options: DrainOptions,
   internals: DrainInternals,
 ): Promise<DrainOutcome> {
+  refuseDryRun(options);
   checkNodeName(nodeName);
   checkDrainOptions(options);
   // A lookup that meets a restarting server is no reason to refuse a pod. One that may be forbidden is not retried.

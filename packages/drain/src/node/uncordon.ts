@@ -1,6 +1,6 @@
 import type { V1Node } from '@kubernetes/client-node';
 import { type Abortable, getIfExists, type KubeClient, Nodes } from '@keelson/core';
-import { checkClient } from '@keelson/core/toolkit';
+import { checkClient, refuseDryRun } from '@keelson/core/toolkit';
 import { removeConditionFromNode } from '@keelson/nodeops';
 import { CHECKPOINT, CORDONED, STARTED_AT } from '../facts/marks.ts';
 import { isOurCordon } from '../facts/nodes.ts';
@@ -47,8 +47,10 @@ interface RestoreOptions extends UncordonOptions {
 export async function uncordonNode(
   client: Pick<KubeClient, 'get' | 'list' | 'patch'>,
   nodeName: string,
-  { signal, runId, force }: UncordonOptions = {},
+  options: UncordonOptions = {},
 ): Promise<UncordonResult> {
+  refuseDryRun(options);
+  const { signal, runId, force } = options;
   checkClient(client);
   checkNodeName(nodeName);
   checkSwitch('force', force);

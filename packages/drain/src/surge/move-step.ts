@@ -8,7 +8,7 @@ import {
   Pods,
   type Reader,
 } from '@keelson/core';
-import { checkClient, printable, quote, withDeadline } from '@keelson/core/toolkit';
+import { checkClient, printable, quote, refuseDryRun, withDeadline } from '@keelson/core/toolkit';
 import { evictOnce, POLICY_DENIAL } from '../evict/evict-once.ts';
 import { budgetsOf } from '../facts/budgets.ts';
 import { isOurCordon } from '../facts/nodes.ts';
@@ -111,6 +111,7 @@ export async function moveStep(
   { deadline, ...options }: MoveOptions = {},
 ): Promise<MoveStepResult> {
   checkClient(client);
+  refuseDryRun(options);
   checkDrainOptions(options);
   if (deadline !== undefined && !(deadline instanceof Date && deadline.getTime() >= 0))
     throw new TypeError(`deadline must be a valid Date, but is ${quote(deadline)}.`);

@@ -1,5 +1,5 @@
 import { type CallOptions, isTransient, type KubeClient, Nodes } from '@keelson/core';
-import { type Decide, guardedWrite } from '@keelson/core/toolkit';
+import { type Decide, guardedWrite, refuseDryRun } from '@keelson/core/toolkit';
 import type { V1Node, V1Taint } from '@kubernetes/client-node';
 import { identityOf, shallowCopyError } from '../arguments.ts';
 import { nodeResult, type NodeWriteOptions, type NodeWriteResult } from '../edit-node.ts';
@@ -46,8 +46,10 @@ async function replaceTaints(
   client: Pick<KubeClient, 'get'>,
   name: string,
   { oldNode, newNode, write }: { oldNode: V1Node; newNode: V1Node; write: Write },
-  { signal, backoff }: NodeWriteOptions,
+  options: NodeWriteOptions,
 ): Promise<NodeWriteResult> {
+  refuseDryRun(options);
+  const { signal, backoff } = options;
   const { uid, resourceVersion } = identityOf(oldNode, name);
   const taints = readTaints('newNode.spec.taints', newNode.spec?.taints ?? []);
   let before = oldNode.spec?.taints ?? [];
@@ -70,8 +72,8 @@ async function replaceTaints(
   const decide: Decide<V1Node> = (current) =>
     showsChange(current) ? undefined : (call) => write({ taints, resourceVersion }, call);
   const known = { ...oldNode, metadata: { name, resourceVersion } };
-  const options = { signal, backoff, shouldRetry: isTransient };
-  return nodeResult((await guardedWrite(client, Nodes, known, decide, options)).object, true);
+  const retrying = { signal, backoff, shouldRetry: isTransient };
+  return nodeResult((await guardedWrite(client, Nodes, known, decide, retrying)).object, true);
 }
 
 function areSame(a: V1Taint[], b: V1Taint[]): boolean {

@@ -14,6 +14,7 @@ import {
   guardedPatch,
   guardedWrite,
   quote,
+  refuseDryRun,
   unlessNotFound,
   type Write,
 } from '@keelson/core/toolkit';
@@ -35,8 +36,10 @@ export async function addFinalizer<T extends KubeObject>(
   resource: Resource<T>,
   object: NoInfer<T>,
   finalizer: string,
-  { signal }: Abortable = {},
+  options: Abortable = {},
 ): Promise<T> {
+  refuseDryRun(options);
+  const { signal } = options;
   checkFinalizer(finalizer);
   const decide: Decide<T> = (current) =>
     hasFinalizer(current, finalizer)
@@ -63,8 +66,10 @@ export async function removeFinalizer<T extends KubeObject>(
   resource: Resource<T>,
   object: NoInfer<T>,
   finalizer: string,
-  { signal }: Abortable = {},
+  options: Abortable = {},
 ): Promise<void> {
+  refuseDryRun(options);
+  const { signal } = options;
   checkFinalizer(finalizer);
   const decide: Decide<T> = (current) =>
     hasFinalizer(current, finalizer)

@@ -6,7 +6,14 @@ import {
   type ObjectInput,
   type Resource,
 } from '@keelson/core';
-import { checkMutator, type Decide, editStatus, guardedWrite, unlessNotFound } from '@keelson/core/toolkit';
+import {
+  checkMutator,
+  type Decide,
+  editStatus,
+  guardedWrite,
+  refuseDryRun,
+  unlessNotFound,
+} from '@keelson/core/toolkit';
 
 /**
  * Changes an object's status without losing what others wrote, and writes nothing if nothing changes.
@@ -28,6 +35,7 @@ export async function mutateStatus<T extends KubeObject & { status?: object | un
   mutate: (draft: T & { status: NonNullable<T['status']> }) => unknown,
   options: Abortable = {},
 ): Promise<T | undefined> {
+  refuseDryRun(options);
   checkMutator('mutate', mutate);
   const object = given as T;
   const decide: Decide<T> = (live, signal) =>
