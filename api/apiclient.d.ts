@@ -214,7 +214,7 @@ type PatchNodeAttempt = ({
     error: Error;
 };
 declare function patchNode(client: NodeClient, nodeName: string, patchFn: Mutator<V1Node>, options?: PersistOptions): Promise<PatchNodeResult>;
-declare function patchNodeOnce(client: NodeClient, nodeName: string, patchFn: Mutator<V1Node>, { signal }?: Abortable): Promise<PatchNodeAttempt>;
+declare function patchNodeOnce(client: NodeClient, nodeName: string, patchFn: Mutator<V1Node>, options?: Abortable): Promise<PatchNodeAttempt>;
 type KindWrite<T, Client = WriteClient, Options = CreateOrUpdateOptions> = (client: Client, object: T, options?: Options) => Promise<WriteResult<T>>;
 type ConfigMapMutator = Mutator<V1ConfigMap>;
 declare function createOrMutateConfigMap(client: WriteClient, configMap: V1ConfigMap, mutator: ConfigMapMutator, options?: IdempotentWriteOptions): Promise<WriteResult<V1ConfigMap>>;
@@ -243,7 +243,7 @@ type Client = Pick<KubeClient, "get" | "patch" | "resourceFor">;
 declare function applyManifests(client: Client, sources: ManifestSource | readonly ManifestSource[], options: ApplyManifestsOptions): Promise<WriteResult<KubeObject>[]>;
 type Workload = ObjectInput<V1Deployment | V1StatefulSet | V1DaemonSet>;
 declare function isRolledOut(workload: Workload | undefined): boolean;
-declare const isDeploymentRolledOut: (deployment: ObjectInput<V1Deployment> | undefined) => boolean;
+declare function isDeploymentRolledOut(deployment: ObjectInput<V1Deployment> | undefined): boolean;
 declare class TerminatingError extends Error {
 }
 export {

@@ -1,6 +1,8 @@
 import * as ClientNode from "@kubernetes/client-node";
 import { V1ObjectMeta, V1Scale, V1LabelSelector, V1StatusCause, V1StatusDetails, V1Status } from "@kubernetes/client-node";
+import * as Crypto from "node:crypto";
 import * as Fs from "node:fs";
+import * as Net from "node:net";
 interface Backoff {
     attempts?: number | undefined;
     initialMs?: number | undefined;
@@ -322,6 +324,7 @@ declare class TimeSlice {
 declare function forEachInSlices<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void>;
 declare function startTimer(delayMs: number, callback: () => void): () => void;
 declare function checkClient(client: unknown): void;
+declare function refuseDryRun(options: object | undefined): void;
 type Client = Pick<KubeClient, "get" | "patch">;
 declare function sendJsonPatch<T extends KubeObject>(client: Client, resource: Resource<T>, current: T, operations: readonly JsonPatchOperation[], options: WriteOptions): Promise<T>;
 declare function editStatus<T extends KubeObject>(client: Pick<KubeClient, "get">, resource: Resource<T>, current: T, { mutator, signal, send, }: {
@@ -395,6 +398,8 @@ declare function parseYaml(bytes: Uint8Array, { repeatedKeys }?: {
 }): Promise<YamlDocument[]>;
 declare function stringifyYaml(documents: readonly object[]): Promise<string>;
 declare const fs: () => typeof Fs;
+declare const net: () => typeof Net;
+declare const nodeCrypto: () => typeof Crypto;
 export {
     LiveSet,
     Notifier,
@@ -425,6 +430,8 @@ export {
     keepingStatusEdit,
     mayHaveLanded,
     messageOf,
+    net,
+    nodeCrypto,
     notify,
     onAbort,
     parseFieldSelector,
@@ -433,6 +440,7 @@ export {
     printable,
     quote,
     redactSecretStatus,
+    refuseDryRun,
     resultOf,
     retryThroughOutage,
     runMutator,

@@ -343,7 +343,7 @@ interface EditOptions extends Abortable, Pick<WriteOptions, "fieldManager" | "fi
     timeoutMs?: number | undefined;
     backoff?: Backoff | undefined;
 }
-declare function editObject<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, objectOrKey: NoInfer<T | ObjectInput<T>> | ObjectKey, mutator: Mutator<T>, { signal, timeoutMs, backoff, subresource, fieldManager, fieldValidation }?: EditOptions): Promise<WriteResult<T>>;
+declare function editObject<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, objectOrKey: NoInfer<T | ObjectInput<T>> | ObjectKey, mutator: Mutator<T>, editOptions?: EditOptions): Promise<WriteResult<T>>;
 declare function isNotFound(error: unknown): boolean;
 declare function isAlreadyExists(error: unknown): boolean;
 declare function isConflict(error: unknown): boolean;

@@ -162,7 +162,7 @@ interface MigrateStorageOptions extends Abortable {
     timeoutMs?: number | undefined;
 }
 type Client = Pick<KubeClient, "get" | "patch" | "request">;
-declare function migrateStorage(client: Client, resource: Resource, { signal: given, timeoutMs, onProgress }?: MigrateStorageOptions): Promise<MigrationProgress>;
+declare function migrateStorage(client: Client, resource: Resource, options?: MigrateStorageOptions): Promise<MigrationProgress>;
 export {
     UnsafeUpgradeError,
     checkUpgrade,

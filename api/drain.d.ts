@@ -241,7 +241,7 @@ interface CordonResult {
     node: V1Node | undefined;
     changed: boolean;
 }
-declare function cordonNode(client: Pick<KubeClient, "get" | "patch">, nodeName: string, { signal, ignoreMissing }?: Pick<DrainOptions, "signal" | "ignoreMissing">): Promise<CordonResult>;
+declare function cordonNode(client: Pick<KubeClient, "get" | "patch">, nodeName: string, options?: Pick<DrainOptions, "signal" | "ignoreMissing">): Promise<CordonResult>;
 declare function drainNode(client: DrainClient, nodeName: string, options?: DrainOptions): Promise<DrainReport>;
 type DrainFailure = "refused" | "not-found" | "timeout" | "returning" | "replacement-not-ready" | "uncordoned" | "failed";
 declare class DrainError extends Error {
@@ -561,7 +561,7 @@ interface UncordonOptions extends Abortable {
     runId?: string | undefined;
     force?: boolean | undefined;
 }
-declare function uncordonNode(client: Pick<KubeClient, "get" | "list" | "patch">, nodeName: string, { signal, runId, force }?: UncordonOptions): Promise<UncordonResult>;
+declare function uncordonNode(client: Pick<KubeClient, "get" | "list" | "patch">, nodeName: string, options?: UncordonOptions): Promise<UncordonResult>;
 export {
     DrainError,
     DrainHelper,

@@ -497,8 +497,8 @@ declare function setCondition(object: Conditioned, condition: Pick<Condition, "t
 declare function removeCondition(object: Conditioned, type: string): boolean;
 declare function isConditionTrue(object: Conditioned, type: string): boolean;
 declare function hasFinalizer(object: KubeObject, finalizer: string): boolean;
-declare function addFinalizer<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T>, finalizer: string, { signal }?: Abortable): Promise<T>;
-declare function removeFinalizer<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T>, finalizer: string, { signal }?: Abortable): Promise<void>;
+declare function addFinalizer<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T>, finalizer: string, options?: Abortable): Promise<T>;
+declare function removeFinalizer<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T>, finalizer: string, options?: Abortable): Promise<void>;
 declare function mutateStatus<T extends KubeObject & {
     status?: object | undefined;
 }>(client: Pick<KubeClient, "get" | "updateStatus">, resource: Resource<T>, given: NoInfer<T | ObjectInput<T>>, mutate: (draft: T & {
