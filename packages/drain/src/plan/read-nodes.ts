@@ -12,7 +12,7 @@ import { budgetsOf, disruptionsAllowed, ignoresBudgets } from '../facts/budgets.
 import { getOrCreate } from '../facts/get-or-create.ts';
 import { compareText, isReady, isTerminating, onNode, podName } from '../facts/pods.ts';
 import { createClassifier, type PodDelete } from '../filters/classifier.ts';
-import { orderOf } from '../filters/status.ts';
+import { isEvicted, orderOf } from '../filters/status.ts';
 import { type DrainOptions, policyOf } from '../options.ts';
 import type { Pacer } from '../placement/pacer.ts';
 import type { NoSurge, Policy } from '../surge/decide.ts';
@@ -69,11 +69,11 @@ export class NodeReader {
     const classified = (await createClassifier(client, options)(items, signal)).sort(
       (a, b) => orderOf(a.status) - orderOf(b.status) || compareText(podName(a.pod), podName(b.pod)),
     );
-    const evicted = classified.filter(isEvicted).map(({ pod }) => pod);
+    const evicted = classified.filter(needsEviction).map(({ pod }) => pod);
     const dryRuns = evictor && (await dryRunEvictions(evictor, evicted, options, signal));
     const examine = async (one: PodDelete): Promise<NodeSnapshot['pods'][number]> => ({
       ...one,
-      evictee: isEvicted(one)
+      evictee: needsEviction(one)
         ? { ...(await this.#examine(one.pod)), dryRun: dryRuns?.get(one.pod) }
         : undefined,
     });
@@ -117,6 +117,6 @@ export class NodeReader {
   }
 }
 
-function isEvicted({ pod, status }: PodDelete): boolean {
-  return status.drainBehavior === 'Drain' && status.reason !== 'Error' && !isTerminating(pod);
+function needsEviction({ pod, status }: PodDelete): boolean {
+  return isEvicted(status) && !isTerminating(pod);
 }
