@@ -1,4 +1,5 @@
 import { DaemonSets, Leases, StatefulSets } from '@keelson/core';
+import { moveStep } from '@keelson/drain';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parse } from 'yaml';
@@ -141,6 +142,10 @@ describe.concurrent('keelson roll', () => {
     const pool = await createPool(context);
     await Promise.all([pool.addWorkload('web', 1), pool.addWorkload('db', 1, { resource: StatefulSets })]);
     await pool.addNode('b');
+    const other = await createPool(context);
+    const [surged] = await other.addWorkload('web', 1);
+    await other.addNode('b', { sluggish: true });
+    await moveStep(env.client, surged);
     const planner = await commandWithRulesOf(env, 'plan');
     const { code, json, stderr } = await planner(
       'plan',

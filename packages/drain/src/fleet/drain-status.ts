@@ -1,7 +1,6 @@
 import type { V1Node, V1Pod } from '@kubernetes/client-node';
 import {
   type Abortable,
-  getIfExists,
   isForbidden,
   keyOf,
   type KubeClient,
@@ -58,14 +57,14 @@ export interface DrainStatusOptions extends Abortable, RecordOptions {
 
 /**
  * Reads what drains have left in the cluster: cordons and their owners, unfinished runs and unfinished surges.
- * It writes nothing, and needs `list` on nodes and Leases, and `list` and `get` on pods.
+ * It writes nothing, and needs `list` on nodes, pods and Leases.
  *
  * @example
  * const { cordons } = await getDrainStatus(client);
  * for (const { node, owner, runId } of cordons) console.log(node, runId ?? owner);
  */
 export async function getDrainStatus(
-  client: Pick<KubeClient, 'get' | 'list'>,
+  client: Pick<KubeClient, 'list'>,
   options: DrainStatusOptions = {},
 ): Promise<DrainStatus> {
   checkRecordOptions(options);
@@ -106,13 +105,18 @@ function cordonOf(node: V1Node): CordonStatus {
 
 /** No label marks a surged pod, so this lists metadata, and reads only the few pods that have the annotation. */
 async function listSurges(
-  client: Pick<KubeClient, 'get' | 'list'>,
+  client: Pick<KubeClient, 'list'>,
   signal: AbortSignal | undefined,
 ): Promise<SurgeStatus[]> {
   const { items } = await client.list(metadataOf(Pods), { labelSelector: `!${HASH_LABEL}`, signal });
   const pods = await mapConcurrently(
     items.filter((pod) => readSurgeRecord(pod as V1Pod)),
-    (pod) => getIfExists(client, Pods, keyOf(pod), { signal }),
+    // By a list, so that the rights of a plan are enough.
+    async (pod) => {
+      const { namespace, name } = keyOf(pod);
+      return (await client.list(Pods, { namespace, fieldSelector: { 'metadata.name': name }, signal }))
+        .items[0];
+    },
     { concurrency: 10, signal },
   );
   return pods.flatMap((pod) => {
