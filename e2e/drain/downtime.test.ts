@@ -1,5 +1,5 @@
 import { Jobs, listWatch, Namespaces, Pods, StatefulSets } from '@keelson/core';
-import { checkMove, drainNode, drainNodes, drainRbacRules, moveStep } from '@keelson/drain';
+import { checkMove, drainNode, drainNodes, drainRbacRules, moveStep, planDrain } from '@keelson/drain';
 import { describe, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
 import { buildPodSpec } from '../support/pod.ts';
@@ -77,6 +77,40 @@ describe.concurrent('with no options', () => {
     });
     context.expect(nodes.flatMap(({ report }) => report.outages)).toEqual([]);
     context.expect(seen.map(({ fewest }) => fewest)).toEqual([1, 1]);
+  });
+
+  it('a sibling on a node that kubectl has cordoned does not count as one that stays', async (context) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 1);
+    await stage.cordonByHand();
+    const second = await stage.addNode('b');
+    await stage.scale('web', 2);
+    await stage.cordonByHand(second);
+    await stage.addNode('c');
+    const plan = await planDrain(env.client, stage.node);
+    const { pods } = await drainNode(env.client, stage.node);
+    context.expect([plan.pods, pods]).toMatchObject([[{ action: 'surge' }], [{ surged: true }]]);
+  });
+
+  it.for([
+    ['drainNode', (client, { spec }) => drainNode(client, spec.nodeName)],
+    ['moveStep', (client, pod) => until(async () => (await moveStep(client, pod)).done)],
+  ])('two processes with %s do not take the last two pods together', async ([, move], context) => {
+    const stage = await createStage();
+    await stage.addWorkload('db', 1, STATEFUL);
+    await stage.cordonByHand();
+    const second = await stage.addNode('b');
+    const pods = await stage.scale('db', 2, StatefulSets);
+    await stage.cordonByHand(second);
+    await stage.addNode('c');
+    const seen = await observe(stage, 'db', context);
+    const proxy = await proxyFor(env, context);
+    const evictions = proxy.hold({ path: '/eviction', times: 2 });
+    const moves = Promise.all(pods.map((pod) => move(proxy.client, pod)));
+    await until(() => evictions.hits === 2);
+    evictions.release();
+    await moves;
+    context.expect(seen.fewest).toBe(1);
   });
 
   it('a pod that cannot be surged is down briefly, and the report says for how long', async ({ expect }) => {

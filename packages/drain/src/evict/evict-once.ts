@@ -21,6 +21,10 @@ export type EvictionAnswer =
   | { kind: 'accepted' | 'namespace-terminating' }
   | { kind: 'budget' | 'several-budgets' | 'error'; message: string; error: unknown };
 
+interface EvictOnceOptions extends Pick<EvictOptions, 'gracePeriodSeconds' | 'signal'> {
+  resourceVersion?: string | undefined;
+}
+
 /**
  * Sends one eviction, bound to the pod's UID. It is not retried here: a stale UID would use up a disruption.
  * A request that is under way when the signal aborts gets a moment to finish. The server charges the budget before
@@ -29,11 +33,11 @@ export type EvictionAnswer =
 export async function evictOnce(
   client: Pick<KubeClient, 'evict'>,
   pod: V1Pod,
-  { gracePeriodSeconds, signal }: Pick<EvictOptions, 'gracePeriodSeconds' | 'signal'>,
+  { gracePeriodSeconds, resourceVersion, signal }: EvictOnceOptions,
 ): Promise<EvictionAnswer> {
   signal?.throwIfAborted();
   try {
-    const preconditions = { uid: pod.metadata?.uid };
+    const preconditions = { uid: pod.metadata?.uid, ...(resourceVersion && { resourceVersion }) };
     await client.evict(keyOf(pod), {
       gracePeriodSeconds,
       preconditions,

@@ -14,17 +14,23 @@ import { backoffDelay, messageOf, RetryPolicy, untilAborted } from '@keelson/cor
 import { budgetName, ignoresBudgets } from '../facts/budgets.ts';
 import { identityOf } from '../facts/identity.ts';
 import { isTerminating, uidOf } from '../facts/pods.ts';
+import type { Turn } from '../workloads/siblings.ts';
 import { gateFor } from './budget-gate.ts';
 import { BudgetWait } from './budget-wait.ts';
 import type { Drain } from './drain.ts';
-import { type EvictionAnswer, evictOnce, POLICY_DENIAL } from './evict-once.ts';
+import { evictInTurn, type TurnAnswer } from './evict-in-turn.ts';
+import { POLICY_DENIAL } from './evict-once.ts';
 import type { TrackedPod } from './tracked-pod.ts';
 
 /** Sends one request. It runs on the drain's signal, since the watch often ends the pod's turn before the reply is in. */
-type Send = (pod: V1Pod, gracePeriodSeconds: number | undefined) => Promise<EvictionAnswer>;
+type Send = (
+  pod: V1Pod,
+  gracePeriodSeconds: number | undefined,
+  turn: Turn | undefined,
+) => Promise<TurnAnswer>;
 
 /** Whether the pod is still to be evicted. `isFinal`: the request follows at once. */
-type MayGo = (isFinal: boolean) => Promise<boolean>;
+type MayGo = (isFinal: boolean) => Promise<false | { turn?: Turn | undefined }>;
 
 const ERROR_BACKOFF = { initialMs: 100, maxMs: 5000, jitter: 0.5 };
 const STILL_THERE = 'the server reported the pod as gone, but it is still listed';
@@ -36,14 +42,14 @@ export async function evictPod(
   signal: AbortSignal,
   mayGo: MayGo,
 ): Promise<boolean> {
-  const send: Send = async (pod, gracePeriodSeconds) => {
-    const answer = await evictOnce(drain.client, pod, { gracePeriodSeconds, signal: drain.signal });
+  const send: Send = async (pod, gracePeriodSeconds, turn) => {
+    const answer = await evictInTurn(drain.client, pod, turn, { gracePeriodSeconds, signal: drain.signal });
     // If the reply was lost, our request may have evicted the pod.
     const wasLost =
       answer.kind === 'error' && answer.error instanceof ConnectionError && answer.error.requestSent;
     if (answer.kind === 'accepted' || wasLost) tracked.removed('evicted');
     // A pod that was turned down still counts for its siblings.
-    if ('error' in answer && (answer.kind !== 'error' || POLICY_DENIAL.test(answer.message)))
+    if ('message' in answer && (answer.kind !== 'error' || POLICY_DENIAL.test(answer.message)))
       drain.workloads.ledger.leaving.delete(uidOf(pod));
     return answer;
   };
@@ -79,7 +85,7 @@ export async function deletePod(drain: Drain, tracked: TrackedPod, signal: Abort
       return { kind: 'error', message: messageOf(error), error };
     }
   };
-  await removeWithRetries(drain, tracked, signal, send, async () => true);
+  await removeWithRetries(drain, tracked, signal, send, async () => ({}));
 }
 
 async function removeWithRetries(
@@ -103,7 +109,10 @@ async function removeWithRetries(
         return true;
       }
       const retryAfterMs = ('error' in answer && asKubeError(answer.error)?.retryAfterMs) || 0;
-      if (!('error' in answer)) {
+      if (answer.kind === 'contested') {
+        tracked.blocked(answer.message);
+        await sleep(answer.pauseMs, { signal });
+      } else if (!('error' in answer)) {
         // Gateways and webhooks answer 404 and 409 too.
         await untilAborted(tracker.relist(), signal);
         if (tracked.isLeaving) return true;
@@ -134,7 +143,7 @@ async function tryOnce(
   tracked: TrackedPod,
   send: Send,
   mayGo: MayGo,
-): Promise<EvictionAnswer | boolean> {
+): Promise<TurnAnswer | boolean> {
   const { client, liveNode, signal } = drain;
   // An eviction that reaches a replacement with the same name is rejected, but still uses up a disruption.
   if (tracked.attempts > 0) {
@@ -149,11 +158,12 @@ async function tryOnce(
     if (isTerminating(live)) drain.tracker.see(live);
     else tracked.survived();
   }
-  if (!tracked.isLeaving && !(await mayGo(true))) return false;
+  const leave = tracked.isLeaving ? {} : await mayGo(true);
+  if (!leave) return false;
   if (liveNode.isStale) await liveNode.read();
   if (tracked.isLeaving || !liveNode.isCordoned) return true;
   tracked.attempted();
-  return send(tracked.pod, drain.isAbandoned ? 1 : drain.options.gracePeriodSeconds);
+  return send(tracked.pod, drain.isAbandoned ? 1 : drain.options.gracePeriodSeconds, leave.turn);
 }
 
 async function coveringBudgets(

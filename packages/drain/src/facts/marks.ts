@@ -10,6 +10,8 @@ export const CORDONED = 'drain.keelson.dev/cordoned';
 export const STARTED_AT = 'drain.keelson.dev/started-at';
 /** JSON that one `drainStep` leaves for the next. */
 export const CHECKPOINT = 'drain.keelson.dev/checkpoint';
+/** A random value, on a pod that an eviction of its sibling has counted on. Only the write matters. */
+export const COUNTED_ON = 'drain.keelson.dev/counted-on';
 
 export const EXCLUDE_FROM_LOAD_BALANCERS = 'node.kubernetes.io/exclude-from-external-load-balancers';
 /** The RFC 3339 time at which a drain set that label. */

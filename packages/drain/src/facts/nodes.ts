@@ -1,10 +1,16 @@
 import type { V1ManagedFieldsEntry, V1Node } from '@kubernetes/client-node';
 import { findCondition, toMillis } from '@keelson/core';
+import { isBeingRemoved } from './autoscalers.ts';
 import { CORDONED, DEADLINE_FIELD_MANAGER, FIELD_MANAGER } from './marks.ts';
 
 /** Our mark outlives a `kubectl uncordon`, so the field's owner is checked too. */
 export function isOurCordon(node: V1Node): boolean {
   return Boolean(node.spec?.unschedulable && node.metadata?.annotations?.[CORDONED] && !foreignCordon(node));
+}
+
+/** Whoever has cordoned it or marked it for removal may evict its pods at any moment. */
+export function mayBeEmptied(node: V1Node): boolean {
+  return Boolean(node.spec?.unschedulable) || isBeingRemoved(node);
 }
 
 /** The server's record of another manager having cordoned the node. */

@@ -156,7 +156,9 @@ export class Mover {
     try {
       return await evictPod(drain, tracked, signal, async (isFinal) => {
         [verdict, judgedAt] = [await judge({ isFinal }), Date.now()];
-        return verdict.action === 'evict';
+        // A turn holds for one try.
+        if (isFinal && verdict.turn && verdict.workload) this.#judge.siblings.forget(verdict.workload);
+        return verdict.action === 'evict' && verdict;
       });
     } finally {
       if (tracked.removedAs && tracked.isLeaving) this.#noteEviction(tracked.pod, verdict, judgedAt);

@@ -1,7 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { isBeingRemoved } from '../facts/autoscalers.ts';
 import { getOrCreate } from '../facts/get-or-create.ts';
-import { isOurCordon } from '../facts/nodes.ts';
+import { mayBeEmptied } from '../facts/nodes.ts';
 import { isReady, isTerminating } from '../facts/pods.ts';
 import type { WorkloadName } from '../options.ts';
 import { type Controllers, workloadNamed } from '../placement/controllers.ts';
@@ -33,11 +32,7 @@ export class Census {
     pacer: Pacer,
   ): Promise<Census> {
     const census = new Census(controllers);
-    const doomed = new Set(
-      snapshot.nodes
-        .filter((node) => isBeingRemoved(node) || isOurCordon(node))
-        .map(({ metadata }) => metadata?.name),
-    );
+    const doomed = new Set(snapshot.nodes.filter(mayBeEmptied).map(({ metadata }) => metadata?.name));
     await pacer.each(snapshot.pods, (pod) => {
       const node = pod.spec?.nodeName ?? '';
       if (!isReady(pod) || isTerminating(pod) || (doomed.has(node) && !waveOf.has(node))) return;

@@ -8,7 +8,7 @@ import { beforeSurge, readSurgeRecord } from '../facts/surge-record.ts';
 import { Recent } from '../live/recent.ts';
 import { type DrainOptions, policyOf, surgeLimitsOf } from '../options.ts';
 import type { Prospect } from '../placement/prospect.ts';
-import { type Kin, Siblings, type SiblingsContext } from '../workloads/siblings.ts';
+import { type Kin, Siblings, type SiblingsContext, type Turn } from '../workloads/siblings.ts';
 import {
   describeWorkload,
   isPerNode,
@@ -60,6 +60,8 @@ export interface Verdict extends Decision {
   givesWay: boolean;
   /** With the action `surge`. */
   owners: Owners | undefined;
+  /** With the action `evict`, if no budget makes the workload's pods take turns. */
+  turn: Turn | undefined;
   /** In words, what `cause` rests on. */
   reason: string;
   /** What could not be checked. */
@@ -140,6 +142,8 @@ export class Judge {
         isFresh = true;
       } else {
         if (isFinal && workload && decision.action === 'evict') ledger.noteRemoval(pod, workload);
+        const takesTurns =
+          siblings === 'leave' && decision.downtime === 'none' && !situation.isGuarded && !isOut;
         const noRoom: NoSurge = { code: 'no-room', message: '' };
         return {
           ...decision,
@@ -149,6 +153,7 @@ export class Judge {
           needsRoom: prospect !== undefined && isAtRisk(situation) && prospect.place !== 'own-node',
           givesWay: decide({ ...situation, failedSurge: noRoom }, asked).action === 'evict',
           owners,
+          turn: kin && takesTurns ? this.siblings.turnOf(pod, kin) : undefined,
           reason: printable(reasonFor(situation, decision)),
           unchecked: decision.action === 'evict' ? prospect?.unchecked : undefined,
         };

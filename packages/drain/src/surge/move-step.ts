@@ -9,7 +9,8 @@ import {
   type Reader,
 } from '@keelson/core';
 import { checkClient, printable, quote, refuseDryRun, withDeadline } from '@keelson/core/toolkit';
-import { evictOnce, POLICY_DENIAL } from '../evict/evict-once.ts';
+import { evictInTurn } from '../evict/evict-in-turn.ts';
+import { POLICY_DENIAL } from '../evict/evict-once.ts';
 import { budgetsOf } from '../facts/budgets.ts';
 import { isOurCordon } from '../facts/nodes.ts';
 import { isTerminating, podName } from '../facts/pods.ts';
@@ -173,8 +174,13 @@ async function step(
     return giveUp('refused', describeDowntime(verdict) + adviceFor(['downtime'], verdict.downtime));
   if (verdict && (verdict.action !== 'evict' || isLate))
     return giveUp('replacement-not-ready', verdict.reason);
-  const answer = await evictOnce(client, pod, { gracePeriodSeconds: options.gracePeriodSeconds, signal });
+  const answer = await evictInTurn(client, pod, verdict?.turn, {
+    gracePeriodSeconds: options.gracePeriodSeconds,
+    signal,
+  });
   if (answer.kind === 'error' && !POLICY_DENIAL.test(answer.message)) throw answer.error;
+  if (answer.kind === 'contested')
+    return { ...(await waits('waits for its turn')), requeueAfterMs: REQUEUE_MS + answer.pauseMs };
   if ('message' in answer) return waits(`is blocked: ${answer.message.replace(/\.$/, '')}`);
   // Gateways and webhooks answer 404 and 409 too.
   if (answer.kind !== 'accepted' && (await readPod(client, pod, { signal }))) return waits('is still there');
@@ -232,7 +238,6 @@ function createJudge(
     ledger: new Ledger(),
     // Whoever evicts this pod is likely to evict its neighbours too.
     isDraining: (nodeName) => nodeName === pod.spec?.nodeName,
-    distrustsCordons: true,
     nodeReturns: false,
     startedAt: () => Date.now(),
     retry: (request) => request(),

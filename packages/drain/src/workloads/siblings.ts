@@ -1,7 +1,6 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import { getIfExists, isForbidden, Nodes, Pods, type Reader, toMillis } from '@keelson/core';
-import { isBeingRemoved } from '../facts/autoscalers.ts';
-import { isOurCordon } from '../facts/nodes.ts';
+import { mayBeEmptied } from '../facts/nodes.ts';
 import { createdAt, isFinished, isReady, isTerminating, uidOf } from '../facts/pods.ts';
 import { readSurgeRecord } from '../facts/surge-record.ts';
 import { type Controller, findHoldup, podSelection } from '../facts/workloads.ts';
@@ -36,14 +35,19 @@ export interface Kin {
   pods: V1Pod[];
 }
 
+/** What the eviction of a pod rests on, if only siblings that must leave too keep its workload up. */
+export interface Turn {
+  sibling: V1Pod;
+  /** The pod's own, from the same list. */
+  resourceVersion: string | undefined;
+}
+
 export interface SiblingsContext {
   client: Reader;
   ledger: Ledger;
   signal: AbortSignal;
   /** Whether the caller is emptying that node. */
   isDraining: (nodeName: string | undefined) => boolean;
-  /** Counts a node as being emptied whoever has cordoned it. */
-  distrustsCordons?: boolean | undefined;
 }
 
 /** How long a sibling may take to start, and whether one that waits for its node will get it back. */
@@ -124,6 +128,16 @@ export class Siblings {
     return removal || live.some((one) => createdAt(one) > patience.startedAt - 1000) ? 'fail' : 'none';
   }
 
+  turnOf(pod: V1Pod, { pods }: Kin): Turn | undefined {
+    const { leaving } = this.#context.ledger;
+    const own = pods.find((one) => uidOf(one) === uidOf(pod));
+    // The last, since the pods of one drain start in the order of the list.
+    const sibling = pods.findLast(
+      (one) => one !== own && isReady(one) && !isTerminating(one) && !leaving.has(uidOf(one)),
+    );
+    return sibling && { sibling, resourceVersion: own?.metadata?.resourceVersion };
+  }
+
   async #read(pod: V1Pod, workload: Workload): Promise<Kin | undefined> {
     const { client, ledger, signal } = this.#context;
     const key = workloadKey(workload);
@@ -162,12 +176,11 @@ export class Siblings {
   }
 
   #stays(name: string): Promise<boolean> {
-    const { client, signal, distrustsCordons } = this.#context;
+    const { client, signal } = this.#context;
     return this.#nodes.get(name, async () => {
       try {
         const node = await getIfExists(client, Nodes, { name }, { signal });
-        if (!node || isBeingRemoved(node)) return false;
-        return !(distrustsCordons ? node.spec?.unschedulable : isOurCordon(node));
+        return node !== undefined && !mayBeEmptied(node);
       } catch (error) {
         // A role may be limited to the node that it drains.
         if (isForbidden(error)) return true;
