@@ -218,7 +218,11 @@ describe.concurrent('metadataOf', () => {
     const { client } = env;
     const Slim = metadataOf(Secrets);
     const { metadata } = await create(Secrets, { stringData: { password: 'hunter2' } });
-    const expected = { apiVersion: 'v1', kind: 'Secret', metadata };
+    const expected = {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata: { ...metadata, 'keelson.dev/trimmed': true },
+    };
     const { namespace } = metadata;
     expect(await client.get(Slim, keyOf(expected))).toEqual(expected);
     const { items, resourceVersion } = await client.list(Slim, { namespace });
@@ -229,7 +233,8 @@ describe.concurrent('metadataOf', () => {
     const events = client.watch(Slim, { namespace, resourceVersion })[Symbol.asyncIterator]();
     expect((await events.next()).value.object).toEqual(object);
     await events.return();
-    await expect(client.update(Slim, object)).rejects.toThrow('would erase');
+    for (const resource of [Slim, Secrets])
+      await expect(client.update(resource, object)).rejects.toThrow('would erase');
     expect((await client.get(Secrets, keyOf(object))).data).toEqual({ password: btoa('hunter2') });
   });
 });

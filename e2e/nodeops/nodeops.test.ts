@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { cloneObject, createClient, findCondition, isConflict, Nodes } from '@keelson/core';
+import { cloneObject, createClient, findCondition, isConflict, metadataOf, Nodes } from '@keelson/core';
 import {
   addOrUpdateCondition,
   addOrUpdateConditionsOnNode,
@@ -127,6 +127,18 @@ describe.concurrent('taints', () => {
         await expect(write(client, name, old, next)).rejects.toThrow('structuredClone');
     }
     expect(writes()).toEqual([]);
+  });
+
+  it('refuses a node that was trimmed of its taints, but not one that kept them', async (context) => {
+    const { name, node, read } = await setUp(context, { taints: [taint('theirs')] });
+    const slim = await env.client.get(metadataOf(Nodes), { name });
+    for (const replace of [patchNodeTaints, updateNodeTaints])
+      await expect(replace(env.client, name, slim, withTaints(slim, [taint('a')]))).rejects.toThrow(
+        'trimmed',
+      );
+    const kept = withTaints(slim, node.spec.taints);
+    await patchNodeTaints(env.client, name, kept, withTaints(slim, [...node.spec.taints, taint('a')]));
+    expect((await read()).spec.taints).toEqual([...node.spec.taints, taint('a')]);
   });
 
   it('reports a change whose reply was lost, and does not write it again', async (context) => {

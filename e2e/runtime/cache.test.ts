@@ -1,4 +1,5 @@
-import { ConfigMaps, isNotFound, Jobs, Namespaces, Pods } from '@keelson/core';
+import { apply, createOrUpdate } from '@keelson/apiclient';
+import { ConfigMaps, editObject, isNotFound, Jobs, metadataOf, Namespaces, Pods } from '@keelson/core';
 import { CacheSyncError, Informer, InformerCache } from '@keelson/runtime';
 import { describe, expect, it } from 'vitest';
 import { proxyFor } from '../support/fault-proxy.ts';
@@ -73,9 +74,51 @@ describe.concurrent('Informer', () => {
     expect(managedFields).toHaveLength(1);
     expect(whole).toEqual(live);
     expect(plain).toEqual({ ...live, metadata: { ...identity, creationTimestamp } });
-    expect(slim).toEqual({ metadata: identity });
+    expect(slim).toEqual({ metadata: { ...identity, 'keelson.dev/trimmed': true } });
     expect(() => (plain.data.value = '2')).toThrow(TypeError);
     expect(() => whole.metadata.managedFields.pop()).toThrow(TypeError);
+  });
+
+  it.for([
+    ['a transform', ConfigMaps, { transform: ({ metadata }) => ({ metadata }) }],
+    ['metadataOf', metadataOf(ConfigMaps), {}],
+  ])('lets no write erase what %s left out', async ([, resource, options], context) => {
+    const key = { namespace: await createNamespace(env.client), name: 'a' };
+    await createOrUpdate(env.client, ConfigMaps, { metadata: key, data: { value: '1' } });
+    const cache = new InformerCache(env.client, { namespace: key.namespace });
+    const informer = cache.informerFor(resource, options);
+    start(cache, context);
+    const cached = await cache.get(resource, key);
+    for (const copy of [cached, structuredClone(informer.get(key))]) {
+      const edited = { ...copy, metadata: { ...copy.metadata, labels: { a: 'b' } } };
+      for (const write of [
+        () => env.client.update(ConfigMaps, edited),
+        () => env.client.updateStatus(ConfigMaps, edited),
+        () => createOrUpdate(env.client, ConfigMaps, edited),
+        () => apply(env.client, ConfigMaps, edited, { fieldManager: 'a' }),
+      ])
+        await expect(write()).rejects.toThrow(/would erase.*editObject/);
+    }
+    await editObject(env.client, ConfigMaps, cached, ({ metadata }) => (metadata.labels = { a: 'b' }));
+    const body = await cache.get(resource, key);
+    const patched = await env.client.patch(ConfigMaps, key, { type: 'merge', body });
+    expect(patched).toMatchObject({ metadata: { labels: { a: 'b' } }, data: { value: '1' } });
+    await env.client.create(ConfigMaps, { metadata: { ...cached.metadata, name: 'copy' } });
+  });
+
+  it('gives objects whose update keeps the managedFields that it dropped', async (context) => {
+    const key = { namespace: await createNamespace(env.client), name: 'a' };
+    const theirs = await apply(
+      env.client,
+      ConfigMaps,
+      { metadata: key, data: { a: '1' } },
+      { fieldManager: 'a' },
+    );
+    const cache = new InformerCache(env.client, { namespace: key.namespace });
+    start(cache, context);
+    const cached = await cache.get(ConfigMaps, key);
+    const { metadata } = await env.client.update(ConfigMaps, { ...cached, data: { a: '1', b: '2' } });
+    expect(metadata.managedFields).toContainEqual(theirs.object.metadata.managedFields[0]);
   });
 
   it('outlives handlers, indexes and transforms that fail', async (context) => {

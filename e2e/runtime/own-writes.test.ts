@@ -68,7 +68,7 @@ describe.concurrent('however late the watch is, the cache shows', () => {
     expect(await cache.get(metadataOf(ConfigMaps), key)).toEqual({
       apiVersion: 'v1',
       kind: 'ConfigMap',
-      metadata,
+      metadata: { ...metadata, 'keelson.dev/trimmed': true },
     });
     await client.delete(ConfigMaps, key);
     expect(await cache.find(ConfigMaps, key)).toBeUndefined();

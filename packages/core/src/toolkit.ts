@@ -12,6 +12,12 @@ export { forEachInSlices, TimeSlice } from './async/time-slice.ts';
 export { startTimer } from './async/timer.ts';
 export { checkClient } from './client/check-client.ts';
 export { unlessNotFound } from './client/get-if-exists.ts';
+export { applyCrd } from './crds/apply-crd.ts';
+export { checkUpgrade, type UpgradeProblem } from './crds/check-upgrade.ts';
+export { findDataLoss, refuseDataLoss, UnsafeUpgradeError } from './crds/data-loss.ts';
+export { fieldOf, type JsonSchema, MAX_SCHEMA_DEPTH } from './crds/json-schema.ts';
+export { pagesOf, positionOf, resourceOf } from './crds/stored-objects.ts';
+export { isNewer, storageOf } from './crds/versions.ts';
 export {
   type Decide,
   guardedPatch,
@@ -34,6 +40,7 @@ export { isSameJson, stringifyJson } from './objects/deep-json.ts';
 export { parseGoDuration } from './objects/go-duration.ts';
 export { isRecord } from './objects/json.ts';
 export { isBuiltIn } from './objects/resource.ts';
+export { TRIMMED } from './objects/trimmed.ts';
 export { describeObject } from './objects/kube-object.ts';
 export { type FieldSelector, type FieldTerm, parseFieldSelector } from './selectors/field-selector.ts';
 export { LiveSet, type LiveSetOptions } from './watch/live-set.ts';

@@ -1,3 +1,4 @@
+export { checkUpgrade, UnsafeUpgradeError, type UpgradeProblem } from '@keelson/core/toolkit';
 export type { Condition } from './conditions.ts';
 export { crdFor, type CrdOptions } from './crd-for.ts';
 export {
@@ -13,8 +14,7 @@ export { podTemplate, resourceRequirements } from './schema/kubernetes-types.ts'
 export { immutable, listKeys, type Marker, type Rule, rule } from './schema/markers.ts';
 export type { Schema } from './schema/standard-schema.ts';
 export { typesFor, type TypesOptions } from './types/types-for.ts';
-export { checkUpgrade, type UpgradeProblem } from './upgrade/check-upgrade.ts';
-export { installCrd, type InstallCrdOptions, UnsafeUpgradeError } from './upgrade/install-crd.ts';
+export { installCrd, type InstallCrdOptions } from './upgrade/install-crd.ts';
 export {
   migrateStorage,
   type MigrateStorageOptions,

@@ -3,6 +3,7 @@ import { quote } from '../errors/text.ts';
 import { isRecord, type JsonRecord } from '../objects/json.ts';
 import type { ObjectKey } from '../objects/kube-object.ts';
 import type { Resource } from '../objects/resource.ts';
+import { refuseTrimmed, withoutMark } from '../objects/trimmed.ts';
 import type { DeleteOptions, Patch, PatchOptions } from './kube-client.ts';
 
 type WireObject = JsonRecord & { metadata: JsonRecord };
@@ -53,10 +54,11 @@ export function patchBody(
     return { contentType, body: encodeJsonPatch(patch.body, type) };
   }
   if (!isRecord(patch.body)) throw new TypeError(`The body of a "${patch.type}" patch must be an object.`);
-  if (patch.type !== 'apply') return { contentType, body: encodeObject(patch.body, type) };
+  if (patch.type !== 'apply') return { contentType, body: withoutMark(encodeObject(patch.body, type)) };
   if (!fieldManager)
     throw new TypeError('An "apply" patch needs a fieldManager: pass the name of your controller.');
   const body = objectBody(expected, patch.body, type);
+  refuseTrimmed(body);
   body.metadata['name'] ??= key.name;
   delete body.metadata['managedFields'];
   return { contentType, body };

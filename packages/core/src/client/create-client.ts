@@ -5,6 +5,7 @@ import { Pods } from '../objects/built-in-resources.ts';
 import { stringifyJson } from '../objects/deep-json.ts';
 import type { KubeObject, ObjectKey } from '../objects/kube-object.ts';
 import { checkResource, type Resource } from '../objects/resource.ts';
+import { refuseTrimmed, withoutMark } from '../objects/trimmed.ts';
 import type { KubeConfigLike } from '../transport/kube-config-like.ts';
 import { HttpTransport } from '../transport/http-transport.ts';
 import type { Transport } from '../transport/transport.ts';
@@ -70,6 +71,7 @@ export function createClientFromTransport(
       );
     }
     const body = objectBody(expected, object, type);
+    if (options.subresource !== 'scale') refuseTrimmed(body);
     const key = addressOf(resource, body);
     const path = objectPath(resource, key, options.subresource);
     if (!body.metadata['resourceVersion']) {
@@ -78,7 +80,12 @@ export function createClientFromTransport(
           "another writer's changes. Read the object first, or use a patch.",
       );
     }
-    const call = { method: 'PUT', path, query: writeQuery(options), body: stringifyJson(body) } as const;
+    const call = {
+      method: 'PUT',
+      path,
+      query: writeQuery(options),
+      body: stringifyJson(withoutMark(body)),
+    } as const;
     return exchange(await keepLargeIntegers(requester, call, options), resource, options);
   }
 
@@ -99,7 +106,7 @@ export function createClientFromTransport(
       options: WriteOptions = {},
     ): Promise<T> {
       const { type } = shapeOf(resource, {});
-      const body = objectBody(resource, object, type);
+      const body = withoutMark(objectBody(resource, object, type));
       delete body.metadata['resourceVersion'];
       const path = homePath(resource, addressOf(resource, body));
       return exchange(

@@ -1,6 +1,7 @@
 import { decodeInPlace } from '../codec/decode.ts';
 import { isRecord, type JsonRecord } from '../objects/json.ts';
 import type { Resource } from '../objects/resource.ts';
+import { TRIMMED } from '../objects/trimmed.ts';
 
 /** The headers that ask for metadata alone, if the resource wants that. A server that cannot do it sends all. */
 export function acceptFor({ metadataOnly }: Resource, shape: 'object' | 'list'): Record<string, string> {
@@ -12,8 +13,10 @@ export function acceptFor({ metadataOnly }: Resource, shape: 'object' | 'list'):
 /** Turns freshly parsed JSON into what calls return for this resource. */
 export function decodeObject<T>(resource: Resource, json: object, type: string): T {
   const { apiVersion, kind, metadataOnly } = resource;
-  const kept = metadataOnly ? { apiVersion, kind, metadata: (json as JsonRecord)['metadata'] } : json;
-  return decodeInPlace(kept, type) as T;
+  if (!metadataOnly) return decodeInPlace(json, type) as T;
+  const { metadata } = json as JsonRecord;
+  if (isRecord(metadata)) metadata[TRIMMED] = true;
+  return decodeInPlace({ apiVersion, kind, metadata }, type) as T;
 }
 
 /** Checks the fields that caches, selectors and owner lookups read without checking. */

@@ -17,19 +17,22 @@ import {
 import {
   guardedPatch,
   guardedWrite,
+  isNewer,
   messageOf,
   notify,
+  pagesOf,
+  positionOf,
   printable,
   refuseDryRun,
+  resourceOf,
   shortList,
+  storageOf,
   unlessNotFound,
   withDeadline,
   type Write,
 } from '@keelson/core/toolkit';
 import type { V1APIResourceList, V1CustomResourceDefinition } from '@kubernetes/client-node';
 import { moveManagedFields } from './managed-fields.ts';
-import { pagesOf, positionOf, resourceOf } from './stored-objects.ts';
-import { isNewer, storageOf } from './versions.ts';
 
 /** How far a migration has come. */
 export interface MigrationProgress {

@@ -1,5 +1,5 @@
 import { type CallOptions, isTransient, type KubeClient, Nodes } from '@keelson/core';
-import { type Decide, guardedWrite, refuseDryRun } from '@keelson/core/toolkit';
+import { type Decide, guardedWrite, refuseDryRun, TRIMMED } from '@keelson/core/toolkit';
 import type { V1Node, V1Taint } from '@kubernetes/client-node';
 import { identityOf, shallowCopyError } from '../arguments.ts';
 import { nodeResult, type NodeWriteOptions, type NodeWriteResult } from '../edit-node.ts';
@@ -53,6 +53,15 @@ async function replaceTaints(
   const { uid, resourceVersion } = identityOf(oldNode, name);
   const taints = readTaints('newNode.spec.taints', newNode.spec?.taints ?? []);
   let before = oldNode.spec?.taints ?? [];
+  if (TRIMMED in (oldNode.metadata ?? {})) {
+    // The list is replaced whole, so a taint that the caller never saw would go.
+    const live = await client.get(Nodes, { name }, { signal });
+    if (live.metadata?.resourceVersion === resourceVersion && !areSame(before, live.spec?.taints ?? [])) {
+      throw new TypeError(
+        `The taints of oldNode ${name} were trimmed by a transform or by metadataOf. Use addOrUpdateTaintOnNode or removeTaintOffNode.`,
+      );
+    }
+  }
   if (areSame(before, taints) && shareTaints(oldNode, newNode)) {
     // Only the server can tell whether the shared part was edited.
     const live = await client.get(Nodes, { name }, { signal });

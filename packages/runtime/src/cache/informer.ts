@@ -30,7 +30,10 @@ export interface InformerOptions<T> extends Omit<ListWatchOptions<T>, 'signal' |
   optional?: boolean | undefined;
   /** Index functions by name. `namespace` and `ownerUid` (the UID of each owner) are built in. */
   indexes?: Readonly<Record<string, IndexFunction<T>>> | undefined;
-  /** Trims each object before it is cached, and may edit its argument. Its identity, generation, deletion time, finalizers and owners are kept. */
+  /**
+   * Trims each object before it is cached, and may edit its argument. Its identity, generation, deletion time, finalizers
+   * and owners are kept. `client.update` refuses the result: change it with `editObject`.
+   */
   transform?: ((object: T) => T) | undefined;
   /** `metadata.managedFields` is often half of an object, so it is dropped unless this is set. */
   keepManagedFields?: boolean | undefined;

@@ -1,4 +1,5 @@
 import { keyOf, type KubeObject, type Resource } from '@keelson/core';
+import { TRIMMED } from '@keelson/core/toolkit';
 import { shareAndFreeze } from './share.ts';
 import { idOf, type Store } from './store.ts';
 
@@ -63,9 +64,10 @@ export class Intake<T extends KubeObject> {
     const identity = identityOf(object);
     try {
       const trimmed = transform(object);
-      return { ...trimmed, metadata: { ...trimmed.metadata, ...identity } };
+      return { ...trimmed, metadata: { ...trimmed.metadata, ...identity, [TRIMMED]: true } };
     } catch (error) {
-      object = { ...object, metadata: { ...object.metadata, ...identity } };
+      // It may have edited its argument before it threw.
+      object = { ...object, metadata: { ...object.metadata, ...identity, [TRIMMED]: true } };
       this.#options.onTransformError(object, error);
       return object;
     }

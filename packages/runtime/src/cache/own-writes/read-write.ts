@@ -7,7 +7,7 @@ import {
   parseSelector,
   type Resource,
 } from '@keelson/core';
-import { isRecord } from '@keelson/core/toolkit';
+import { isRecord, TRIMMED } from '@keelson/core/toolkit';
 import type { Confirmation, WriteScope } from './unconfirmed-writes.ts';
 
 /** What a request did to the objects of one kind, as far as its reply tells. */
@@ -111,7 +111,9 @@ function readReply<T extends KubeObject>(
   }
   const { apiVersion, kind, metadataOnly } = resource;
   if (metadataOnly || (reply.apiVersion === apiVersion && reply.kind === kind)) {
-    const wire = metadataOnly ? { apiVersion, kind, metadata: reply.metadata } : reply;
+    const wire = metadataOnly
+      ? { apiVersion, kind, metadata: { ...reply.metadata, [TRIMMED]: true } }
+      : reply;
     return { type: 'stored', key, object: fromWire(resource, wire), version };
   }
   return { type: 'unknown', key, confirmation: { version } };

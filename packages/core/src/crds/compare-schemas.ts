@@ -1,6 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
-import { isRecord, quote } from '@keelson/core/toolkit';
-import { fieldOf, type JsonSchema, MAX_DEPTH } from '../schema/json-schema.ts';
+import { quote } from '../errors/text.ts';
+import { isSameJson } from '../objects/deep-json.ts';
+import { isRecord } from '../objects/json.ts';
+import { fieldOf, type JsonSchema, MAX_SCHEMA_DEPTH } from './json-schema.ts';
 
 /** One way in which a schema takes less than another. */
 export interface SchemaChange {
@@ -26,8 +27,8 @@ export function compareSchemas(old: JsonSchema, next: JsonSchema): SchemaChange[
   const changes: SchemaChange[] = [];
 
   function visit(before: JsonSchema, after: JsonSchema | undefined, path: string, depth: number): void {
-    if (depth > 2 * MAX_DEPTH)
-      throw new RangeError(`The schema is nested more than ${2 * MAX_DEPTH} levels deep.`);
+    if (depth > 2 * MAX_SCHEMA_DEPTH)
+      throw new RangeError(`The schema is nested more than ${2 * MAX_SCHEMA_DEPTH} levels deep.`);
     const report = (code: SchemaChange['code'], change: string, step = ''): void =>
       void changes.push({ code, path: path + step || '.', change });
     if (!after) return report('field-removed', 'is removed');
@@ -35,7 +36,7 @@ export function compareSchemas(old: JsonSchema, next: JsonSchema): SchemaChange[
       return report('type-changed', `changes from ${typeName(before)} to ${typeName(after)}`);
     if (before.nullable && !after.nullable) report('type-changed', 'can no longer be null');
     for (const check of newChecks(before, after)) report('tightened', `gains ${check}`);
-    if (!isDeepStrictEqual(before.default, after.default)) report('default-changed', 'gets another default');
+    if (!isSameJson(before.default, after.default)) report('default-changed', 'gets another default');
     if (mergeRule(before) !== mergeRule(after))
       report('merge-changed', 'is merged differently by server-side apply');
     for (const name of after.required ?? []) {
@@ -113,7 +114,7 @@ function newChecks(before: JsonSchema, after: JsonSchema): string[] {
   const dropped = old?.map((value) => JSON.stringify(value)).find((text) => !texts.has(text));
   if (allowed && (!old || dropped)) checks.push(dropped ? `an enum without ${dropped}` : 'an enum');
   for (const keyword of OPAQUE) {
-    if (after[keyword] !== undefined && !isDeepStrictEqual(before[keyword], after[keyword]))
+    if (after[keyword] !== undefined && !isSameJson(before[keyword], after[keyword]))
       checks.push(`a new ${keyword}`);
   }
   const parts = new Set(before.allOf?.map(canonical));

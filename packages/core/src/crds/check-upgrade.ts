@@ -1,5 +1,6 @@
-import { isRecord, printable } from '@keelson/core/toolkit';
 import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
+import { printable } from '../errors/text.ts';
+import { isRecord } from '../objects/json.ts';
 import { compareSchemas, type SchemaChange } from './compare-schemas.ts';
 import { isNewer, storageOf, type Version, versionsOf } from './versions.ts';
 
@@ -11,7 +12,7 @@ export interface UpgradeProblem {
     | 'conversion-missing'
     | 'subresource-removed'
     | 'identity-changed';
-  /** If true, `installCrd` refuses the change. The other problems make writes fail or change their meaning. */
+  /** If true, `installCrd` and `applyManifests` refuse the change. The other problems make writes fail or change their meaning. */
   losesData: boolean;
   version?: string;
   /** Such as `.spec.users[].name`. */
@@ -38,9 +39,15 @@ export function checkUpgrade(
   return problems.map((problem) => ({ ...problem, message: printable(problem.message) }));
 }
 
-function checkCrd(name: string, crd: V1CustomResourceDefinition): void {
+export function isWellFormedCrd(crd: V1CustomResourceDefinition): boolean {
   const versions: unknown = crd?.spec?.versions;
-  if (!Array.isArray(versions) || !versions.every(isRecord) || !isRecord(crd.spec.names) || !storageOf(crd)) {
+  return (
+    Array.isArray(versions) && versions.every(isRecord) && isRecord(crd.spec.names) && Boolean(storageOf(crd))
+  );
+}
+
+function checkCrd(name: string, crd: V1CustomResourceDefinition): void {
+  if (!isWellFormedCrd(crd)) {
     throw new TypeError(
       `The ${name} CRD needs spec.names, and spec.versions with a storage version, as crdFor gives.`,
     );

@@ -1,6 +1,7 @@
-import { CustomResourceDefinitions, toWire } from '@keelson/core';
 import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
-import type { JsonSchema } from '../schema/json-schema.ts';
+import { toWire } from '../codec/encode.ts';
+import { CustomResourceDefinitions } from '../objects/built-in-resources.ts';
+import type { JsonSchema } from './json-schema.ts';
 
 /** One version of a CRD, as the API server spells it. */
 export interface Version {

@@ -1,5 +1,8 @@
-import { isExpired, type KubeClient, type KubeObject, type Resource } from '@keelson/core';
 import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
+import type { KubeClient } from '../client/kube-client.ts';
+import { isExpired } from '../errors/predicates.ts';
+import type { KubeObject } from '../objects/kube-object.ts';
+import type { Resource } from '../objects/resource.ts';
 import { storageOf } from './versions.ts';
 
 const PAGE_SIZE = 200;
