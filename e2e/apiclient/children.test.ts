@@ -8,6 +8,7 @@ import {
   getIfExists,
   Jobs,
   keyOf,
+  PersistentVolumeClaims,
   Secrets,
   Services,
 } from '@keelson/core';
@@ -158,6 +159,47 @@ describe.concurrent('children.prune', () => {
     expect(namesOf(items)).toEqual(['generated', 'kept', 'rivals', 'siblings', 'users']);
     // With the server's default for a Job, an `orphan` finalizer would hold it.
     expect(await getIfExists(env.client, Jobs, key('kept'))).toBeUndefined();
+  });
+
+  test.for([{}, { fieldManager }, { fieldManager: 'passwords' }])(
+    'leaves what createOrRetain made with %j, even if it was applied too',
+    async (options, { expect }) => {
+      const { owner, key, pass } = await setUp();
+      const spec = { accessModes: ['ReadWriteOnce'], resources: { requests: { storage: '1Gi' } } };
+      for (const [resource, name, retained, applied] of [
+        [Secrets, 'beside', { stringData: { password: 'p' } }, { stringData: { host: 'h' } }],
+        [
+          Secrets,
+          'same',
+          { stringData: { password: 'p' } },
+          { type: 'Opaque', stringData: { password: 'p' } },
+        ],
+        [PersistentVolumeClaims, 'data', { spec }, { spec }],
+      ]) {
+        const object = { metadata: key(name), ...retained };
+        setControllerReference(owner, object, Gadgets);
+        await createOrRetain(env.client, resource, object, options);
+        // The second apply takes over the fields that both name.
+        for (const _ of [1, 2]) await pass().apply(resource, { metadata: key(name), ...applied });
+      }
+      expect(namesOf(await pass().prune([Secrets, PersistentVolumeClaims]))).toEqual([]);
+    },
+  );
+
+  test('leaves a Secret with a key that its program did not apply, but not one that another filled in', async ({
+    expect,
+  }) => {
+    const { key, pass } = await setUp();
+    for (const [name, manager] of [
+      ['client', undefined],
+      ['manager', fieldManager],
+      ['other', 'issuer'],
+    ]) {
+      await pass().apply(Secrets, { metadata: key(name), stringData: { host: 'h' } });
+      const body = { data: { password: btoa('p') } };
+      await env.client.patch(Secrets, key(name), { type: 'merge', body }, { fieldManager: manager });
+    }
+    expect(namesOf(await pass().prune([Secrets]))).toEqual(['other']);
   });
 
   test.for([named('not valid'), { metadata: {} }])(

@@ -44,8 +44,8 @@ function checkInvariants(shape, holders, { write, slots, index }, { before, resu
     return expect(isSame(before, after), 'a refused write changes nothing').toBe(true);
   }
   if (write === 'prune') {
-    const isChild = holders.has('child') && !before.metadata.deletionTimestamp;
-    return expect([result.changed, !isSame(before, after)]).toEqual([isChild, isChild]);
+    const mayGo = holders.has('child') && !holders.has('retained') && !before.metadata.deletionTimestamp;
+    return expect([result.changed, !isSame(before, after)]).toEqual([mayGo, mayGo]);
   }
   if (!result) return undefined;
   const outcome = before ? (isSame(before, after) ? 'unchanged' : 'updated') : 'created';
@@ -68,6 +68,8 @@ function checkInvariants(shape, holders, { write, slots, index }, { before, resu
       if (isApply) for (const part of [slot, entry]) holders.get(part).delete(write);
     }
   }
+  // The server records no manager for an object that is created empty.
+  if (write === 'createOrRetain' && !before && after.metadata.managedFields) holders.set('retained', true);
   if (write === 'child') holders.set('child', true);
   return expect(slotsOf(shape, after), `at step ${index}`).toEqual(expected);
 }

@@ -1,6 +1,16 @@
-import { applyManifests, isRolledOut } from '@keelson/apiclient';
-import { ConfigMaps, DaemonSets, Deployments, getIfExists, Namespaces, StatefulSets } from '@keelson/core';
+import { apply, applyManifests, createOrUpdate, isRolledOut } from '@keelson/apiclient';
+import {
+  ConfigMaps,
+  CustomResourceDefinitions,
+  DaemonSets,
+  Deployments,
+  getIfExists,
+  Namespaces,
+  StatefulSets,
+} from '@keelson/core';
+import { crdFor, defineCustomResource, UnsafeUpgradeError } from '@keelson/crd';
 import { describe, expect, it } from 'vitest';
+import { z } from 'zod';
 import { buildCrd } from '../support/widgets.ts';
 import { createNamespace } from '../support/namespace.ts';
 import { run } from '../support/run.ts';
@@ -41,6 +51,72 @@ describe.concurrent('applyManifests', () => {
     expect(await applyManifests(env.client, ours, { ...options, force: true })).toMatchObject([
       { object: ours },
     ]);
+  });
+});
+
+describe.concurrent('a CRD over a live one', () => {
+  const [narrow, wide] = [z.object({ size: z.int() }), z.object({ size: z.int(), bucket: z.string() })];
+  const define = (kind, versions) =>
+    defineCustomResource({
+      group: 'example.com',
+      kind,
+      plural: `${kind.toLowerCase()}s`,
+      storage: 'v1',
+      versions,
+    });
+  const conversion = { url: 'https://127.0.0.1:1' };
+  const writes = [
+    ['Manifest', (crd, more = {}) => applyManifests(env.client, crd, { ...options, ...more })],
+    [
+      'Applied',
+      (crd, more = {}) => apply(env.client, CustomResourceDefinitions, crd, { ...options, ...more }),
+    ],
+    ['Updated', (crd, more = {}) => createOrUpdate(env.client, CustomResourceDefinitions, crd, more)],
+  ];
+
+  it.for(writes)('loses a field only with allowDataLoss: %s', async ([kind, write]) => {
+    const [old, next] = [wide, narrow].map((spec) => crdFor(define(kind, { v1: { spec } })));
+    const read = async () => (await env.client.get(CustomResourceDefinitions, old.metadata)).spec;
+    await write(next);
+    await write(old);
+    const before = await read();
+    await expect(write(next)).rejects.toThrow(/v1 .spec.bucket is removed.*allowDataLoss/);
+    expect(await read()).toEqual(before);
+    await write(next, { allowDataLoss: true });
+    expect(JSON.stringify(await read())).not.toContain('bucket');
+  });
+
+  it.for(writes)("drops no conversion that it needs, and counts on another's: %s", async ([kind, write]) => {
+    const [Own, Other] = ['Own', 'Other'].map((prefix) =>
+      define(prefix + kind, { v1: { spec: wide }, v2: { spec: narrow } }),
+    );
+    await expect(write(crdFor(Own))).rejects.toThrow('no webhook converts');
+    await write(crdFor(Own, { conversion }));
+    await expect(write(crdFor(Own))).rejects.toThrow('no webhook converts');
+
+    const { metadata, spec } = crdFor(Other, { conversion });
+    await write(crdFor(define(Other.kind, { v1: { spec: wide } })));
+    const patch = { type: 'merge', body: { spec: { conversion: spec.conversion } } };
+    await env.client.patch(CustomResourceDefinitions, metadata, patch, { fieldManager: 'webhooks' });
+    await write(crdFor(Other));
+    const stored = await env.client.get(CustomResourceDefinitions, metadata);
+    expect([stored.spec.conversion.strategy, stored.spec.versions.length]).toEqual(['Webhook', 2]);
+  });
+
+  it('is refused before applyManifests writes anything, and can still get a label', async () => {
+    const [first, old, next] = [
+      ['First', wide],
+      ['Second', wide],
+      ['Second', narrow],
+    ].map(([kind, spec]) => crdFor(define(kind, { v1: { spec } })));
+    await applyManifests(env.client, old, options);
+    await expect(applyManifests(env.client, [first, next], options)).rejects.toThrow(UnsafeUpgradeError);
+    expect(await getIfExists(env.client, CustomResourceDefinitions, first.metadata)).toBeUndefined();
+    const labelled = { metadata: { name: old.metadata.name, labels: { a: 'b' } } };
+    const { outcome } = await apply(env.client, CustomResourceDefinitions, labelled, {
+      fieldManager: 'other',
+    });
+    expect(outcome).toBe('updated');
   });
 });
 

@@ -1,3 +1,4 @@
+export { UnsafeUpgradeError } from '@keelson/core/toolkit';
 export { AlreadyOwnedError } from '@keelson/controller-ref';
 export type { Mutator } from '@keelson/core';
 export type { ChildOptions } from './children/apply-child.ts';

@@ -32,12 +32,19 @@ export async function loadCrds(sources: ManifestSource | readonly ManifestSource
   return crds;
 }
 
-/** A test's cluster is its own, so this takes over any field. */
+/** A test's cluster is its own, and is thrown away, so this takes over any field and installs any CRD. */
 export async function applyAsAdmin(
   client: KubeClient,
   sources: ManifestSource | readonly ManifestSource[],
   { namespace = 'default', signal }: ApplyOptions,
 ): Promise<KubeObject[]> {
-  const options = { fieldManager: 'testenv', force: true, namespace, signal, timeoutMs: 120_000 };
+  const options = {
+    fieldManager: 'testenv',
+    force: true,
+    allowDataLoss: true,
+    namespace,
+    signal,
+    timeoutMs: 120_000,
+  };
   return (await applyManifests(client, sources, options)).map(({ object }) => object);
 }

@@ -28,7 +28,7 @@ export class AppliedChildren {
     this.#touch(id, { fields, digest: digestOf(manager, desired, stored, fields) });
   }
 
-  /** Notes that the manager has applied nothing to this version of an object, which a cache cannot show. */
+  /** Notes that the manager may not prune this version of an object, which a cache cannot show. */
   rememberAsForeign(id: string, manager: string, version: string): void {
     this.#touch(`${id} ${manager}`, { fields: undefined, digest: version });
   }

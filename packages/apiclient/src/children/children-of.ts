@@ -28,7 +28,8 @@ export interface Children {
   ): Promise<WriteResult<Stored<T, Namespaced>>>;
   /**
    * Deletes the owner's children of these kinds that `fieldManager` has applied, but not in this pass, and resolves
-   * to them. It waits for applies that are under way. If one has failed, it rejects with that failure as the cause.
+   * to them. It leaves what `createOrRetain` made. It waits for applies that are under way.
+   * If one has failed, it rejects with that failure as the cause.
    */
   prune(resources: readonly Resource[], options?: PruneOptions): Promise<KubeObject[]>;
 }

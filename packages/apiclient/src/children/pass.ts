@@ -13,15 +13,19 @@ import {
 } from '@keelson/core';
 import { describeObject, guardedWrite, unlessNotFound } from '@keelson/core/toolkit';
 import { type IdempotentWriteOptions, persisting } from '../writes/converge.ts';
+import type { DataLossOptions } from '../writes/crd-guard.ts';
 import type { AppliedChildren } from './applied-children.ts';
 
 const TRANSIENT_RETRIES = 3;
 
 /** The part of a client that `childrenOf` uses. */
-export type ChildrenClient = Pick<KubeClient, 'get' | 'list' | 'create' | 'patch' | 'delete' | 'resourceFor'>;
+export type ChildrenClient = Pick<
+  KubeClient,
+  'get' | 'list' | 'create' | 'patch' | 'delete' | 'resourceFor' | 'fieldManager'
+>;
 
 /** Options of `childrenOf`. `timeoutMs` bounds each write. */
-export interface ChildrenOptions extends IdempotentWriteOptions, ControllerReferenceOptions {
+export interface ChildrenOptions extends IdempotentWriteOptions, ControllerReferenceOptions, DataLossOptions {
   /** The name of your controller. */
   fieldManager: string;
   /** A cache, such as `manager.cache`. Pass the same one each time: a pass that changes nothing then sends no request. */

@@ -1,6 +1,7 @@
 import { keyOf, type KubeObject, type Resource, type SelectorInput } from '@keelson/core';
 import { appliedFieldsOf } from '../fields/managed-fields.ts';
 import { deleteChild, idOf, isLiveChild, isOwnerAwaiting, type Pass } from './pass.ts';
+import { holdsRetainedData } from './retained.ts';
 
 /** Options of `prune`. */
 export interface PruneOptions {
@@ -33,11 +34,12 @@ export async function prune(
       if (!isLiveChild(pass, child) || wanted.has(id) || applied.isForeign(id, fieldManager, version))
         continue;
       await checkApplies();
-      const isMine = ({ metadata }: KubeObject): boolean =>
-        appliedFieldsOf({ metadata }, fieldManager) !== undefined;
+      const mayGo = (object: KubeObject): boolean =>
+        appliedFieldsOf({ metadata: object.metadata }, fieldManager) !== undefined &&
+        !holdsRetainedData(pass, resource, object);
       const isDeleted =
-        (!child.metadata?.managedFields || isMine(child)) &&
-        (await deleteChild(pass, resource, child, (current) => isMine(current) && !wanted.has(id)));
+        (!child.metadata?.managedFields || mayGo(child)) &&
+        (await deleteChild(pass, resource, child, (current) => mayGo(current) && !wanted.has(id)));
       if (isDeleted) pruned.push(child);
       else if (!wanted.has(id)) applied.rememberAsForeign(id, fieldManager, version);
     }

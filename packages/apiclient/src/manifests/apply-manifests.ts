@@ -2,6 +2,7 @@ import {
   CustomResourceDefinitions,
   defineResource,
   findCondition,
+  getIfExists,
   isNotFound,
   isTransient,
   keyOf,
@@ -10,12 +11,14 @@ import {
   Namespaces,
   type Resource,
   retry,
+  toWire,
 } from '@keelson/core';
 import { checkClient, describeObject, printable, withDeadline } from '@keelson/core/toolkit';
 import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
 import { timedOut } from '../wait-timeout-error.ts';
-import { apply, type ApplyOptions } from '../writes/apply.ts';
+import { apply, type ApplyOptions, guardApply } from '../writes/apply.ts';
 import type { WriteResult } from '../writes/converge.ts';
+import { toManifest } from '../writes/desired.ts';
 import { loadManifests, type ManifestSource } from './load-manifests.ts';
 import type { Manifest } from './parse-manifests.ts';
 
@@ -38,8 +41,9 @@ const isNamespace = is(Namespaces);
 
 /**
  * Applies objects of any kind on the server side, one at a time: CRDs, which it waits for until they are served, then
- * namespaces, then the rest in order. It resolves to what `apply` did for each, in that order. An unknown kind, or an
- * object without a name, is refused before any write. After a failure, call it again: it is idempotent.
+ * namespaces, then the rest in order. It resolves to what `apply` did for each, in that order. An unknown kind, an
+ * object without a name, or a CRD that would lose stored data is refused before any write.
+ * After a failure, call it again: it is idempotent.
  *
  * @example
  * await applyManifests(client, 'manifests', { fieldManager: 'my-installer', namespace: 'shop' });
@@ -62,6 +66,11 @@ export async function applyManifests(
     let resource = known.find((candidate) => is(candidate)(manifest));
     if (!resource) known.push((resource = await client.resourceFor(manifest, { signal: options.signal })));
     steps.push({ resource, object: addressed(resource, manifest, namespace) });
+  }
+  // `apply` checks again, against the version that guards its write.
+  for (const { resource, object } of options.allowDataLoss === true ? [] : steps.slice(0, crds.length)) {
+    const live = await getIfExists(client, resource, keyOf(object), { signal: options.signal });
+    await guardApply(client, resource, live && toWire(resource, live), toManifest(resource, object), options);
   }
   const results: WriteResult<KubeObject>[] = [];
   for (const { resource, object } of steps) {

@@ -22,13 +22,14 @@ import {
   type Steps,
   type WriteResult,
 } from './converge.ts';
+import { type DataLossOptions, guardCrd } from './crd-guard.ts';
 import { toDesired, toManifest } from './desired.ts';
 import { withPlaceholdersFilled } from './keep.ts';
 import { namesOf } from './managers.ts';
 import type { PartialObject } from './partial-object.ts';
 
 /** Options of `apply`. */
-export interface ApplyOptions extends IdempotentWriteOptions {
+export interface ApplyOptions extends IdempotentWriteOptions, DataLossOptions {
   /** The name of your controller. The server tracks which fields it owns. */
   fieldManager: string;
   /** Takes over fields that another manager owns, instead of failing with a 409 that names them. */
@@ -41,6 +42,7 @@ const ONLY_IF_ABSENT = '1';
 
 /**
  * Server-side apply that reports whether the object changed. Fields that this manager applied before, and now omits, are removed.
+ * A change to a CRD that would lose stored data is an `UnsafeUpgradeError`.
  * For an object that belongs to a custom resource, use `childrenOf`, which also checks who owns it.
  *
  * @example
@@ -94,6 +96,7 @@ export async function applyChecked<T extends KubeObject>(
   async function update(read: T, wanted: T, call: WriteOptions): Promise<T> {
     const current = toWire(resource, read);
     const manifest = withPlaceholdersFilled(resource, current, toManifest(resource, wanted));
+    await guardApply(client, resource, current, manifest, { ...options, signal: call.signal });
     const managedFields = correctedManagedFields(resource, current, manifest, fieldManager);
     const live = managedFields
       ? await client.patch(resource, key, guardedPatch(read, { metadata: { managedFields } }), call)
@@ -115,7 +118,9 @@ export async function applyChecked<T extends KubeObject>(
     ...hooks,
     async create(call) {
       checkCreate?.();
-      return send({ metadata: { resourceVersion: ONLY_IF_ABSENT } }, toManifest(resource, desired), call);
+      const manifest = toManifest(resource, desired);
+      await guardApply(client, resource, undefined, manifest, options);
+      return send({ metadata: { resourceVersion: ONLY_IF_ABSENT } }, manifest, call);
     },
     async update(live, signal) {
       const wanted = (await adapt?.(live, signal)) ?? desired;
@@ -126,16 +131,33 @@ export async function applyChecked<T extends KubeObject>(
   return wasRepaired && !result.changed ? { ...result, ...writeResult('updated', result.object) } : result;
 }
 
+/** Judges a CRD by what the apply would store, since a conversion that another manager wrote stays. */
+export function guardApply(
+  client: Pick<KubeClient, 'get'>,
+  resource: Resource,
+  live: Wire | undefined,
+  manifest: Wire,
+  options: ApplyOptions,
+): Promise<void> {
+  const result = (): Wire => (live ? afterApply(resource, live, manifest, options.fieldManager) : manifest);
+  return guardCrd(client, resource, { live, result }, options);
+}
+
+function afterApply(resource: Resource, stored: Wire, manifest: Wire, manager: string): Wire {
+  const applied = ownershipOf(entriesOf(stored), (entry) => isBy(entry, { manager, operation: 'Apply' }));
+  return mergeManifest(resource, stored, manifest, { ...applied, dropsUnowned: true });
+}
+
 function repairOf(
   resource: Resource,
   stored: Wire,
   manifest: Wire,
   { fieldManager, force, refusal }: ApplyOptions & { refusal: unknown },
 ): Wire | undefined {
-  const entries = entriesOf(stored);
-  const applied = ownershipOf(entries, (entry) => isBy(entry, { manager: fieldManager, operation: 'Apply' }));
-  const merged = mergeManifest(resource, stored, manifest, { ...applied, dropsUnowned: true });
-  const written = ownershipOf(entries, (entry) => namesOf(fieldManager).includes(String(entry['manager'])));
+  const merged = afterApply(resource, stored, manifest, fieldManager);
+  const written = ownershipOf(entriesOf(stored), (entry) =>
+    namesOf(fieldManager).includes(String(entry['manager'])),
+  );
   return withoutClashes(resource, merged, manifest, { ...written, refusal, force });
 }
 

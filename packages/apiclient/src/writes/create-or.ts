@@ -13,6 +13,7 @@ import { checkFlag } from '../check-flag.ts';
 import { withoutClashes } from '../fields/clashes.ts';
 import type { Wire } from '../wire.ts';
 import { converge, guardedBy, type IdempotentWriteOptions, type WriteResult } from './converge.ts';
+import { type DataLossOptions, guardCrd } from './crd-guard.ts';
 import { toDesired, toManifest } from './desired.ts';
 import { defaultManagerOf, managerFor } from './managers.ts';
 import { replacementFor } from './replacement.ts';
@@ -21,14 +22,15 @@ import { replacementFor } from './replacement.ts';
 export type WriteClient = Pick<KubeClient, 'get' | 'create' | 'update' | 'fieldManager'>;
 
 /** Options of `createOrUpdate`. */
-export interface CreateOrUpdateOptions extends IdempotentWriteOptions {
+export interface CreateOrUpdateOptions extends IdempotentWriteOptions, DataLossOptions {
   /** Also removes what other managers own and the object omits. Default false. */
   replace?: boolean | undefined;
 }
 
 /**
  * Creates the object, or updates it under the version that was read. It sets what the object names, and removes
- * what an earlier call named and this one omits. What other managers own stays.
+ * what an earlier call named and this one omits. What other managers own stays. A change to a CRD that would lose
+ * stored data is an `UnsafeUpgradeError`.
  *
  * @example
  * const { outcome } = await createOrUpdate(client, ConfigMaps, { metadata: key, data: { mode: 'fast' } });
@@ -50,7 +52,14 @@ export async function createOrUpdate<T extends KubeObject, Input extends object 
     const send = (revised: Wire): Promise<T> =>
       client.update(resource, guardedBy(live, fromWire(resource, revised)), call);
     const writer = { manager, formerly, replace: options.replace };
-    const { replacement, ...ownership } = replacementFor(resource, toWire(resource, live), manifest, writer);
+    const stored = toWire(resource, live);
+    const { replacement, ...ownership } = replacementFor(resource, stored, manifest, writer);
+    await guardCrd(
+      client,
+      resource,
+      { live: stored, result: () => replacement },
+      { ...options, signal: call.signal },
+    );
     try {
       return await send(replacement);
     } catch (refusal) {
@@ -63,7 +72,10 @@ export async function createOrUpdate<T extends KubeObject, Input extends object 
       return send(repaired);
     }
   }
-  const create = (call: WriteOptions): Promise<T> => client.create(resource, desired, call);
+  async function create(call: WriteOptions): Promise<T> {
+    await guardCrd(client, resource, { result: () => manifest }, options);
+    return client.create(resource, desired, call);
+  }
   const steps = { create, update: (live: T) => (call: WriteOptions) => update(live, call) };
   return converge(client, resource, desired, steps, { ...options, fieldManager: manager });
 }
@@ -108,6 +120,7 @@ export async function createOrMutate<T extends KubeObject, Input extends object 
 
 /**
  * Creates the object unless it exists. It reads first, so an existing object needs no right to create.
+ * `children.prune` never deletes what it has created.
  *
  * @example
  * const metadata = { namespace: 'shop', name: 'db' };
@@ -121,7 +134,8 @@ export async function createOrRetain<T extends KubeObject, Input extends object 
 ): Promise<WriteResult<T>> {
   checkClient(client);
   const desired = toDesired(resource, object);
-  const fieldManager = options.fieldManager || managerFor(client, 'retained');
+  // Even a given name gets the suffix, by which `prune` and `createOrUpdate` know to leave what this call wrote.
+  const fieldManager = managerFor({ fieldManager: options.fieldManager || client.fieldManager }, 'retained');
   const create = (call: WriteOptions): Promise<T> => client.create(resource, desired, call);
   return converge(client, resource, desired, { create }, { ...options, fieldManager });
 }

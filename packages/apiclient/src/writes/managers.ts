@@ -16,6 +16,10 @@ export function managerFor(client: Named, role: (typeof ROLES)[number]): string 
   return `${defaultManagerOf(client).slice(0, MAX_NAME_LENGTH - role.length - 1)}-${role}`;
 }
 
+export function isRetaining(manager: string): boolean {
+  return manager.endsWith('-retained');
+}
+
 /** The names under which one program writes. */
 export function namesOf(manager: string): string[] {
   return [manager, ...ROLES.map((role) => managerFor({ fieldManager: manager }, role))];
