@@ -55,10 +55,10 @@ describe('a project from keelson init', { timeout: 400_000 }, () => {
     const nodes = await simulateNodes(env.client, { nodes: ['worker-1'] });
     context.onTestFinished(() => nodes.stop());
     const exports = `export KUBECONFIG="${env.kubeconfigPath}"; kubectl() { "${env.binaries.kubectl}" "$@"; }`;
-    await shell(
-      exports,
-      'npm run -s manifests -- --image example.com/web:1 | kubectl apply --warnings-as-errors -f -',
-    );
+    const deployed = await shell(exports, 'npm run deploy -- --image example.com/web:1 2>&1');
+    expect(deployed).not.toContain('Warning');
+    const printed = 'npm run -s manifests -- --image example.com/web:1';
+    await shell(exports, `${printed} | kubectl apply --server-side --dry-run=server -f -`);
     const account = { namespace: NAME, name: NAME };
     const { spec } = await waitFor(env.client, Deployments, account, isDeploymentRolledOut);
 

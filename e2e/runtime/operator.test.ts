@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { hasCondition, isDeleted, waitFor } from '@keelson/apiclient';
 import {
   CustomResourceDefinitions,
+  Deployments,
   Events,
   findCondition,
   Leases,
@@ -17,6 +18,7 @@ import {
   manifestsFor,
   OperatorManager,
   reconcileObject,
+  runOperator,
   TerminalError,
 } from '@keelson/runtime';
 import { getFreePort } from '@keelson/testenv';
@@ -25,6 +27,7 @@ import { z } from 'zod';
 import { createNamespace } from '../support/namespace.ts';
 import { startOperator } from '../support/operator-process.ts';
 import { buildPod } from '../support/pod.ts';
+import { run } from '../support/run.ts';
 import { useTestEnv } from '../support/test-env.ts';
 import { until } from '../support/until.ts';
 import { recordingLogger } from './fixtures.ts';
@@ -237,5 +240,38 @@ describe('runOperator', () => {
     expect(await installed.stop()).toBe(0);
     expect((await env.client.get(Leases, account)).spec.holderIdentity).toBeFalsy();
     expect(installed.log).not.toMatch(/forbidden/i);
+  });
+
+  it('deploys over an install, and overwrites a CRD that holds more only with --allow-data-loss', async () => {
+    const script = join(import.meta.dirname, 'tenant-operator.ts');
+    const deploy = (...flags) =>
+      run(process.execPath, [script, 'deploy', '--kubeconfig', env.kubeconfigPath, ...flags]);
+    const image = async () =>
+      (await env.client.get(Deployments, account)).spec.template.spec.containers[0].image;
+    const stored = async () => JSON.stringify((await env.client.get(CustomResourceDefinitions, crdKey)).spec);
+    const before = [await conversion(), await webhooksOf(operator.name)];
+    const path = '/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties';
+    const body = [{ op: 'add', path, value: { bucket: { type: 'string' } } }];
+    await env.client.patch(CustomResourceDefinitions, crdKey, { type: 'json', body });
+
+    const refused = /v1 .spec.bucket is removed.*--allow-data-loss/s;
+    const local = start(env, '--apply-crds', `--webhook-url=https://127.0.0.1:${await getFreePort()}`);
+    await until(async () => local.child.stderr.closed || !(await stored()).includes('bucket'));
+    expect(local.log).toMatch(refused);
+    await expect(deploy('--image=example.com/tenants:2')).rejects.toThrow(refused);
+    expect(await image()).toBe('example.com/tenants:1');
+    expect(await stored()).toContain('bucket');
+
+    expect(await deploy('--image=example.com/tenants:2', '--allow-data-loss')).toContain('Deployment');
+    expect(await image()).toBe('example.com/tenants:2');
+    expect(await stored()).not.toContain('bucket');
+    expect((await conversion()).webhook.clientConfig.caBundle).toBe(before[0].webhook.clientConfig.caBundle);
+    expect(await webhooksOf(operator.name)).toEqual(before[1]);
+  });
+
+  it('deploys a release without converters, and takes its webhook off the CRD', async () => {
+    const args = ['deploy', '--kubeconfig', env.kubeconfigPath, '--image=example.com/tenants:3'];
+    await runOperator({ ...operator, setup() {} }, { args });
+    expect(await conversion()).toEqual({ strategy: 'None' });
   });
 });

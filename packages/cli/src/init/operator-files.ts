@@ -164,7 +164,9 @@ console.log('To use the cluster from another terminal:');
 console.log(\`export KUBECONFIG="\${env.kubeconfigPath}" PATH="$PATH:\${dirname(env.binaries.kubectl)}"\`);
 
 const webhookUrl = \`https://127.0.0.1:\${await getFreePort()}\`;
-const flags = ['--kubeconfig', env.kubeconfigPath, '--apply-crds', '--webhook-url', webhookUrl];
+// This cluster is thrown away, so a field may leave the schema.
+const crdFlags = ['--apply-crds', '--allow-data-loss'];
+const flags = ['--kubeconfig', env.kubeconfigPath, ...crdFlags, '--webhook-url', webhookUrl];
 const watch = ['--watch', '--watch-preserve-output', 'src/main.ts', ...flags, ...process.argv.slice(2)];
 const watcher = spawn(process.execPath, watch, { stdio: 'inherit' });
 for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => watcher.kill());

@@ -36,7 +36,8 @@ A Kubernetes operator, built with Keelson. It runs a Deployment and an optional 
 | \`npm test\` | Checks the types, runs the unit test, and explores faults under the generated RBAC |
 | \`npm start\` | Runs the operator against your current context. \`npm start -- --help\` lists the flags |
 | \`npm run build\` | Bundles it into \`dist/operator.mjs\` |
-| \`npm run -s manifests -- --image IMAGE\` | Prints the whole install |
+| \`npm run deploy -- --image IMAGE\` | Installs or upgrades it in your current context, unless the CRD would lose stored data |
+| \`npm run -s manifests -- --image IMAGE\` | Prints that install |
 
 With \`npm run dev\` running, paste the line that it prints into another terminal, and run \`kubectl apply -f samples\`.
 
@@ -47,7 +48,7 @@ The resource is in \`src/api.ts\`, its reconciler in \`src/reconcile.ts\`, and w
 \`\`\`sh
 npm run build
 docker build --tag IMAGE . && docker push IMAGE
-npm run -s manifests -- --image IMAGE | kubectl apply -f -
+npm run deploy -- --image IMAGE
 \`\`\`
 `;
 
@@ -75,6 +76,7 @@ export function projectFiles(name: string, source: Source): Record<string, strin
       start: 'node src/main.ts',
       test: 'tsc && node --test "test/*.test.ts"',
       build: `esbuild src/main.ts --bundle --platform=node --format=esm --outfile=dist/operator.mjs --banner:js="${BANNER}"`,
+      deploy: 'node src/main.ts deploy',
       manifests: 'node src/main.ts manifests',
     },
     dependencies: { ...keelson, zod: '^4.6.7' },

@@ -30,7 +30,7 @@ export interface ManifestsOptions {
 }
 
 type Account = { namespace: string; name: string };
-type Manifest = KubeObject & { apiVersion: string; kind: string; metadata: { name: string } };
+export type Manifest = KubeObject & { apiVersion: string; kind: string; metadata: { name: string } };
 
 /**
  * The whole install of an operator, in the order in which to apply it. It needs no cluster. The RBAC rules are those

@@ -3,21 +3,24 @@ import {
   connect,
   type ConnectedClient,
   type ConnectOptions,
-  CustomResourceDefinitions,
-  findCondition,
   isForbidden,
-  keyOf,
   type KubeClient,
   Leases,
   type Logger,
   messageOf,
-  sleep,
 } from '@keelson/core';
 import { stringifyYaml } from '@keelson/core/toolkit';
-import type { V1CustomResourceDefinition } from '@kubernetes/client-node';
 import { standardError } from '../logging.ts';
-import { readManifestsFlags, readRunFlags, type RunFlags, USAGE } from './flags.ts';
-import { crdsOf, manifestsFor } from './manifests-for.ts';
+import { applyCrds, deploy } from './deploy.ts';
+import {
+  type ClusterFlags,
+  readDeployFlags,
+  readManifestsFlags,
+  readRunFlags,
+  type RunFlags,
+  USAGE,
+} from './flags.ts';
+import { crdsOf, type Manifest, manifestsFor } from './manifests-for.ts';
 import { installedWebhooks, OperatorManager, type WebhookSettings } from './operator-manager.ts';
 import { checkOperator, HTTP_PORT, type Operator } from './operator.ts';
 
@@ -27,12 +30,12 @@ export interface RunOperatorOptions extends ConnectOptions {
 }
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'];
-const ESTABLISH_POLLS = 300;
 
 /**
  * The whole `main` of an operator, in a pod and on a laptop. It reads the command line (see `--help`), connects, runs
  * until SIGINT or SIGTERM, and resolves after a clean stop. On a failure it ends the process with code 1, and on a
- * bad command line with 2. With the argument `manifests` it prints the install instead.
+ * bad command line with 2. With the argument `deploy` it installs the operator instead, and with `manifests` it prints
+ * that install.
  *
  * @example
  * await runOperator({ name: 'website-operator', crds: [crdFor(Websites)], setup: addWebsiteController });
@@ -46,6 +49,10 @@ export async function runOperator(operator: Operator, options: RunOperatorOption
     if (args[0] === 'manifests') {
       const manifests = manifestsFor(operator, readManifestsFlags(args.slice(1)));
       return void process.stdout.write(await stringifyYaml(manifests));
+    }
+    if (args[0] === 'deploy') {
+      const deployFlags = readDeployFlags(args.slice(1));
+      return await runDeploy(operator, manifestsFor(operator, deployFlags), deployFlags, connectOptions);
     }
     flags = readRunFlags([...args]);
   } catch (error) {
@@ -69,6 +76,26 @@ export async function runOperator(operator: Operator, options: RunOperatorOption
     process.exit(1);
   } finally {
     for (const name of STOP_SIGNALS) process.off(name, onSignal);
+  }
+}
+
+async function runDeploy(
+  { name }: Operator,
+  manifests: readonly Manifest[],
+  flags: ClusterFlags,
+  options: ConnectOptions,
+): Promise<void> {
+  const { path = options.path, context = options.context, allowDataLoss } = flags;
+  const onWarning = (warning: string): void => void process.stderr.write(`Warning: ${warning}\n`);
+  try {
+    const client = await connect({ userAgent: name, onWarning, ...options, path, context });
+    process.stdout.write(`Deploying ${name} to ${client.context.server}\n`);
+    for await (const object of deploy(client, manifests, { name, allowDataLoss }))
+      process.stdout.write(`Applied ${object}\n`);
+    client.close();
+  } catch (error) {
+    process.stderr.write(`${name}: ${messageOf(error)}\n`);
+    process.exit(1);
   }
 }
 
@@ -112,8 +139,8 @@ async function run(
         'A CRD of this operator needs its conversion webhook. Pass --webhook-url with --apply-crds.',
       );
     const conversion = { url: `${flags.webhookUrl?.replace(/\/$/, '')}/convert` };
-    for (const crd of crdsOf(operator, manager.webhookServer, conversion))
-      await applyCrd(client, crd, name, signal);
+    const crds = crdsOf(operator, manager.webhookServer, conversion);
+    await applyCrds(client, crds, { name, allowDataLoss: flags.allowDataLoss, signal });
   }
   await manager.run({ signal });
 }
@@ -162,21 +189,4 @@ async function findInstall(
     }
   }
   return undefined;
-}
-
-async function applyCrd(
-  client: KubeClient,
-  body: V1CustomResourceDefinition,
-  fieldManager: string,
-  signal: AbortSignal,
-): Promise<void> {
-  const key = keyOf(body);
-  const options = { fieldManager, force: true, signal };
-  let crd = await client.patch(CustomResourceDefinitions, key, { type: 'apply', body }, options);
-  for (let polls = 0; findCondition(crd, 'Established')?.status !== 'True'; polls++) {
-    if (polls === ESTABLISH_POLLS)
-      throw new Error(`CRD ${key.name} was not established. See its conditions.`);
-    await sleep(100, { signal });
-    crd = await client.get(CustomResourceDefinitions, key, { signal });
-  }
 }
