@@ -1,3 +1,4 @@
+export { UnsafeUpgradeError } from "@keelson/core/toolkit";
 import { ControllerReferenceOptions } from "@keelson/controller-ref";
 export { AlreadyOwnedError } from "@keelson/controller-ref";
 import { Abortable, Backoff, WriteOptions, WriteResult as WriteResult$1, KubeClient, Reader, KubeObject, ObjectInput, SelectorInput, Resource, Stored, Patch, WatchEvent, Writer, ListResult, ObjectKey, Mutator } from "@keelson/core";
@@ -12,8 +13,11 @@ interface IdempotentWriteOptions extends PersistOptions, Pick<WriteOptions, "fie
 interface WriteResult<T> extends WriteResult$1<T> {
     unverified?: string;
 }
-type ChildrenClient = Pick<KubeClient, "get" | "list" | "create" | "patch" | "delete" | "resourceFor">;
-interface ChildrenOptions extends IdempotentWriteOptions, ControllerReferenceOptions {
+interface DataLossOptions {
+    allowDataLoss?: boolean | undefined;
+}
+type ChildrenClient = Pick<KubeClient, "get" | "list" | "create" | "patch" | "delete" | "resourceFor" | "fieldManager">;
+interface ChildrenOptions extends IdempotentWriteOptions, ControllerReferenceOptions, DataLossOptions {
     fieldManager: string;
     reader?: Reader | undefined;
     adopt?: boolean | ((object: KubeObject) => boolean | Promise<boolean>) | undefined;
@@ -184,13 +188,13 @@ declare class KubeWaiter implements Waiter {
     waitForStaticPodControlPlaneHashes(nodeName: string, options?: WaitOptions): Promise<Record<string, string>>;
     waitForStaticPodHashChange(nodeName: string, component: string, previousHash: string, options?: WaitOptions): Promise<void>;
 }
-interface ApplyOptions extends IdempotentWriteOptions {
+interface ApplyOptions extends IdempotentWriteOptions, DataLossOptions {
     fieldManager: string;
     force?: boolean | undefined;
 }
 declare function apply<T extends KubeObject>(client: Pick<KubeClient, "get" | "patch">, resource: Resource<T>, object: NoInfer<T | PartialObject<T>>, options: ApplyOptions): Promise<WriteResult<T>>;
 type WriteClient = Pick<KubeClient, "get" | "create" | "update" | "fieldManager">;
-interface CreateOrUpdateOptions extends IdempotentWriteOptions {
+interface CreateOrUpdateOptions extends IdempotentWriteOptions, DataLossOptions {
     replace?: boolean | undefined;
 }
 declare function createOrUpdate<T extends KubeObject, Input extends object = never>(client: WriteClient, resource: Resource<T> & {

@@ -1,5 +1,5 @@
 import * as ClientNode from "@kubernetes/client-node";
-import { V1ObjectMeta, V1Scale, V1LabelSelector, V1StatusCause, V1StatusDetails, V1Status } from "@kubernetes/client-node";
+import { V1ObjectMeta, V1Scale, V1LabelSelector, V1StatusCause, V1StatusDetails, V1Status, V1CustomResourceDefinition } from "@kubernetes/client-node";
 import * as Crypto from "node:crypto";
 import * as Fs from "node:fs";
 import * as Net from "node:net";
@@ -324,6 +324,64 @@ declare class TimeSlice {
 declare function forEachInSlices<T>(items: Iterable<T>, visit: (item: T) => void): Promise<void>;
 declare function startTimer(delayMs: number, callback: () => void): () => void;
 declare function checkClient(client: unknown): void;
+interface ApplyCrdOptions extends Abortable {
+    allowDataLoss?: boolean | undefined;
+    fieldManager?: string | undefined;
+    force?: boolean | undefined;
+    timeoutMs?: number | undefined;
+    dropsWebhook?: boolean | undefined;
+}
+type Client$2 = Pick<KubeClient, "get" | "patch" | "request">;
+declare function applyCrd(client: Client$2, body: V1CustomResourceDefinition, options: ApplyCrdOptions): Promise<V1CustomResourceDefinition>;
+interface JsonSchema {
+    type?: string | string[];
+    properties?: Record<string, JsonSchema>;
+    required?: string[];
+    additionalProperties?: JsonSchema | boolean;
+    propertyNames?: JsonSchema;
+    items?: JsonSchema;
+    allOf?: JsonSchema[];
+    anyOf?: JsonSchema[];
+    oneOf?: JsonSchema[];
+    enum?: unknown[];
+    default?: unknown;
+    description?: string;
+    format?: string;
+    pattern?: string;
+    nullable?: boolean;
+    "x-kubernetes-validations"?: object[];
+    [keyword: string]: unknown;
+}
+declare const MAX_SCHEMA_DEPTH = 100;
+declare function fieldOf({ properties, additionalProperties }: JsonSchema, name: string): JsonSchema | undefined;
+interface SchemaChange {
+    code: "field-removed" | "type-changed" | "newly-required" | "tightened" | "default-changed" | "merge-changed";
+    path: string;
+    change: string;
+}
+interface UpgradeProblem {
+    code: SchemaChange["code"] | "version-removed" | "conversion-missing" | "subresource-removed" | "identity-changed";
+    losesData: boolean;
+    version?: string;
+    path?: string;
+    message: string;
+}
+declare function checkUpgrade(live: V1CustomResourceDefinition | undefined, next: V1CustomResourceDefinition): UpgradeProblem[];
+declare class UnsafeUpgradeError extends Error {
+    readonly problems: readonly UpgradeProblem[];
+    constructor(crdName: string, problems: readonly UpgradeProblem[]);
+}
+type Client$1 = Pick<KubeClient, "request">;
+declare function refuseDataLoss(client: Client$1, live: V1CustomResourceDefinition | undefined, next: V1CustomResourceDefinition, options: Abortable): Promise<void>;
+declare function findDataLoss(client: Client$1, live: V1CustomResourceDefinition | undefined, next: V1CustomResourceDefinition, { signal }: Abortable): Promise<UpgradeProblem[]>;
+declare function resourceOf(crd: V1CustomResourceDefinition): Resource;
+declare function positionOf({ metadata }: KubeObject): string;
+declare function pagesOf(client: Pick<KubeClient, "request">, { apiVersion, plural }: Resource, signal: AbortSignal | undefined): AsyncIterable<{
+    items: KubeObject[];
+    remaining: number;
+}>;
+declare function storageOf({ spec }: V1CustomResourceDefinition): string | undefined;
+declare function isNewer(name: string, other: string | undefined): boolean;
 declare function refuseDryRun(options: object | undefined): void;
 type Client = Pick<KubeClient, "get" | "patch">;
 declare function sendJsonPatch<T extends KubeObject>(client: Client, resource: Resource<T>, current: T, operations: readonly JsonPatchOperation[], options: WriteOptions): Promise<T>;
@@ -362,6 +420,7 @@ declare function issueCertificate(request: CertificateRequest): IssuedCertificat
 declare function stringifyJson(value: object): string;
 declare function isSameJson(a: unknown, b: unknown): boolean;
 declare function parseGoDuration(text: string): number | undefined;
+declare const TRIMMED = "keelson.dev/trimmed";
 interface FieldTerm {
     readonly field: string;
     readonly value: string;
@@ -402,10 +461,14 @@ declare const net: () => typeof Net;
 declare const nodeCrypto: () => typeof Crypto;
 export {
     LiveSet,
+    MAX_SCHEMA_DEPTH,
     Notifier,
     RetryPolicy,
     Semaphore,
+    TRIMMED,
     TimeSlice,
+    UnsafeUpgradeError,
+    applyCrd,
     backoffDelay,
     brandError,
     checkBackoff,
@@ -414,15 +477,19 @@ export {
     checkCount,
     checkDuration,
     checkMutator,
+    checkUpgrade,
     createScope,
     describeObject,
     editStatus,
+    fieldOf,
+    findDataLoss,
     forEachInSlices,
     fs,
     guardedPatch,
     guardedWrite,
     importClientNode,
     isBuiltIn,
+    isNewer,
     isRecord,
     isSameJson,
     isSecretPath,
@@ -434,13 +501,17 @@ export {
     nodeCrypto,
     notify,
     onAbort,
+    pagesOf,
     parseFieldSelector,
     parseGoDuration,
     parseYaml,
+    positionOf,
     printable,
     quote,
     redactSecretStatus,
+    refuseDataLoss,
     refuseDryRun,
+    resourceOf,
     resultOf,
     retryThroughOutage,
     runMutator,
@@ -449,6 +520,7 @@ export {
     shortList,
     startTimer,
     statusWrite,
+    storageOf,
     stringifyJson,
     stringifyYaml,
     unlessNotFound,
@@ -462,9 +534,11 @@ export type {
     FieldSelector,
     FieldTerm,
     GuardedWriteOptions,
+    JsonSchema,
     LiveSetOptions,
     RetryPolicyOptions,
     Scope,
     ScopeOptions,
+    UpgradeProblem,
     Write
 };

@@ -1,3 +1,4 @@
+export { UnsafeUpgradeError, UpgradeProblem, checkUpgrade } from "@keelson/core/toolkit";
 import { V1CustomResourceDefinition } from "@kubernetes/client-node";
 import { KubeObject, Resource, Abortable, KubeClient } from "@keelson/core";
 interface Condition {
@@ -126,28 +127,11 @@ interface TypesOptions {
     importFrom?: string | undefined;
 }
 declare function typesFor(crds: KubeObject | readonly KubeObject[], { importFrom }?: TypesOptions): string;
-interface SchemaChange {
-    code: "field-removed" | "type-changed" | "newly-required" | "tightened" | "default-changed" | "merge-changed";
-    path: string;
-    change: string;
-}
-interface UpgradeProblem {
-    code: SchemaChange["code"] | "version-removed" | "conversion-missing" | "subresource-removed" | "identity-changed";
-    losesData: boolean;
-    version?: string;
-    path?: string;
-    message: string;
-}
-declare function checkUpgrade(live: V1CustomResourceDefinition | undefined, next: V1CustomResourceDefinition): UpgradeProblem[];
 interface InstallCrdOptions extends CrdOptions, Abortable {
     allowDataLoss?: boolean | undefined;
     fieldManager?: string | undefined;
     force?: boolean | undefined;
     timeoutMs?: number | undefined;
-}
-declare class UnsafeUpgradeError extends Error {
-    readonly problems: readonly UpgradeProblem[];
-    constructor(crdName: string, problems: readonly UpgradeProblem[]);
 }
 type Client$1 = Pick<KubeClient, "get" | "patch" | "request">;
 declare function installCrd(client: Client$1, resource: {
@@ -164,8 +148,6 @@ interface MigrateStorageOptions extends Abortable {
 type Client = Pick<KubeClient, "get" | "patch" | "request">;
 declare function migrateStorage(client: Client, resource: Resource, options?: MigrateStorageOptions): Promise<MigrationProgress>;
 export {
-    UnsafeUpgradeError,
-    checkUpgrade,
     crdFor,
     defineCustomResource,
     immutable,
@@ -193,7 +175,6 @@ export type {
     Schema,
     SchemaType,
     TypesOptions,
-    UpgradeProblem,
     VersionDefinition,
     VersionResource
 };
