@@ -58,6 +58,18 @@ describe('the children of an Hvpa', () => {
     expect((await shop.only(Vpas)).metadata.uid).not.toBe(vpa.metadata.uid);
   });
 
+  test('cost one pass, which their own events do not repeat', async (context) => {
+    const { shop } = await openShop();
+    const proxy = await proxyFor(env, context);
+    const { manager } = await operate({ client: proxy.client, namespace: shop.namespace }, context);
+    await expect.poll(() => manager.informerFor(Hvpas).get(shop.key)?.status).toBeDefined();
+    // A pass that those events caused would have begun before this one ends.
+    await shop.createHvpa({ name: 'later', spec: { targetRef: { ...TARGET, name: 'later' } } });
+    const readsOf = (name) => proxy.requests.filter(({ path }) => path.endsWith(`/deployments/${name}`));
+    await expect.poll(() => readsOf('later').length).toBeGreaterThan(1);
+    expect(readsOf('shop')).toHaveLength(1);
+  });
+
   test('follow the spec, and go when they are no longer wanted', async (context) => {
     const { shop } = await openShop();
     await operate(shop, context);

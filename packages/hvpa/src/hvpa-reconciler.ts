@@ -15,6 +15,7 @@ import { podSelectorOf, readTarget, type Target } from './api/target.ts';
 import { VerticalPodAutoscalers } from './api/vpa.ts';
 import { chooseHpaKind, hpaKindFor, type HpaKind, reconcileChildren } from './children/children.ts';
 import { decideScaling } from './decision/decide-scaling.ts';
+import { unlessFirstOutcome, unlessOwnChild } from './echoes.ts';
 import { HvpaMetrics } from './metrics.ts';
 import { oomKillPredicate } from './oom/oom-kill-predicate.ts';
 import { overrideIfOutOfMemory } from './oom/out-of-memory.ts';
@@ -96,7 +97,8 @@ export class HvpaReconciler {
     manager.addController({
       name: 'hvpa',
       for: Hvpas,
-      owns: children,
+      predicate: unlessFirstOutcome,
+      owns: children.map((resource) => ({ resource, predicate: unlessOwnChild(resource.kind) })),
       watches: [
         { informer: pods, predicate: mayBeOutOfMemory, map: (pod: V1Pod) => this.#suspects.report(pod) },
       ],

@@ -46,14 +46,21 @@ function childMetadata<T extends KubeObject>(
 ): NonNullable<KubeObject['metadata']> {
   const { namespace = '', name } = keyOf(hvpa);
   const { labels, annotations } = kind.sectionOf(hvpa.spec).template.metadata ?? {};
-  const generateName = `${name}-`;
-  const digest = createHash('sha256').update(`${hvpa.metadata?.uid}/${kind.resource.kind}/${index}`).digest();
-  const suffix = Array.from(digest.subarray(0, SUFFIX_LENGTH), (byte) => ALPHABET[byte % ALPHABET.length]);
   return {
     namespace,
-    generateName,
-    name: generateName.slice(0, MAX_PREFIX_LENGTH) + suffix.join(''),
+    generateName: `${name}-`,
+    name: childName({ name, uid: hvpa.metadata?.uid }, kind.resource.kind, index),
     ...(labels && { labels }),
     ...(annotations && { annotations }),
   };
+}
+
+export function childName(
+  hvpa: { name: string; uid: string | undefined },
+  kind: string,
+  index: number,
+): string {
+  const digest = createHash('sha256').update(`${hvpa.uid}/${kind}/${index}`).digest();
+  const suffix = Array.from(digest.subarray(0, SUFFIX_LENGTH), (byte) => ALPHABET[byte % ALPHABET.length]);
+  return `${hvpa.name}-`.slice(0, MAX_PREFIX_LENGTH) + suffix.join('');
 }
