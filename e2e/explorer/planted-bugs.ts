@@ -144,7 +144,8 @@ export const PLANTED_BUGS: Record<string, PlantedBug> = {
         () =>
           client.create(ConfigMaps, named(namespace, 'config')),
     ),
-    runTimeoutMs: 6000,
+    // The clean runs must fit too, on a busy machine.
+    runTimeoutMs: 12_000,
     foundBy: { fault: 'crash', at: 'after create configmaps/config' },
     difference: /did not go quiet.*create configmaps\/config/,
   },

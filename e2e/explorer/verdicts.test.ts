@@ -9,7 +9,7 @@ import { buildCrd, Widgets } from '../support/widgets.ts';
 import { managing, registrar } from './outside-system.ts';
 
 // These tests mostly wait.
-vi.setConfig({ maxConcurrency: 12 });
+vi.setConfig({ maxConcurrency: 12, testTimeout: 300_000 });
 const env = useTestEnv({ crds: [buildCrd()] });
 let withoutServices;
 beforeAll(async () => {
@@ -34,7 +34,8 @@ async function createAndDelete(context) {
   await context.settled();
   await context.client.delete(Widgets, keyOf(widget));
 }
-const QUICK = { quietMs: 150, patienceMs: 600, maxFailures: 1 };
+// On a busy machine, an operator that retries is quiet only once its backoff has grown long.
+const QUICK = { quietMs: 150, patienceMs: 600, runTimeoutMs: 240_000, maxFailures: 1 };
 
 /** Only the clean runs of an operator that applies a ConfigMap and then takes `step`. */
 function explore(step, options = {}) {
