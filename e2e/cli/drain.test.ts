@@ -201,6 +201,14 @@ describe.concurrent('keelson drain', () => {
     expect(stderr).not.toContain('allowDowntime');
   });
 
+  it('does not call a drain free of outages if it has not looked', async ({ expect }) => {
+    const stage = await createStage();
+    await stage.addWorkload('web', 1);
+    const { stdout } = await cli(stage.node, '--surge=false', '--allow-downtime=lasting', '--settle=false');
+    expect(stdout).toContain(`Not checked for downtime: Deployment ${stage.namespace}/web.`);
+    expect(stdout).not.toContain('No eviction took');
+  });
+
   it('never takes both replicas of a workload without a budget', async ({ expect }) => {
     const stage = await createStage();
     const second = await stage.addNode('b');

@@ -36,14 +36,22 @@ export function describeSkipped(nodes: { node: string; message?: string }[]): st
 
 /** What really went down, as the drains saw it. */
 export function describeOutages({ nodes, outages }: FleetReport): string[] {
-  if (outages.length === 0)
-    return nodes.some(({ report }) => report?.drained) ? ['No eviction took a workload down.'] : [];
-  return outages.map(({ kind, durationMs, isOver, ...key }) => {
+  const lines = outages.map(({ kind, durationMs, isOver, ...key }) => {
     const time = roundedUp(durationMs);
-    return printable(
-      `Went down: ${kind} ${formatKey(key)}, ${isOver ? `for ${time}` : `and not back after ${time}`}.`,
-    );
+    return `Went down: ${kind} ${formatKey(key)}, ${isOver ? `for ${time}` : `and not back after ${time}`}.`;
   });
+  const nameOf = (workload: { kind: string; namespace: string; name: string }): string =>
+    `${workload.kind} ${formatKey(workload)}`;
+  const unchecked = new Set(
+    nodes
+      .flatMap(({ report }) => report?.pods ?? [])
+      .filter(({ state, downtime }) => downtime === 'unknown' && ['evicted', 'deleted'].includes(state))
+      .flatMap(({ workload, namespace }) => (workload ? nameOf({ ...workload, namespace }) : [])),
+  );
+  for (const outage of outages) unchecked.delete(nameOf(outage));
+  if (unchecked.size > 0) lines.push(`Not checked for downtime: ${shortList([...unchecked])}.`);
+  if (lines.length > 0) return lines.map(printable);
+  return nodes.some(({ report }) => report?.drained) ? ['No eviction took a workload down.'] : [];
 }
 
 export function describeWarnings(results: NodeResult[]): string[] {
