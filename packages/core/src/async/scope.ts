@@ -17,6 +17,9 @@ export interface ScopeOptions extends Abortable {
   timeoutMs?: number | undefined;
 }
 
+// Most scopes end without anyone reading the reason, and a new one would capture a stack each time.
+const CLOSED = new DOMException('This operation was aborted', 'AbortError');
+
 /** Like `AbortSignal.any` with `AbortSignal.timeout`, but it can be closed and leaves nothing on the parent. */
 export function createScope({ signal, timeoutMs = Infinity }: ScopeOptions = {}): Scope {
   checkDuration('timeoutMs', timeoutMs);
@@ -33,7 +36,7 @@ export function createScope({ signal, timeoutMs = Infinity }: ScopeOptions = {})
     get timedOut() {
       return timedOut;
     },
-    close(reason) {
+    close(reason = CLOSED) {
       cancelTimer?.();
       unsubscribe();
       controller.abort(reason);

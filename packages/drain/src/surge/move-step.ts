@@ -242,6 +242,7 @@ function createJudge(
     startedAt: () => Date.now(),
     retry: (request) => request(),
     budgetsOf: async (one) =>
-      budgetsOf(one, (await client.list(PodDisruptionBudgets, { namespace, signal })).items),
+      // Not the array, which would be indexed for one lookup.
+      budgetsOf(one, (await client.list(PodDisruptionBudgets, { namespace, signal })).items.values()),
   });
 }

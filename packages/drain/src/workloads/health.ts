@@ -1,5 +1,4 @@
 import type { V1Pod } from '@kubernetes/client-node';
-import { getOrCreate } from '../facts/get-or-create.ts';
 import { availableAt, isFinished, isReady, isTerminating, uidOf } from '../facts/pods.ts';
 import { beforeSurge, readSurgeRecord } from '../facts/surge-record.ts';
 import { type Controller, findHoldup, type Holdup } from '../facts/workloads.ts';
@@ -23,6 +22,7 @@ export interface Health {
 }
 
 interface Membership {
+  uid: string;
   /** Of its controller, and of that one's Deployment. */
   keys: string[];
   isReleased: boolean;
@@ -34,15 +34,18 @@ interface Membership {
 const memberships = new WeakMap<V1Pod, Membership>();
 
 function membershipOf(pod: V1Pod): Membership {
-  return getOrCreate(memberships, pod, () => {
-    const original = beforeSurge(pod);
-    return {
-      keys: [ownerOf(original), workloadOf(original)].flatMap((one) => (one ? workloadKey(one) : [])),
-      isReleased: readSurgeRecord(pod) !== undefined,
-      isLive: !isTerminating(pod) && !isFinished(pod),
-      isReady: isReady(pod),
-    };
-  });
+  const known = memberships.get(pod);
+  if (known) return known;
+  const original = beforeSurge(pod);
+  const membership = {
+    uid: uidOf(pod),
+    keys: [ownerOf(original), workloadOf(original)].flatMap((one) => (one ? workloadKey(one) : [])),
+    isReleased: readSurgeRecord(pod) !== undefined,
+    isLive: !isTerminating(pod) && !isFinished(pod),
+    isReady: isReady(pod),
+  };
+  memberships.set(pod, membership);
+  return membership;
 }
 
 /** The pods of a workload among these, with those that are terminating or out for a surge. */
@@ -58,20 +61,22 @@ export function healthOf(
   selected: Iterable<V1Pod>,
   leaving: ReadonlySet<string>,
 ): Health {
-  const owned = podsOf(workload, selected);
+  const key = workloadKey(workload);
   const [pods, released, unready]: [V1Pod[], V1Pod[], V1Pod[]] = [[], [], []];
   const minReadySeconds = controller?.spec?.minReadySeconds;
-  let [available, nextAvailableAt] = [0, Infinity];
-  for (const pod of owned) {
+  let [owned, available, nextAvailableAt] = [0, 0, Infinity];
+  for (const pod of selected) {
     const membership = membershipOf(pod);
-    if (!membership.isLive || leaving.has(uidOf(pod))) continue;
+    if (!membership.keys.includes(key)) continue;
+    owned++;
+    if (!membership.isLive || leaving.has(membership.uid)) continue;
     (membership.isReleased ? released : pods).push(pod);
     if (membership.isReleased) continue;
     if (!membership.isReady) unready.push(pod);
     else if (!minReadySeconds || availableAt(pod, minReadySeconds) <= Date.now()) available++;
     else nextAvailableAt = Math.min(nextAvailableAt, availableAt(pod, minReadySeconds));
   }
-  const unread = isPerNode(workload) ? Math.min(owned.length, 1) : resourceOf(workload) ? 0 : Infinity;
+  const unread = isPerNode(workload) ? Math.min(owned, 1) : resourceOf(workload) ? 0 : Infinity;
   const replicas = controller ? (controller.spec?.replicas ?? 1) : unread;
   const holdup = findHoldup(controller, unready, pods.length < replicas);
   const ready = pods.length - unready.length;
