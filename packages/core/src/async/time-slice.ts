@@ -6,14 +6,18 @@ const SLICE_MS = 10;
 /** Splits long synchronous work over several turns of the event loop. */
 export class TimeSlice {
   #startedAt = performance.now();
+  #pause: Promise<void> | undefined;
 
   get isOver(): boolean {
     return performance.now() - this.#startedAt > SLICE_MS;
   }
 
-  async pause(): Promise<void> {
-    await setImmediate();
-    this.#startedAt = performance.now();
+  /** Tasks that pause together share the next slice. */
+  pause(): Promise<void> {
+    return (this.#pause ??= setImmediate().then(() => {
+      this.#pause = undefined;
+      this.#startedAt = performance.now();
+    }));
   }
 }
 
