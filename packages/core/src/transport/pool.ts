@@ -61,6 +61,8 @@ function createAgent({ server, proxy }: Route, credentials: Credentials, maxSock
         ...(rejectUnauthorized !== undefined && { rejectUnauthorized }),
       })
     : new (http().Agent)(pooling);
+  // It has one server and one identity. Node would build this name from the certificates, twice for each request.
+  agent.getName = () => server.host;
   if (proxy) {
     agent.createConnection = (options, done) => {
       openTunnel(proxy, server, material.ca)
