@@ -274,26 +274,26 @@ importers:
   examples/database-operator:
     dependencies:
       '@keelson/apiclient':
-        specifier: '>=0.1.0'
+        specifier: '>=0.2.0'
         version: link:../../packages/apiclient
       '@keelson/core':
-        specifier: '>=0.1.0'
+        specifier: '>=0.2.0'
         version: link:../../packages/core
       '@keelson/crd':
-        specifier: '>=0.1.0'
+        specifier: '>=0.2.0'
         version: link:../../packages/crd
       '@keelson/runtime':
-        specifier: '>=0.1.0'
+        specifier: '>=0.2.0'
         version: link:../../packages/runtime
       '@keelson/webhook':
-        specifier: '>=0.1.0'
+        specifier: '>=0.2.0'
         version: link:../../packages/webhook
       zod:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
       '@keelson/testenv':
-        specifier: '>=0.1.0'
+        specifier: '>=0.2.0'
         version: link:../../packages/testenv
       '@kubernetes/client-node':
         specifier: ^2.0.2
