@@ -414,7 +414,7 @@ interface DrainStatusOptions extends Abortable, RecordOptions {
     labelSelector?: Selection["labelSelector"];
     runId?: string | undefined;
 }
-declare function getDrainStatus(client: Pick<KubeClient, "get" | "list">, options?: DrainStatusOptions): Promise<DrainStatus>;
+declare function getDrainStatus(client: Pick<KubeClient, "list">, options?: DrainStatusOptions): Promise<DrainStatus>;
 interface RulesOptions extends DrainOptions {
     checkAdmission?: boolean | undefined;
 }
