@@ -315,9 +315,11 @@ it('Hvpa sends one create per child, though it runs again before any watch shows
   const proxy = await proxyFor(env, context);
   proxy.hold({ watch: true, path: 'podautoscalers' });
   const { manager } = await operateHvpa({ client: proxy.client, namespace: shop.namespace }, context);
-  // Writing the status makes each Hvpa run a second time.
   const passes = async () =>
     Number(/result="requeue_after"} (\d+)/.exec(await manager.registry.metrics())[1]);
+  await context.expect.poll(passes).toBeGreaterThanOrEqual(names.length);
+  const touch = { type: 'merge', body: { metadata: { labels: { again: 'true' } } } };
+  for (const name of names) await env.client.patch(Hvpas, { namespace: shop.namespace, name }, touch);
   await context.expect.poll(passes).toBeGreaterThanOrEqual(2 * names.length);
   expect(
     manager
