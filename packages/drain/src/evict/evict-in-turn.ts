@@ -1,6 +1,7 @@
 import type { V1Pod } from '@kubernetes/client-node';
 import {
   asKubeError,
+  ConnectionError,
   type EvictOptions,
   isConflict,
   isNotFound,
@@ -51,6 +52,8 @@ export async function evictInTurn(
   } catch (error) {
     signal?.throwIfAborted();
     if (isNotFound(error) || isConflict(error)) return contested;
+    // As an error, this would pass for an eviction whose reply was lost.
+    if (error instanceof ConnectionError) return { ...contested, message: error.message };
     // A role or a policy that forbids the write leaves the list as the only evidence.
     if (!asKubeError(error) || isTransient(error)) return { kind: 'error', message: messageOf(error), error };
   }
