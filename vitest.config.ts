@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { defaultExclude, defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 
 // Tests start the command and the examples from source hundreds of times. This halves the cost of each start.
 process.env['NODE_COMPILE_CACHE'] ??= join(import.meta.dirname, 'node_modules/.cache/node');
@@ -10,10 +11,19 @@ const WITHOUT_CLUSTER = [
   'e2e/{apiclient/bundle,core/{dry-run-option,routes,wrong-client},crd/types-for}.test.ts',
 ];
 
+/** The installs take minutes on one core. Last in line, they would leave the other idle. */
+class InstallsFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
+    const rank = ({ moduleId }: TestSpecification): number => Number(!moduleId.endsWith('/install.test.ts'));
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
+
 export default defineConfig({
   test: {
     // Cluster tests mostly wait, but each file runs a control plane of its own.
     maxWorkers: 3,
+    sequence: { sequencer: InstallsFirst },
     coverage: { include: ['packages/*/src/**/*.ts'], reporter: ['text', 'html'], reportOnFailure: true },
     projects: [
       {
